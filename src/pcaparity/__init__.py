@@ -1,0 +1,35 @@
+"""Is this PCA the same as R's, and if not, why?
+
+Names load on first use: every pytest run on a user's machine imports this package for its plugin.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pcaparity.errors import InputError as InputError
+    from pcaparity.errors import PcaparityError as PcaparityError
+    from pcaparity.stats.result import PCAResult as PCAResult
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "InputError": "errors",
+    "PCAResult": "stats.result",
+    "PcaparityError": "errors",
+}
+_SUBMODULES = ("plot", "testing")
+__all__ = [*_HOMES, *_SUBMODULES]
+
+
+def __getattr__(name: str) -> object:
+    if name in _SUBMODULES:
+        return import_module(f"{__name__}.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

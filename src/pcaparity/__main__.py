@@ -1,0 +1,3 @@
+from pcaparity.cli import main
+
+main()

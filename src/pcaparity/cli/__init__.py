@@ -1,0 +1,45 @@
+"""The command line. Command modules import their work inside the command, so that --help stays quick."""
+
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from pcaparity import __version__
+from pcaparity.cli.output import TROUBLE
+from pcaparity.errors import PcaparityError
+from pcaparity.text import printable
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"pcaparity {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Is this PCA the same as R's, and if not, why?
+
+    Exit status: 0 the same, 1 different, 2 trouble.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Whatever goes wrong exits with 2, so that no script takes it for "different"."""
+    try:
+        app(arguments, prog_name="pcaparity")
+    except (PcaparityError, OSError, MemoryError) as error:
+        print(f"Error: {printable(str(error) or 'out of memory')}", file=sys.stderr)
+        sys.exit(TROUBLE)
+    except Exception:
+        traceback.print_exc()
+        print("Error: this is a fault in pcaparity. Please report it with the lines above.", file=sys.stderr)
+        sys.exit(TROUBLE)

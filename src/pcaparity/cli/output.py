@@ -1,0 +1,50 @@
+"""How every command hands over its result: terminal or JSON, a report, an exit status."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pcaparity.files import written_whole
+from pcaparity.views.document import Document
+
+SAME, DIFFERENT, TROUBLE = 0, 1, 2
+JSON_FORMAT = 1
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
+Report = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a self-contained report.")
+]
+
+
+def deliver(
+    document: Document,
+    *,
+    evidence: Mapping[str, Any] | None,
+    report: Path | None,
+    inputs: Iterable[Path] = (),
+) -> None:
+    """Write the report if one is wanted, then print the `evidence` as JSON or, without it, the document."""
+    if report is not None:
+        from pcaparity.views.html import render
+
+        with written_whole(report, inputs=inputs) as draft:
+            draft.write_text(render(document), encoding="utf-8")
+    if evidence is not None:
+        print(json.dumps(_strict({"format": JSON_FORMAT, **evidence}), indent=2))
+    else:
+        from pcaparity.views.terminal import show
+
+        show(document)
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN or infinity: they become null."""
+    if isinstance(value, Mapping):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

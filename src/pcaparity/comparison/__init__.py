@@ -1,0 +1,1 @@
+"""Deciding whether two PCA results are the same."""

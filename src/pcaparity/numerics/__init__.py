@@ -1,0 +1,1 @@
+"""Decompositions of a centred matrix: in memory, streamed, on Dask. Plain arrays in and out."""

@@ -1,0 +1,238 @@
+"""The neutral record that carries any tool's PCA, or part of one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from pcaparity.errors import InputError
+from pcaparity.text import count, listing
+
+Route = Literal["svd", "eigen"]
+Precision = Literal["float64", "float32"]
+_QUANTITIES = ("sdev", "proportions", "loadings", "scores")
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class PCAResult:
+    """Any tool's PCA result, or part of one. What was not given is None.
+
+    Parameters
+    ----------
+    sdev, variances : (m,), one of the two
+        The record keeps sdev, since variances overflow sooner. A negative variance, which an
+        eigensolver can return, is kept as a negative sdev.
+    proportions : (m,)
+        Shares of the variance, between 0 and 1.
+    loadings, rotation : (p, k), or components : (k, p) as in scikit-learn; one of the three
+    scores : (n, k)
+    center, scale : (p,)
+        What was subtracted from each variable, and what it was then divided by.
+    n_obs
+        The number of rows that were analysed; by default the number of scores.
+    route : "svd" or "eigen"
+        How the result was computed. It decides how accurate the small components can be.
+    precision : "float64" or "float32"
+        The arithmetic behind the numbers; by default float32 if any array given is.
+    decimals
+        The numbers were rounded to this many decimals.
+    rounding
+        The same in detail: for each keyword used above, how far rounding may have moved its numbers,
+        as one bound or one a cell. The record holds it cell by cell, under "sdev", "proportions",
+        "loadings" and "scores".
+    source
+        What made the result, or the file that held it, for messages.
+
+    pandas objects keep their row labels. Components are named PC1, PC2, ... by position.
+    """
+
+    sdev: pd.Series | None
+    proportions: pd.Series | None
+    loadings: pd.DataFrame | None
+    scores: pd.DataFrame | None
+    center: pd.Series | None
+    scale: pd.Series | None
+    n_obs: int | None
+    route: Route | None
+    precision: Precision
+    rounding: Mapping[str, NDArray[np.float64]]
+    source: str
+
+    def __init__(
+        self,
+        *,
+        sdev: ArrayLike | None = None,
+        variances: ArrayLike | None = None,
+        proportions: ArrayLike | None = None,
+        loadings: ArrayLike | None = None,
+        rotation: ArrayLike | None = None,
+        components: ArrayLike | None = None,
+        scores: ArrayLike | None = None,
+        center: ArrayLike | None = None,
+        scale: ArrayLike | None = None,
+        n_obs: int | None = None,
+        route: Route | None = None,
+        precision: Precision | None = None,
+        decimals: int | None = None,
+        rounding: Mapping[str, ArrayLike] | None = None,
+        source: str = "",
+    ) -> None:
+        given = _one_of(sdev=sdev, variances=variances) | _one_of(proportions=proportions)
+        given |= _one_of(loadings=loadings, rotation=rotation, components=components) | _one_of(scores=scores)
+        if not given:
+            raise InputError(
+                "A PCAResult needs at least one of sdev, variances, proportions, loadings or scores."
+            )
+        _require_choice("route", route, get_args(Route))
+        _require_choice("precision", precision, get_args(Precision))
+        bounds = {} if decimals is None else dict.fromkeys(given, 0.5 * 10.0**-decimals)
+        state, cell_bounds = _quantities(given, {**bounds, **(rounding or {})})
+        _require_variables_in_rows(state["loadings"])
+        if n_obs is None and state["scores"] is not None:
+            n_obs = len(state["scores"])
+        vars(self).update(
+            state,
+            center=_by_variable("center", center, state["loadings"]),
+            scale=_by_variable("scale", scale, state["loadings"]),
+            n_obs=n_obs,
+            route=route,
+            precision=precision or ("float32" if any(map(_is_single, given.values())) else "float64"),
+            rounding=cell_bounds,
+            source=source,
+        )
+
+    @property
+    def variances(self) -> pd.Series | None:
+        """sdev², with the sign of sdev."""
+        return None if self.sdev is None else (self.sdev * self.sdev.abs()).rename("variances")
+
+    def replace(self, **changes: Any) -> "PCAResult":
+        """A copy with some fields changed. A quantity that is replaced loses its rounding."""
+        state = {field.name: getattr(self, field.name) for field in fields(self)}
+        state["rounding"] = {name: bound for name, bound in self.rounding.items() if name not in changes}
+        return PCAResult(**(state | changes))
+
+    def __repr__(self) -> str:
+        held = {name: getattr(self, name) for name in _QUANTITIES}
+        parts = [f"{name}: {' × '.join(map(str, v.shape))}" for name, v in held.items() if v is not None]
+        return f"PCAResult({', '.join(parts)}; route={self.route!r}, precision={self.precision!r})"
+
+
+def component_names(number: int, prefix: str = "PC") -> pd.Index:
+    """PC1, PC2, ..."""
+    return pd.Index([f"{prefix}{i}" for i in range(1, number + 1)])
+
+
+def _one_of(**spellings: Any) -> dict[str, Any]:
+    given = {name: value for name, value in spellings.items() if value is not None}
+    if len(given) > 1:
+        raise InputError(f"{listing(given)} spell the same quantity. Give only one of them.")
+    return given
+
+
+def _require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{name}={value!r} is not known. The choices are {listing(choices)}.")
+
+
+def _quantities(given: dict[str, Any], rounding: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The quantities and their rounding, each under its one stored name."""
+    state: dict[str, Any] = dict.fromkeys(_QUANTITIES)
+    bounds = {}
+    for spelling, value in given.items():
+        numbers = _numbers(spelling, value)
+        bound = np.broadcast_to(np.asarray(rounding.get(spelling, 0.0), dtype=float), numbers.shape)
+        name = {"variances": "sdev", "rotation": "loadings", "components": "loadings"}.get(spelling, spelling)
+        if name in ("sdev", "proportions"):
+            numbers, bound = _vector(spelling, numbers), bound.ravel()
+            if spelling == "variances":
+                numbers, bound = _signed_root(numbers), _root_bound(numbers, bound)
+            state[name] = pd.Series(numbers, index=component_names(len(numbers)), name=name, copy=False)
+        else:
+            labels = _labels(value, across=spelling == "components")
+            if spelling == "components":
+                numbers, bound = numbers.T, bound.T
+            state[name] = _table(spelling, numbers, labels)
+        if spelling in rounding and bound.any():
+            bounds[name] = bound.reshape(state[name].shape)
+    return state, bounds
+
+
+def _numbers(name: str, value: Any) -> NDArray[np.float64]:
+    try:
+        if isinstance(value, pd.Series | pd.DataFrame) and "c" not in {t.kind for t in _dtypes(value)}:
+            value = value.to_numpy(dtype=float, na_value=np.nan)
+        array = np.ma.filled(value.astype(float), np.nan) if np.ma.isMA(value) else np.asarray(value)
+        if np.iscomplexobj(array) and array.imag.any():
+            raise InputError("they have imaginary parts, as from `eig`; use `eigh` on a symmetric matrix")
+        numbers = np.atleast_1d(array.real.astype(float, copy=False))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be real numbers: {error}.") from None
+    if not numbers.size:
+        raise InputError(f"{name} is empty. Leave it out, or give at least one component.")
+    return numbers
+
+
+def _dtypes(value: Any) -> set[Any]:
+    return set(value.dtypes) if isinstance(value, pd.DataFrame) else {getattr(value, "dtype", None)}
+
+
+def _is_single(value: Any) -> bool:
+    dtypes = set(value.dtypes) if hasattr(value, "columns") else _dtypes(value)
+    return any(str(dtype).lower() in ("float32", "complex64") for dtype in dtypes)
+
+
+def _labels(value: Any, *, across: bool) -> pd.Index | None:
+    if isinstance(value, pd.DataFrame):
+        return value.columns if across else value.index
+    return value.index if isinstance(value, pd.Series) else None
+
+
+def _vector(name: str, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    if numbers.size != max(numbers.shape):
+        raise InputError(f"{name} must be one row of numbers, but has the shape {numbers.shape}.")
+    return numbers.ravel()
+
+
+def _table(name: str, numbers: NDArray[np.float64], labels: pd.Index | None) -> pd.DataFrame:
+    if numbers.ndim > 2:
+        raise InputError(f"{name} must be a table, but has the shape {numbers.shape}.")
+    numbers = numbers.reshape(len(numbers), -1)
+    return pd.DataFrame(numbers, index=labels, columns=component_names(numbers.shape[1]), copy=False)
+
+
+def _signed_root(variances: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.copysign(np.sqrt(np.abs(variances)), variances)
+
+
+def _root_bound(variances: NDArray[np.float64], bound: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How far a root can move when its square moves by `bound`."""
+    size = np.abs(np.where(np.isfinite(variances), variances, 0.0))
+    reach = np.sqrt(size) + np.sqrt(np.maximum(size - bound, 0.0))
+    return np.minimum(np.sqrt(bound), bound / np.maximum(reach, np.finfo(float).tiny ** 0.5))  # type: ignore[no-any-return]
+
+
+def _require_variables_in_rows(loadings: pd.DataFrame | None) -> None:
+    if loadings is not None and loadings.shape[1] > len(loadings):
+        raise InputError(
+            f"The loadings have {count(len(loadings), 'row')} and {loadings.shape[1]} columns, but there cannot "
+            "be more components than variables. Give variables in rows as loadings=, or in columns as components=."
+        )
+
+
+def _by_variable(name: str, value: Any, loadings: pd.DataFrame | None) -> pd.Series | None:
+    if value is None or value is False:
+        return None
+    numbers = _vector(name, _numbers(name, value))
+    labels = value.index if isinstance(value, pd.Series) else None
+    if loadings is not None:
+        if len(numbers) != len(loadings):
+            raise InputError(
+                f"{name} has {count(len(numbers), 'value')} but the loadings have "
+                f"{count(len(loadings), 'variable')}. Give one value a variable."
+            )
+        labels = loadings.index if labels is None else labels
+    return pd.Series(numbers, index=labels, name=name, copy=False)
