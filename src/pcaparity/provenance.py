@@ -14,9 +14,7 @@ from pcaparity import __version__
 
 def python_versions(*other_packages: str) -> dict[str, str]:
     """The versions of everything that computes on Python's side."""
-    blas = {
-        f"{lib['internal_api']} {lib['version']}" for lib in threadpool_info() if lib["user_api"] == "blas"
-    }
+    blas = {f"{lib['internal_api']} {lib['version']}" for lib in threadpool_info() if lib["user_api"] == "blas"}
     return {
         "pcaparity": __version__,
         "python": platform.python_version(),

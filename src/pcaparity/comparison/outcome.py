@@ -35,9 +35,7 @@ class Cell:
 
     @property
     def where(self) -> str:
-        return (
-            f"{self.quantity}[{self.component if self.label is None else f'{self.label}, {self.component}'}]"
-        )
+        return f"{self.quantity}[{self.component if self.label is None else f'{self.label}, {self.component}'}]"
 
     def __str__(self) -> str:
         # Just enough digits to show the difference.

@@ -83,9 +83,7 @@ class PCAResult:
         given = _one_of(sdev=sdev, variances=variances) | _one_of(proportions=proportions)
         given |= _one_of(loadings=loadings, rotation=rotation, components=components) | _one_of(scores=scores)
         if not given:
-            raise InputError(
-                "A PCAResult needs at least one of sdev, variances, proportions, loadings or scores."
-            )
+            raise InputError("A PCAResult needs at least one of sdev, variances, proportions, loadings or scores.")
         _require_choice("route", route, get_args(Route))
         _require_choice("precision", precision, get_args(Precision))
         bounds = {} if decimals is None else dict.fromkeys(given, 0.5 * 10.0**-decimals)
