@@ -3,6 +3,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pcaparity.bridge.connect import connect
 from pcaparity.cli import main
 
 settings.register_profile(
@@ -28,3 +29,22 @@ def cli(capsys):
         return Run(stopped.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def r():
+    """The newest private R."""
+    return connect("4.5")
+
+
+@pytest.fixture(scope="session")
+def r_packages():
+    """A private R with the packages whose conventions pcaparity knows."""
+    return connect("4.5", ["r-factominer", "r-ade4", "r-vegan", "r-psych", "r-ggfortify"])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"r", "r_packages"}.intersection(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.live)

@@ -1,0 +1,45 @@
+"""Choosing an R, and keeping its session for the next caller."""
+
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+
+from pcaparity.bridge import private
+from pcaparity.bridge.private import PrivateR
+from pcaparity.bridge.session import Session
+from pcaparity.bridge.system import rpy2_version, system_session
+from pcaparity.errors import InputError, RError
+
+_sessions: dict[object, Session] = {}
+_turn = threading.Lock()
+
+
+def connect(version: str | None = None, packages: Iterable[str] = ()) -> Session:
+    """The session of R `version`, "3.6" to "4.5" or "system", with these conda packages, installed if need be.
+
+    With no version: the system's R if rpy2 works with it, else the newest private R there is, else a new one.
+    """
+    packages = tuple(packages)
+    if version == "system" and packages:
+        raise InputError("Packages are installed only into a private R. Give a version instead of 'system'.")
+    with _turn:
+        if version == "system":
+            return _system()
+        if version is None and not packages and rpy2_version():
+            with suppress(RError):
+                return _system()
+        return _private(version, packages)
+
+
+def _system() -> Session:
+    if "system" not in _sessions:
+        _sessions["system"] = system_session()
+    return _sessions["system"]
+
+
+def _private(version: str | None, packages: tuple[str, ...]) -> Session:
+    wanted = PrivateR.named(private.VERSIONS[-1] if version is None else version, packages)
+    suitable = (r for r in private.installed() if version in (None, r.version) and {*wanted.packages} <= {*r.packages})
+    chosen = next(suitable, wanted)
+    private.install(chosen)
+    return _sessions.setdefault(chosen.folder, Session(chosen.launcher))
