@@ -9,11 +9,29 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pcaparity.errors import InputError as InputError
     from pcaparity.errors import PcaparityError as PcaparityError
+    from pcaparity.stats.eigen import eigen as eigen
+    from pcaparity.stats.eigen import eigen_pca as eigen_pca
+    from pcaparity.stats.moments import cor as cor
+    from pcaparity.stats.moments import cov as cov
+    from pcaparity.stats.moments import scale as scale
+    from pcaparity.stats.prcomp import prcomp as prcomp
+    from pcaparity.stats.princomp import princomp as princomp
+    from pcaparity.stats.random import RRandom as RRandom
+    from pcaparity.stats.random import matrix as matrix
     from pcaparity.stats.result import PCAResult as PCAResult
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "matrix": "stats.random",
+    "RRandom": "stats.random",
+    "cor": "stats.moments",
+    "cov": "stats.moments",
+    "scale": "stats.moments",
+    "eigen_pca": "stats.eigen",
+    "eigen": "stats.eigen",
+    "princomp": "stats.princomp",
+    "prcomp": "stats.prcomp",
     "InputError": "errors",
     "PCAResult": "stats.result",
     "PcaparityError": "errors",

@@ -147,7 +147,7 @@ def _quantities(given: dict[str, Any], rounding: Mapping[str, Any]) -> tuple[dic
         if name in ("sdev", "proportions"):
             numbers, bound = _vector(spelling, numbers), bound.ravel()
             if spelling == "variances":
-                numbers, bound = _signed_root(numbers), _root_bound(numbers, bound)
+                numbers, bound = signed_root(numbers), _root_bound(numbers, bound)
             state[name] = pd.Series(numbers, index=component_names(len(numbers)), name=name, copy=False)
         else:
             labels = _labels(value, across=spelling == "components")
@@ -202,7 +202,7 @@ def _table(name: str, numbers: NDArray[np.float64], labels: pd.Index | None) -> 
     return pd.DataFrame(numbers, index=labels, columns=component_names(numbers.shape[1]), copy=False)
 
 
-def _signed_root(variances: NDArray[np.float64]) -> NDArray[np.float64]:
+def signed_root(variances: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.copysign(np.sqrt(np.abs(variances)), variances)
 
 

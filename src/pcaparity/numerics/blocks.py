@@ -1,0 +1,108 @@
+"""Passes over a matrix in blocks of rows that stay in the processor's cache."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcaparity.numerics.threads import fold
+
+Floats = NDArray[np.float64]
+R = TypeVar("R")
+
+_BLOCK_CELLS = 1 << 16
+_BLOCKS_A_PART = 64
+_SCRATCH_BYTES = 64e6
+
+
+class Matrix(Protocol):
+    """Anything that gives a slice of its rows as a real array."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, rows: slice, /) -> NDArray[Any]: ...
+
+
+class NotFiniteError(ArithmeticError):
+    """The matrix holds a NaN or an infinity. The caller knows the labels, and says where."""
+
+
+def block_rows(columns: int) -> int:
+    """Enough rows to outweigh the columns² work that each block costs."""
+    return max(_BLOCK_CELLS // columns, min(8 * columns, 1024))
+
+
+def slices(rows: range, size: int) -> Iterator[slice]:
+    return (slice(start, min(start + size, rows.stop)) for start in rows[::size])
+
+
+def over_rows(matrix: Matrix, work: Callable[[range], R], merge: Callable[[R, R], R]) -> R:
+    """Share the rows out among threads."""
+    n, p = matrix.shape
+    size = block_rows(p)
+
+    def split(threads: int) -> list[range]:
+        parts = threads * -(-n // (threads * size * _BLOCKS_A_PART))
+        return [range(*ends) for ends in pairwise(n * i // parts for i in range(parts + 1))]
+
+    affordable = int(_SCRATCH_BYTES // (8 * p * (size + 2 * p)))
+    return fold(work, split, merge, most_threads=min(n // (2 * size), affordable))
+
+
+def for_rows(matrix: Matrix, work: Callable[[range], None]) -> None:
+    over_rows(matrix, work, lambda *_: None)
+
+
+def shifted_blocks(matrix: Matrix, rows: range, shift: Floats | None) -> Iterator[tuple[slice, Floats]]:
+    """Each block of the rows, less the shift, in a float64 buffer that the next block overwrites."""
+    p = matrix.shape[1]
+    size = min(block_rows(p), len(rows))
+    buffer = tiled = None
+    for where in slices(rows, size):
+        block = matrix[where]
+        if shift is None:
+            yield where, block.astype(float, copy=False)
+            continue
+        if buffer is None or tiled is None:
+            buffer = np.empty_like(block, dtype=float)
+            # NumPy is slow to broadcast along short rows.
+            tiled = np.tile(shift, (size if buffer.flags.c_contiguous and p < 256 else 1, 1))
+        with np.errstate(invalid="ignore", over="ignore"):
+            shifted = np.subtract(block, tiled[: len(block)], out=buffer[: len(block)])
+        yield where, shifted
+
+
+def project(matrix: Matrix, shift: Floats | None, weights: Floats) -> Floats:
+    """(matrix − shift) · weights, with no copy of the matrix."""
+    product = np.empty((matrix.shape[0], weights.shape[1]))
+
+    def work(rows: range) -> None:
+        for where, block in shifted_blocks(matrix, rows, shift):
+            np.matmul(block, weights, out=product[where])
+
+    if len(product):
+        for_rows(matrix, work)
+    return product
+
+
+def rough_means(block: NDArray[Any]) -> Floats:
+    """Column means to round-off, and exact for a constant column."""
+    first = block[0].astype(float)
+    with np.errstate(invalid="ignore", over="ignore"):
+        means: Floats = first + np.full(len(block), 1 / len(block)) @ (block - first)
+    if not np.isfinite(means).all():
+        raise NotFiniteError
+    return means
+
+
+def column_norms(block: Floats) -> Floats:
+    """Euclidean lengths, right also where the squares overflow or underflow."""
+    squares = np.einsum("ij,ij->j", block, block)
+    norms: Floats = np.sqrt(squares)
+    if not (squares.min() > 1e-280 and squares.max() < 1e280):
+        extreme = ~((squares > 1e-280) & (squares < 1e280))
+        norms[extreme] = np.hypot.reduce(block[:, extreme], axis=0, initial=0.0)
+    return norms

@@ -1,0 +1,79 @@
+"""The triangular factor of a tall matrix, at the speed of a Gram matrix and the accuracy of QR.
+
+The Cholesky factor of Z'Z is quick, but wrong in the directions where the columns nearly cancel.
+Those few directions are measured again on the data, by Householder QR.
+"""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from pcaparity.numerics.blocks import Floats, Matrix, NotFiniteError, over_rows, shifted_blocks
+from pcaparity.numerics.gram import gram, sampled_means
+from pcaparity.numerics.summary import Summary, head_rows, triangle
+
+# With columns of unit length, an eigenvalue λ of the Gram matrix has a relative error of a few ε/λ.
+_WEAK = 1e-3
+
+
+def summarise(matrix: Matrix) -> Summary:
+    """The summary of one or more rows."""
+    n, p = matrix.shape
+    shift = sampled_means(matrix)
+    return Summary(n, shift, triangular_factor(matrix, shift), np.array(matrix[: head_rows(p)]))
+
+
+def triangular_factor(matrix: Matrix, shift: Floats | None) -> Floats:
+    """R of [1, matrix − shift], or of the matrix alone if there is no shift."""
+    n, p = matrix.shape
+    products = gram(matrix, shift) if n > p else None
+    factor = householder_factor(matrix, shift) if products is None else _gram_factor(matrix, shift, products)
+    if not np.isfinite(factor).all():
+        raise NotFiniteError
+    return factor
+
+
+def householder_factor(matrix: Matrix, shift: Floats | None, directions: Floats | None = None) -> Floats:
+    """The same factor by QR of each block, or the factor of that matrix times `directions`."""
+
+    def merge(first: Floats, second: Floats) -> Floats:
+        return triangle(np.vstack([first, second]))
+
+    def columns(block: Floats) -> Floats:
+        if shift is None:
+            return block if directions is None else block @ directions
+        if directions is None:
+            return np.column_stack([np.ones(len(block)), block])
+        return block @ directions[1:] + directions[0]  # type: ignore[no-any-return]
+
+    def work(rows: range) -> Floats:
+        blocks = (columns(block) for _, block in shifted_blocks(matrix, rows, shift))
+        factor = triangle(next(blocks))
+        for block in blocks:
+            factor = merge(factor, block)
+        return factor
+
+    return over_rows(matrix, work, merge)
+
+
+def _gram_factor(matrix: Matrix, shift: Floats | None, products: Floats) -> Floats:
+    lengths = np.sqrt(products.diagonal())
+    units = np.where(lengths > 0, lengths, 1.0)
+    products /= units
+    products /= units[:, None]
+    np.fill_diagonal(products, 1.0)  # An empty column stands alone here, and its length of 0 empties it again.
+    if _is_positive_definite(products - _WEAK * np.eye(len(products))):
+        return np.linalg.cholesky(products).T * lengths
+    values, weak = eigh(products, subset_by_value=(-np.inf, 2 * _WEAK), check_finite=False)
+    # Lift the weak directions so that Cholesky is safe, project them out, and put the measured ones in.
+    strong = np.linalg.cholesky(products + (weak * (1 - values)) @ weak.T).T
+    strong -= (strong @ weak) @ weak.T
+    measured = householder_factor(matrix, shift, weak / units[:, None]) @ weak.T
+    return triangle(np.vstack([strong, measured])) * lengths
+
+
+def _is_positive_definite(symmetric: Floats) -> bool:
+    try:
+        np.linalg.cholesky(symmetric)
+    except np.linalg.LinAlgError:
+        return False
+    return True

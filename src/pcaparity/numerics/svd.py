@@ -1,0 +1,124 @@
+"""Singular values and right vectors of a centred, scaled matrix, by the quickest path that is exact."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcaparity.numerics.blocks import Floats, Matrix, block_rows, for_rows, project, slices
+from pcaparity.numerics.factor import summarise, triangular_factor
+from pcaparity.numerics.memory import require_room
+from pcaparity.numerics.signs import takes_qr_first, with_householder_signs
+from pcaparity.numerics.standardize import Choice, Standardized, given, require_varying, spread, standardize
+from pcaparity.numerics.summary import Summary
+
+Keep = Callable[[Floats], int]  # how many vectors are wanted, given the singular values
+
+_SMALL_WORK = 2e6  # rows × columns × the smaller of the two
+_WIDE_TRUSTED = 1e-3
+_SMALLER = "Analyse fewer variables (the most variable ones, say) or fewer rows."
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """`scores` is there when the path had it for nothing."""
+
+    n: int
+    values: Floats
+    vectors: Floats
+    center: Floats | None
+    scale: Floats | None
+    scores: Floats | None = None
+
+
+def decompose(data: Matrix | Summary, center: Choice, scale: Choice, keep: Keep) -> Decomposition:
+    if isinstance(data, Summary):
+        if data.n > len(data.head):
+            return from_summary(data, center, scale, keep)
+        data = data.head
+    n, p = data.shape
+    if n * p * min(n, p) > _SMALL_WORK:
+        if takes_qr_first(n, p):
+            return tall(data, center, scale, keep)
+        if takes_qr_first(p, n):
+            return wide(data, center, scale, keep)
+    return direct(data, center, scale, keep)
+
+
+def direct(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposition:
+    """LAPACK's `gesdd` on the prepared matrix, as in R."""
+    n, p = matrix.shape
+    require_room(n, p, "table", copies=8, instead=_SMALLER)
+    prepared = _checked(standardize(matrix[:n], center, scale))
+    left, values, right = np.linalg.svd(prepared.z, full_matrices=False)
+    k = keep(values)
+    return Decomposition(n, values, right[:k].T, prepared.center, prepared.scale, left[:, :k] * values[:k])
+
+
+def tall(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposition:
+    p = matrix.shape[1]
+    require_room(p, p, "triangular factor", copies=12, instead=_SMALLER)
+    return from_summary(summarise(matrix), center, scale, keep)
+
+
+def from_summary(summary: Summary, center: Choice, scale: Choice, keep: Keep) -> Decomposition:
+    n, p = summary.n, len(summary.shift)
+    means = summary.means if center is True else given(center)
+    origin = np.zeros(p) if means is None else means
+    factor = summary.about(None if center is True else origin)
+    divisors = require_varying(spread(factor, n)) if scale is True else given(scale)
+    factor = with_householder_signs(factor, summary.head[:p] - origin)
+    del summary  # p × p matrices add up, and the SVD needs several more
+    if divisors is not None:
+        factor /= divisors
+    values, right = np.linalg.svd(factor)[1:]
+    return Decomposition(n, values, right[: keep(values)].T, means, divisors)
+
+
+def wide(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposition:
+    """The mirror image of the tall path: Z = LQ, the SVD of L, and then V = Z'U/d."""
+    n, p = matrix.shape
+    require_room(n, p, "table", copies=3, instead=_SMALLER)
+    prepared = _checked(_standardize_by_columns(matrix, center, scale))
+    variables = prepared.z.T
+    factor = with_householder_signs(triangular_factor(variables, None), variables[:n])
+    left, values, _ = np.linalg.svd(factor.T)
+    k = keep(values)
+    trusted = int(np.count_nonzero(values[:k] > _WIDE_TRUSTED * values[0]))
+    divisors = np.concatenate([values[:trusted], np.full(k - trusted, values[0] or 1.0)])
+    vectors = project(variables, None, left[:, :k] / divisors)
+    _orthonormalize_tail(vectors, trusted)
+    return Decomposition(n, values, vectors, prepared.center, prepared.scale, left[:, :k] * values[:k])
+
+
+def _checked(prepared: Standardized) -> Standardized:
+    if prepared.scale is not None:
+        require_varying(prepared.scale)
+    return prepared
+
+
+def _standardize_by_columns(matrix: Matrix, center: Choice, scale: Choice) -> Standardized:
+    n, p = matrix.shape
+    x = matrix[:n]
+    z, means, divisors = np.empty_like(x, dtype=float), np.empty(p), np.empty(p)
+
+    def work(columns: range) -> None:
+        for where in slices(columns, block_rows(n)):
+            choices = (c if isinstance(c, bool) else c[where] for c in (center, scale))
+            part = standardize(x[:, where], *choices)
+            z[:, where], means[where], divisors[where] = part.z, part.center, part.scale
+
+    for_rows(x.T, work)
+    return Standardized(z, None if center is False else means, None if scale is False else divisors)
+
+
+def _orthonormalize_tail(vectors: Floats, start: int) -> None:
+    """Z'u loses its direction as d falls to zero, so make the last columns orthonormal to all before."""
+    leading, tail = vectors[:, :start], vectors[:, start:]
+    if not tail.size:
+        return
+    # Noise of the size of round-off gives a direction to a null vector, and changes no other.
+    tail += np.random.default_rng(0).standard_normal(tail.shape) * (np.finfo(float).eps / np.sqrt(len(tail)))
+    for _ in range(2):
+        basis, factor = np.linalg.qr(tail - leading @ (leading.T @ tail))
+        tail[:] = basis * np.copysign(1.0, factor.diagonal())

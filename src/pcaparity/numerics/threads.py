@@ -1,0 +1,67 @@
+"""Running parts of a pass on several threads, each with single-threaded BLAS.
+
+BLAS splits a thin product badly, and leaves all but one core idle while NumPy shifts the next block.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache, reduce
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  SciPy brings a second BLAS, which must be loaded to be found.
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _SerialBlas:
+    """The limit is global to the process, so the first caller in sets it and the last one out lifts it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._limit = ExitStack()
+        self._callers = 0
+        self._threads = 1
+
+    @contextmanager
+    def __call__(self) -> Iterator[int]:
+        """Yield the number of threads that the user allows BLAS."""
+        with self._lock:
+            if not self._callers:
+                self._threads = min((lib.num_threads for lib in _blas().lib_controllers), default=1)
+                self._limit.enter_context(_blas().limit(limits=1))
+            self._callers += 1
+        try:
+            yield self._threads
+        finally:
+            with self._lock:
+                self._callers -= 1
+                if not self._callers:
+                    self._limit.close()
+
+
+serial_blas = _SerialBlas()
+
+
+def fold(
+    work: Callable[[T], R], split: Callable[[int], Sequence[T]], merge: Callable[[R, R], R], *, most_threads: int
+) -> R:
+    """Work on the parts that `split(threads)` gives, and merge the results in order, so that runs repeat exactly."""
+    if most_threads < 2:
+        return reduce(merge, map(work, split(1)))
+    with serial_blas() as allowed:
+        threads = min(allowed, most_threads)
+        pool = ThreadPoolExecutor(threads)
+        try:
+            return reduce(merge, pool.map(work, split(threads)))
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,248 @@
+"""What every fitted PCA can do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from pcaparity.errors import InputError
+from pcaparity.numerics.blocks import Floats
+from pcaparity.stats.data import Data, NaAction, Projection, complete_cases, is_complete, is_dask
+from pcaparity.stats.names import make_names
+from pcaparity.stats.options import whole_number
+from pcaparity.stats.printing import Printed, format_matrix
+from pcaparity.stats.result import PCAResult, Route, component_names
+from pcaparity.stats.stream import Stream
+from pcaparity.stats.table import Table, as_table
+from pcaparity.text import count, listing
+
+
+@dataclass(frozen=True)
+class HeldScores:
+    """The scores of the rows analysed. With na_action="exclude", `padding` has all labels and the rows kept."""
+
+    values: Floats
+    rows: pd.Index | None
+    padding: tuple[pd.Index, Any] | None = None
+
+
+@dataclass(frozen=True)
+class LazyScores:
+    """The Stream or Dask collection from which scores are computed when they are asked for."""
+
+    source: Any
+    na_action: NaAction
+
+
+def scores_of(data: Data, projection: Projection, known: Floats | None = None) -> HeldScores | LazyScores:
+    if data.table is None:
+        return LazyScores(data.source, data.na_action)
+    values = projection(data.table.matrix) if known is None else known
+    padded = data.na_action == "exclude" and data.table is not data.source
+    return HeldScores(values, data.table.rows, (data.source.row_labels(), is_complete(data.source)) if padded else None)
+
+
+@dataclass(frozen=True, repr=False)
+class Importance(Printed):
+    """R's `summary` of a PCA. `importance` has the rows that R prints."""
+
+    importance: pd.DataFrame
+    title: str
+    digits: int
+    shown: int | None = None
+
+    def __repr__(self) -> str:
+        return f"{self.title}\n{format_matrix(self.importance.iloc[:, : self.shown], digits=self.digits)}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Printed):
+    """A fitted PCA. Its labelled tables are built on first use, around read-only arrays."""
+
+    _sdev: Floats
+    _projection: Projection
+    _variables: pd.Index | None
+    _scores: HeldScores | LazyScores | None
+    n_obs: int | None
+
+    route: ClassVar[Route]
+    _function: ClassVar[str]
+    _prefix: ClassVar[str] = "PC"
+
+    def __post_init__(self) -> None:
+        scores = self._scores.values if isinstance(self._scores, HeldScores) else None
+        for array in (self._sdev, scores, *vars(self._projection).values()):
+            if array is not None:
+                array.flags.writeable = False
+
+    @cached_property
+    def sdev(self) -> pd.Series:
+        """The standard deviation of every component, kept or not."""
+        return self._by_component(np.maximum(self._sdev, 0.0), "sdev")
+
+    @cached_property
+    def variances(self) -> pd.Series:
+        with np.errstate(over="ignore"):
+            return self._by_component(self._sdev * np.abs(self._sdev), "variances")
+
+    @cached_property
+    def proportions(self) -> pd.Series:
+        """Each component's share of all the variance."""
+        with np.errstate(invalid="ignore"):
+            relative = self._sdev / np.abs(self._sdev).max()
+            return self._by_component(relative * np.abs(relative) / (relative @ np.abs(relative)), "proportions")
+
+    @cached_property
+    def loadings(self) -> pd.DataFrame:
+        """The unit eigenvectors: variables in rows, components in columns."""
+        return pd.DataFrame(self._projection.vectors, index=self._variables, columns=self._kept, copy=False)
+
+    @cached_property
+    def center(self) -> pd.Series | None:
+        """What was subtracted from each variable; None where R says FALSE."""
+        return self._by_variable(self._projection.center, "center")
+
+    @cached_property
+    def scale(self) -> pd.Series | None:
+        """What each variable was divided by; None where R says FALSE."""
+        return self._by_variable(self._projection.scale, "scale")
+
+    @cached_property
+    def scores(self) -> Any:
+        """The rows in the new coordinates: a data frame, a lazy collection for Dask data, or None if not asked for."""
+        match self._scores:
+            case HeldScores(values, rows, None):
+                return self._score_frame(values, rows)
+            case HeldScores(values, _, (labels, kept)):
+                padded = np.full((len(labels), values.shape[1]), np.nan)
+                padded[kept] = values
+                return self._score_frame(padded, labels)
+            case LazyScores(Stream()):
+                return pd.concat(self.score_blocks())
+            case LazyScores(source, na_action):
+                return self._project_lazily(source, omit=na_action == "omit")
+        return None
+
+    def score_blocks(self) -> Iterator[pd.DataFrame]:
+        """The scores a block at a time, so that those of a stream need not fit in memory."""
+        if isinstance(self._scores, LazyScores) and isinstance(self._scores.source, Stream):
+            yield from self._project_lazily(self._scores.source, omit=self._scores.na_action == "omit")
+        elif self._scores is not None:
+            yield self.scores
+
+    @cached_property
+    def result(self) -> PCAResult:
+        """The neutral record. It leaves out lazy scores, and the empty rows of na_action="exclude"."""
+        held = self._scores if isinstance(self._scores, HeldScores) else None
+        return PCAResult(
+            sdev=self._sdev,
+            proportions=self.proportions if self._sdev.any() else None,
+            loadings=self.loadings,
+            scores=self._score_frame(held.values, held.rows) if held else None,
+            center=self.center,
+            scale=self.scale,
+            n_obs=self.n_obs,
+            route=self.route,
+            source=self._function,
+        )
+
+    def predict(self, newdata: Any = None) -> Any:
+        """The scores of new rows. Columns are matched by name where both have names, as in R."""
+        if newdata is None:
+            if self._scores is None:
+                raise InputError("This fit kept no scores. Give predict the data.")
+            return self.scores
+        if isinstance(newdata, Stream) or is_dask(newdata):
+            return self._project_lazily(newdata, omit=False)
+        return self._project(newdata)
+
+    def reconstruct(self, k: int | None = None, *, newdata: Any = None) -> pd.DataFrame:
+        """The data, or `newdata`, in its own units, rebuilt from the first k components (default: all kept)."""
+        center, scale, vectors = self._projection.center, self._projection.scale, self._projection.vectors
+        k = vectors.shape[1] if k is None else whole_number("k", k, least=0)
+        if k > vectors.shape[1]:
+            raise InputError(f"k is {k}, but the fit kept {count(vectors.shape[1], 'component')}. Ask for no more.")
+        scores = self.predict(newdata)
+        if not isinstance(scores, pd.DataFrame):
+            raise InputError("reconstruct needs the rows in memory. Give it some of them, as newdata=.")
+        rebuilt = scores.to_numpy()[:, :k] @ (vectors[:, :k].T * (1.0 if scale is None else scale))
+        if center is not None:
+            rebuilt += center
+        return pd.DataFrame(rebuilt, index=scores.index, columns=self._variables, copy=False)
+
+    def summary(self) -> Importance:
+        """Standard deviations, and shares of the variance."""
+        return Importance(self._importance(), "Importance of components:", digits=7)
+
+    def _importance(self) -> pd.DataFrame:
+        rows = {
+            "Standard deviation": self.sdev,
+            "Proportion of Variance": self.proportions,
+            "Cumulative Proportion": self.proportions.cumsum(),
+        }
+        return pd.DataFrame(rows).T
+
+    @cached_property
+    def _kept(self) -> pd.Index:
+        return component_names(self._projection.vectors.shape[1], self._prefix)
+
+    def _by_component(self, values: Floats, name: str) -> pd.Series:
+        values.flags.writeable = False
+        return pd.Series(values, index=component_names(len(values), self._prefix), name=name, copy=False)
+
+    def _by_variable(self, values: Floats | None, name: str) -> pd.Series | None:
+        return None if values is None else pd.Series(values, index=self._variables, name=name, copy=False)
+
+    def _score_frame(self, values: Floats, rows: pd.Index | None) -> pd.DataFrame:
+        return pd.DataFrame(values, index=rows, columns=self._kept, copy=False)
+
+    def _project(self, newdata: Any, *, omit: bool = False) -> pd.DataFrame:
+        table = _with_variables(newdata, self._variables, len(self._projection.vectors))
+        if omit:
+            table = complete_cases(table)
+        with np.errstate(invalid="ignore"):
+            return self._score_frame(self._projection(table.matrix), table.rows)
+
+    def _project_lazily(self, source: Any, *, omit: bool) -> Any:
+        model = replace(self, _scores=None)  # Workers need the model, not the data that it came from.
+        if isinstance(source, Stream):
+            return Stream(lambda: (model._project(block, omit=omit) for block in source))
+        from pcaparity.stats.on_dask import map_rows
+
+        return map_rows(source, lambda block: model._project(block, omit=omit), self._kept, keeps_rows=not omit)
+
+
+def _with_variables(newdata: Any, variables: pd.Index | None, width: int) -> Table:
+    """The fit's variables out of new data, in the fit's order."""
+    if isinstance(newdata, pd.Series) and width > 1:
+        newdata = newdata.to_frame().T
+    columns = getattr(newdata, "columns", None)
+    if _are_names(variables) and _are_names(columns) and not variables.equals(pd.Index(columns)):  # type: ignore[union-attr]
+        newdata = newdata[_matching_columns(pd.Index(columns), variables)]
+    table = as_table(newdata)
+    if table.shape[1] != width:
+        raise InputError(
+            f"newdata has {count(table.shape[1], 'column')}, but the fit has {count(width, 'variable')}. "
+            "Give one row an observation, with the same variables."
+        )
+    return table
+
+
+def _are_names(labels: Any) -> bool:
+    return labels is not None and not isinstance(labels, pd.RangeIndex)
+
+
+def _matching_columns(columns: pd.Index, variables: pd.Index) -> list[object]:
+    repeated = [*variables[variables.duplicated()], *columns[columns.duplicated()].intersection(variables)]
+    if repeated:
+        raise InputError(f"Columns are matched by name, but {listing(repeated)} stands twice. Make the names unique.")
+    # A fit read from R knows "HLA-A" as "HLA.A".
+    names = list(map(str, columns))
+    known = dict(zip([*make_names(names), *names, *columns], [*columns] * 3, strict=True))
+    missing = [name for name in variables if name not in known and str(name) not in known]
+    if missing:
+        raise InputError(f"newdata lacks {count(len(missing), 'column')} of the fit: {listing(missing)}. Add them.")
+    return [known[name if name in known else str(name)] for name in variables]

@@ -1,0 +1,131 @@
+"""R's `scale`, `cov` and `cor`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcaparity.errors import InputError
+from pcaparity.numerics.blocks import Floats, NotFiniteError
+from pcaparity.numerics.covariance import centred_products, require_covariance_room
+from pcaparity.numerics.standardize import Choice, standardize
+from pcaparity.stats.data import complete_cases, not_finite
+from pcaparity.stats.options import by_column, spelling_checked
+from pcaparity.stats.table import Table, as_table
+from pcaparity.text import listing
+
+_USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+
+
+@spelling_checked
+def scale(x: Any, *, center: Any = True, scale: Any = True) -> pd.DataFrame:
+    """R's `scale`: subtract the column means, then divide by the root mean square over n − 1.
+
+    Either may instead be False, or one number a column. Missing cells are skipped and stay missing, and
+    a constant column becomes NaN. `attrs` holds "scaled:center" and "scaled:scale".
+    """
+    table = as_table(x)
+    p = table.shape[1]
+    center, scale = by_column("center", center, table.columns, p), by_column("scale", scale, table.columns, p)
+    z, means, divisors = np.full(table.shape, np.nan), np.full(p, np.nan), np.full(p, np.nan)
+    finite = np.isfinite(table.values)
+    if np.isinf(table.values).any():
+        raise not_finite(table)
+    whole = finite.all(axis=0) & finite.any(axis=0)
+    pieces: list[tuple[Any, Any]] = [(finite[:, j], [j]) for j in np.flatnonzero(~whole & finite.any(axis=0))]
+    if whole.any():
+        pieces.append((slice(None), slice(None) if whole.all() else whole))
+    for rows, columns in pieces:
+        cells = (rows, columns) if isinstance(rows, slice) else np.ix_(rows, columns)
+        part = standardize(table.values[cells], _of(center, columns), _of(scale, columns))
+        z[cells], means[columns], divisors[columns] = part.z, part.center, part.scale
+    with np.errstate(invalid="ignore", divide="ignore"):
+        z[:, divisors == 0] /= 0.0
+    frame = pd.DataFrame(z, index=table.rows, columns=table.columns, copy=False)
+    used = {"scaled:center": (center, means), "scaled:scale": (scale, divisors)}
+    frame.attrs = {name: tuple(values.tolist()) for name, (choice, values) in used.items() if choice is not False}
+    return frame
+
+
+def _of(choice: Choice, columns: Any) -> Choice:
+    return choice if isinstance(choice, bool) else choice[columns]
+
+
+@spelling_checked
+def cov(x: Any, *, use: str = "everything") -> pd.DataFrame:
+    """R's `cov`: the (p, p) covariances of the columns, with the divisor n − 1.
+
+    `use` says what to do with missing cells, and may be shortened as in R: "everything" (their columns
+    give NaN), "all.obs" (an error), "complete.obs" (drop their rows), "na.or.complete" (the same, but NaN
+    rather than an error if no row is left) or "pairwise.complete.obs" (drop rows pair by pair).
+    """
+    return _moments(as_table(x), use, correlation=False)
+
+
+@spelling_checked
+def cor(x: Any, *, use: str = "everything") -> pd.DataFrame:
+    """R's `cor`: the (p, p) Pearson correlations of the columns. `use` is as for `cov`."""
+    return _moments(as_table(x), use, correlation=True)
+
+
+def _moments(table: Table, use: str, *, correlation: bool) -> pd.DataFrame:
+    modes = [mode for mode in _USES if isinstance(use, str) and use and mode.startswith(use.replace("_", "."))]
+    if len(modes) != 1:
+        raise InputError(f"use={use!r} is not known. The choices are {listing(_USES)}.")
+    require_covariance_room(table.shape[1])
+    if modes[0] == "pairwise.complete.obs":
+        matrix = _pairwise(table, correlation=correlation)
+    else:
+        if modes[0] in ("complete.obs", "na.or.complete"):
+            table = complete_cases(table)
+        if not table.shape[0] and modes[0] in ("complete.obs", "all.obs"):
+            raise InputError("No row is complete. Try use='pairwise', or leave out the emptiest columns.")
+        try:
+            matrix = _complete(table, correlation=correlation)
+        except NotFiniteError:
+            matrix = _around_missing(table, correlation=correlation, allowed=modes[0] != "all.obs")
+    return pd.DataFrame(matrix, index=table.columns, columns=table.columns, copy=False)
+
+
+def _complete(table: Table, *, correlation: bool) -> Floats:
+    n, p = table.shape
+    if n < 2:
+        return np.full((p, p), np.nan)
+    products = centred_products(table.matrix)
+    return products.correlation() if correlation else products.covariance(n - 1)
+
+
+def _around_missing(table: Table, *, correlation: bool, allowed: bool) -> Floats:
+    """NaN for every pair with a column that has a missing or infinite cell."""
+    gaps = np.isnan(table.values).any(axis=0)
+    if gaps.any() and not allowed:
+        names = listing(table.column_labels()[gaps])
+        raise InputError(f"use='all.obs' allows no missing cells, but there are some in {names}. Try use='complete'.")
+    whole = np.isfinite(table.values).all(axis=0)
+    matrix = np.full((len(whole), len(whole)), np.nan)
+    if whole.any():
+        matrix[np.ix_(whole, whole)] = _complete(Table(table.values[:, whole]), correlation=correlation)
+    if correlation:
+        np.fill_diagonal(matrix, 1.0)
+    return matrix
+
+
+def _pairwise(table: Table, *, correlation: bool) -> Floats:
+    """All pairs at once from masked sums; a pair whose rows lie far from the columns' means, on its own."""
+    present = ~np.isnan(table.values)
+    scaled = scale(table)
+    units = np.nan_to_num(np.array(scaled.attrs["scaled:scale"]))
+    z, mask = np.nan_to_num(scaled.to_numpy()), present.astype(float)
+    counts, sums, squares = mask.T @ mask, z.T @ mask, (z * z).T @ mask
+    with np.errstate(invalid="ignore", divide="ignore"):
+        products, spreads = z.T @ z - sums * sums.T / counts, squares - sums * sums / counts
+        if correlation:
+            matrix = np.clip(products / np.sqrt(spreads * spreads.T), -1.0, 1.0)
+        else:
+            matrix = products / (counts - 1) * np.outer(units, units)
+    matrix[counts < 2] = np.nan
+    cancelled = (spreads < squares / 16) & (counts >= 2)
+    for i, j in zip(*np.nonzero(np.triu(cancelled | cancelled.T)), strict=True):
+        pair = table.values[np.ix_(present[:, i] & present[:, j], [i, j])]
+        matrix[i, j] = matrix[j, i] = _complete(Table(pair), correlation=correlation)[0, 1]
+    return matrix  # type: ignore[no-any-return]

@@ -1,0 +1,36 @@
+"""The names that R gives to columns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+_RESERVED = frozenset(
+    ["if", "else", "repeat", "while", "function", "for", "next", "break", "in", "TRUE", "FALSE", "NULL", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"]
+)
+_VALID_START = re.compile(r"[^\W\d_]|\.(?![0-9])")
+_INVALID = re.compile(r"[^\w.]|[¹²³¼½¾⁰⁴-⁹₀-₉]")
+
+
+def make_names(labels: Iterable[object]) -> list[str]:
+    """R's `make.names(labels, unique = TRUE)`, which `read.csv` and `data.frame` apply to column names."""
+    originals = [str(label) for label in labels]
+    names = [_syntactic(label) for label in originals]
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    seen: Counter[str] = Counter()
+    # A name that was valid already keeps its spelling; the others get a suffix.
+    for i in sorted(range(len(names)), key=lambda i: names[i] != originals[i]):
+        stem = names[i]
+        if seen[stem]:
+            while f"{stem}.{seen[stem]}" in taken:
+                seen[stem] += 1
+            names[i] = f"{stem}.{seen[stem]}"
+            taken.add(names[i])
+        seen[stem] += 1
+    return names
+
+
+def _syntactic(label: str) -> str:
+    name = _INVALID.sub(".", label if _VALID_START.match(label) else f"X{label}")
+    return f"{name}." if name in _RESERVED else name

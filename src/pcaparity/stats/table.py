@@ -1,0 +1,201 @@
+"""Any array or data frame as rows of numbers with their labels, without a copy."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pcaparity.errors import InputError
+from pcaparity.numerics.blocks import Floats, Matrix, block_rows, slices
+from pcaparity.numerics.memory import require_room
+from pcaparity.text import count, listing
+
+_REAL_KINDS = "biuf"
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` and `columns` are None where the input had no labels."""
+
+    matrix: Matrix
+    rows: pd.Index | None = None
+    columns: pd.Index | None = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.matrix.shape
+
+    @cached_property
+    def values(self) -> Floats:
+        """The whole table in float64. It may be the caller's own array: do not write to it."""
+        if not isinstance(self.matrix, np.ndarray):
+            require_room(*self.shape, "table", instead="Use prcomp, which reads it block by block.")
+        return self.matrix[: self.shape[0]].astype(float, copy=False)
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.values, index=self.rows, columns=self.columns, copy=False)
+
+    def row_labels(self) -> pd.Index:
+        return pd.RangeIndex(self.shape[0]) if self.rows is None else self.rows
+
+    def column_labels(self) -> pd.Index:
+        return pd.RangeIndex(self.shape[1]) if self.columns is None else self.columns
+
+    def blocks(self) -> Iterator[NDArray[Any]]:
+        return (self.matrix[where] for where in slices(range(self.shape[0]), block_rows(self.shape[1])))
+
+    def take(self, positions: NDArray[np.intp]) -> "Table":
+        """The rows at these ascending positions."""
+        return Table(_Selection(self.matrix, positions), self.row_labels()[positions], self.columns)
+
+
+def as_table(x: Any) -> Table:
+    """Arrays, memory maps, sparse matrices, pandas and Polars frames, or nested lists. A vector is one column."""
+    if isinstance(x, Table):
+        return x
+    table = _wrap(x)
+    if table.shape[1] == 0:
+        raise InputError("The data has no columns. Give a table with observations in rows and variables in columns.")
+    return table
+
+
+def is_from(library: str, x: object) -> bool:
+    """Whether x comes from a library that we need not import to know."""
+    return type(x).__module__.partition(".")[0] == library
+
+
+def _wrap(x: Any) -> Table:
+    if isinstance(x, np.ndarray):
+        return Table(_from_array(x))
+    if isinstance(x, pd.DataFrame | pd.Series):
+        return _from_pandas(x if isinstance(x, pd.DataFrame) else x.to_frame())
+    if is_from("polars", x):
+        return _from_polars(x.lazy().collect() if hasattr(x, "lazy") else x.to_frame())
+    if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(x):
+        _require_real(x.dtype)
+        return Table(_Sparse(x.tocsr()))
+    if isinstance(x, str) or hasattr(x, "__fspath__"):
+        raise InputError(f"The data is the file name {str(x)!r}. Read it first, with pcaparity.read_table(path).")
+    try:
+        return _from_pandas(pd.DataFrame(x)) if isinstance(x, dict) else Table(_from_array(np.asarray(x)))
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError("The data's rows or columns differ in length. Give a rectangular table.") from None
+
+
+def _from_array(x: NDArray[Any]) -> NDArray[Any]:
+    if x.ndim not in (1, 2):
+        raise InputError(f"The data has {count(x.ndim, 'dimension')}. Give a table of rows and columns.")
+    if x.dtype == object and all(_is_number(cell) for cell in x.flat):
+        x = np.where(pd.isna(x), np.nan, x).astype(float)
+    _require_real(x.dtype)
+    if isinstance(x, np.ma.MaskedArray):
+        x = x.astype(float).filled(np.nan)
+    x = np.asarray(x, dtype=float if x.dtype.itemsize > 8 else None)
+    return x[:, None] if x.ndim == 1 else x
+
+
+def _is_number(cell: object) -> bool:
+    return cell is None or cell is pd.NA or (hasattr(cell, "__float__") and not isinstance(cell, str | complex))
+
+
+def _require_real(dtype: np.dtype[Any]) -> None:
+    if dtype.kind not in _REAL_KINDS:
+        raise InputError(
+            f"The data must be real numbers, but its type is {dtype}. Keep labels in a data frame's index."
+        )
+
+
+def _refuse_columns(names: Sequence[object]) -> None:
+    if names:
+        raise InputError(
+            f"{count(len(names), 'column is', 'columns are')} not numeric: {listing(names)}. "
+            "Leave labels out, as with x.select_dtypes('number'), or convert numbers that are stored as text."
+        )
+
+
+def _from_pandas(frame: pd.DataFrame) -> Table:
+    dtypes = frame.dtypes.to_numpy()
+    kinds = set(dtypes)
+    if not all(dtype.kind in _REAL_KINDS for dtype in kinds):
+        others = [i for i, dtype in enumerate(dtypes) if dtype.kind not in _REAL_KINDS]
+        _refuse_columns([frame.columns[i] for i in others if not _holds_numbers(frame.iloc[:, i])])
+    elif len(kinds) == 1 and isinstance(dtypes[0], np.dtype) and not _would_copy_much(frame):
+        return Table(_from_array(frame.to_numpy()), frame.index, frame.columns)
+    if len(frame) < 4 * frame.shape[1] or not kinds:
+        return Table(frame.to_numpy(dtype=float, na_value=np.nan), frame.index, frame.columns)
+    columns = [
+        c.to_numpy() if c.dtype.kind != "O" and isinstance(c.dtype, np.dtype) else c.array for _, c in frame.items()
+    ]
+    return Table(_Columns(columns), frame.index, frame.columns)
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    return bool(column.dtype == object and all(map(_is_number, column)))
+
+
+def _would_copy_much(frame: pd.DataFrame) -> bool:
+    """A frame built column by column is not one array, and `to_numpy` would copy all of it."""
+    return frame.size > 1e6 and not np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:, 0].to_numpy())
+
+
+def _from_polars(frame: Any) -> Table:
+    _refuse_columns([name for name, dtype in frame.schema.items() if not (dtype.is_numeric() or dtype == bool)])
+    return Table(_Columns(frame.get_columns()) if frame.width else np.empty((0, 0)), None, pd.Index(frame.columns))
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """Columns that lie apart in memory: NumPy, nullable pandas or Polars."""
+
+    columns: Sequence[Any]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.columns[0]), len(self.columns)
+
+    def __getitem__(self, rows: slice) -> Floats:
+        block = np.empty((len(self.columns), len(range(self.shape[0])[rows])))
+        for target, column in zip(block, self.columns, strict=True):
+            cells = column[rows]
+            if isinstance(cells, np.ndarray):
+                target[:] = cells
+            else:
+                polars = is_from("polars", cells)
+                target[:] = cells.cast(float).to_numpy() if polars else cells.to_numpy(float, na_value=np.nan)
+        return block.T
+
+
+@dataclass(frozen=True)
+class _Sparse:
+    by_rows: Any
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.by_rows.shape)
+
+    def __getitem__(self, rows: slice) -> NDArray[Any]:
+        return np.asarray(self.by_rows[rows].toarray())
+
+
+@dataclass(frozen=True)
+class _Selection:
+    whole: Matrix
+    positions: NDArray[np.intp]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.positions), self.whole.shape[1]
+
+    def __getitem__(self, rows: slice) -> NDArray[Any]:
+        wanted = self.positions[rows]
+        # Read only the stretches that hold a wanted row, however far apart they lie.
+        stretch = wanted // (4 * block_rows(self.shape[1]))
+        runs = np.split(wanted, np.flatnonzero(np.diff(stretch)) + 1)
+        return np.concatenate([self.whole[run[0] : run[-1] + 1][run - run[0]] for run in runs])
