@@ -13,13 +13,13 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock, Timeout
 
-from pcaparity.bridge.process import describe_exit, end_group
+from pcaparity.bridge.process import describe_end, end_group
 from pcaparity.bridge.session import Launcher, Session
 from pcaparity.errors import InputError, RError
 from pcaparity.files import written_whole
@@ -59,6 +59,11 @@ class PrivateR:
         return (self.folder / _MANIFEST).is_file()
 
     @property
+    def size(self) -> int:
+        """Bytes on disk."""
+        return sum(Path(top, name).lstat().st_size for top, _, names in os.walk(self.folder) for name in names)
+
+    @property
     def launcher(self) -> Launcher:
         """Nothing of the user's environment gets in but thread counts, so none of it can change a result."""
         environment = {
@@ -68,7 +73,8 @@ class PrivateR:
             "LC_ALL": "C.UTF-8",
             "TZ": "UTC",
         }
-        return Launcher("private", (str(self.folder / "bin" / "python"), "-I"), environment)
+        remedy = f"Run `pcaparity r remove {self.version}`, and it is installed afresh when it is next needed."
+        return Launcher("private", (str(self.folder / "bin" / "python"), "-I"), environment, remedy)
 
     def __str__(self) -> str:
         return f"R {self.version}" + (f" with {listing(self.packages, quote=False)}" if self.packages else "")
@@ -169,9 +175,8 @@ def _download(wanted: PrivateR) -> None:
             end_group(process)
         if status:
             log.seek(0)
-            reason = log.read(1500).decode(errors="replace").strip() or describe_exit(status)
             raise RError(
-                f"Could not install {wanted} from conda-forge: {reason}\n"
+                f"Could not install {wanted} from conda-forge. The installer {describe_end(status, log.read())}\n"
                 "Check the network, the package names and the free space, or use your own R with --r system."
             )
 
@@ -179,8 +184,8 @@ def _download(wanted: PrivateR) -> None:
 def _prove(wanted: PrivateR) -> None:
     session = Session(wanted.launcher)
     try:
-        manifest = {"version": wanted.version, "packages": wanted.packages, "versions": session.versions}
+        session.run("prcomp(USArrests)")
     finally:
         session.close()
     with written_whole(wanted.folder / _MANIFEST) as draft:
-        draft.write_text(json.dumps(manifest), encoding="utf-8")
+        draft.write_text(json.dumps(asdict(wanted)), encoding="utf-8")

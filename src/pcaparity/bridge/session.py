@@ -1,12 +1,7 @@
 """One R, kept running between calls."""
 
 import os
-import pickle
-import shutil
-import subprocess
-import tempfile
 import threading
-import weakref
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,12 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pcaparity.bridge.process import describe_exit, end_group, last_lines
+from pcaparity.bridge.process import Worker
 from pcaparity.bridge.shipped import shipped
-from pcaparity.bridge.wire import from_wire, to_wire
+from pcaparity.bridge.wire import Wire, from_wire, to_wire
 from pcaparity.errors import InputError, RError
 
-DEFAULT_TIMEOUT = 900.0
+_DEFAULT_TIMEOUT = 900.0
 _WORKER = Path(__file__).with_name("worker.py")
 
 
@@ -34,6 +29,7 @@ class Launcher:
     name: str
     python: tuple[str, ...]
     environment: Mapping[str, str]
+    remedy: str = ""  # for when it does not start
 
 
 class Session:
@@ -46,7 +42,7 @@ class Session:
     def __init__(self, launcher: Launcher) -> None:
         self.launcher = launcher
         self._turn = threading.Lock()
-        self._worker: _Worker | None = None
+        self._worker: Worker | None = None
 
     def call(self, function: str, /, **arguments: Any) -> Any:
         """Call an R function by name. The arguments reach it as values, never as code."""
@@ -56,18 +52,9 @@ class Session:
         """The value of trusted R code, run in a new scope that holds `variables`."""
         request, seconds = to_wire(variables), _time_limit()
         with self._turn:
-            try:
-                if self._worker is None or not self._worker.usable:
-                    self._worker = _Worker(self.launcher)
-                    scripts = to_wire({"scripts": sorted(map(str, shipped("r_reference").glob("*.R")))})
-                    self._worker.ask("for (script in scripts) source(script)", scripts, DEFAULT_TIMEOUT)
-                reply = self._worker.ask(code, request, seconds)
-            except RCodeError:
-                raise
-            except BaseException:
-                self.close()
-                raise
-        return from_wire(reply)
+            if self._worker is None or not self._worker.usable:
+                self._worker = self._start()
+            return _evaluate(self._worker, code, request, seconds)
 
     def printed(self, code: str, /, **variables: Any) -> str:
         """What R's console would show for trusted code."""
@@ -93,69 +80,32 @@ class Session:
         """End the process, if there is one."""
         if self._worker is not None:
             self._worker.end()
-            self._worker = None
 
-
-class _Worker:
-    def __init__(self, launcher: Launcher) -> None:
-        self._folder = Path(tempfile.mkdtemp(prefix="pcaparity-r-"))
-        self._log = self._folder / "output"
-        self._owner = os.getpid()
-        with self._log.open("wb") as log:
-            self._process = subprocess.Popen(
-                [*launcher.python, _WORKER],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                cwd=self._folder,  # away from any .Rprofile
-                env={"HOME": str(self._folder), **launcher.environment, "TMPDIR": str(self._folder)},
-                start_new_session=True,
-            )
-        self.end = weakref.finalize(self, _dismiss, self._process, self._folder, self._owner)
-
-    @property
-    def usable(self) -> bool:
-        """A forked copy of this process must not share its parent's R."""
-        return self._owner == os.getpid() and self._process.poll() is None
-
-    def ask(self, code: str, variables: Any, seconds: float) -> Any:
-        process = self._process
-        assert process.stdin
-        assert process.stdout
-        late = threading.Event()
-
-        def give_up() -> None:
-            late.set()
-            process.kill()
-
-        timer = threading.Timer(seconds, give_up)
-        timer.start()
+    def _start(self) -> Worker:
+        scripts = to_wire({"scripts": sorted(map(str, shipped("r_reference").glob("*.R")))})
         try:
-            pickle.dump((code, variables), process.stdin, protocol=5)
-            process.stdin.flush()
-            kind, value = pickle.load(process.stdout)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            if late.is_set():
-                raise RError(
-                    f"R did not answer in {seconds:g} seconds. Set PCAPARITY_R_TIMEOUT to allow it more."
-                ) from None
-            status = describe_exit(process.wait())
-            raise RError(f"R stopped ({status}). {last_lines(self._log.read_bytes())}".strip()) from None
-        finally:
-            timer.cancel()
-        if kind == "error":
-            raise RCodeError(f"R says: {value}")
-        return value
+            # Its scratch folder keeps R away from any .Rprofile in ours.
+            worker = Worker([*self.launcher.python, _WORKER], self.launcher.environment, cwd=None)
+            worker.ask(("for (script in scripts) source(script)", scripts), _DEFAULT_TIMEOUT)
+        except (ChildProcessError, TimeoutError) as error:
+            raise RError(f"The {self.launcher.name} R {error}\n{self.launcher.remedy}".strip()) from None
+        return worker
 
 
-def _dismiss(process: "subprocess.Popen[bytes]", folder: Path, owner: int) -> None:
-    if owner == os.getpid():
-        end_group(process)
-        shutil.rmtree(folder, ignore_errors=True)
+def _evaluate(worker: Worker, code: str, variables: Wire, seconds: float) -> Any:
+    try:
+        kind, value = worker.ask((code, variables), seconds)
+    except TimeoutError as error:
+        raise RError(f"R {error}. Set PCAPARITY_R_TIMEOUT to allow it more seconds.") from None
+    except ChildProcessError as error:
+        raise RError(f"R {error}") from None
+    if kind == "error":
+        raise RCodeError(f"R says: {value}")
+    return from_wire(value)
 
 
 def _time_limit() -> float:
-    given = os.environ.get("PCAPARITY_R_TIMEOUT") or DEFAULT_TIMEOUT
+    given = os.environ.get("PCAPARITY_R_TIMEOUT") or _DEFAULT_TIMEOUT
     with suppress(ValueError):
         if 0 < (seconds := float(given)) <= threading.TIMEOUT_MAX:
             return seconds

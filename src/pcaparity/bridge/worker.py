@@ -11,6 +11,7 @@ import pickle
 import queue
 import signal
 import threading
+from collections.abc import Callable
 from importlib import metadata
 from typing import Any, BinaryIO
 
@@ -81,7 +82,7 @@ class EmbeddedR:
 
 
 def _listen(stream: BinaryIO, requests: queue.Queue[Any]) -> None:
-    """Pass requests on. When the parent goes, however it goes, end R and all it started, even in mid-calculation."""
+    """Pass requests on. When the parent goes, however it goes, end this process group, even in mid-calculation."""
     try:
         while True:
             requests.put(pickle.load(stream))
@@ -89,18 +90,19 @@ def _listen(stream: BinaryIO, requests: queue.Queue[Any]) -> None:
         os.killpg(0, signal.SIGKILL)
 
 
-def main() -> None:
-    # The protocol moves to descriptors of its own, so that nothing R prints or reads can disturb it.
+def serve(start: Callable[[], Callable[..., Any]]) -> None:
+    """Answer requests, each a tuple of arguments, with the function that `start` returns."""
+    # The protocol moves to descriptors of its own, so that nothing that is printed or read can disturb it.
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     requests: queue.Queue[Any] = queue.Queue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
-    r = EmbeddedR()
+    answer = start()
     while True:
-        pickle.dump(r.answer(*requests.get()), outgoing, protocol=5)
+        pickle.dump(answer(*requests.get()), outgoing, protocol=5)
         outgoing.flush()
 
 
 if __name__ == "__main__":
-    main()
+    serve(lambda: EmbeddedR().answer)

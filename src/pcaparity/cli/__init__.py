@@ -7,11 +7,13 @@ from typing import Annotated
 import typer
 
 from pcaparity import __version__
+from pcaparity.cli import r
 from pcaparity.cli.output import TROUBLE
 from pcaparity.errors import PcaparityError
 from pcaparity.text import printable
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.add_typer(r.app, name="r")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,46 @@
+"""The R installations on this machine."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pcaparity.bridge.doctor import Finding
+from pcaparity.bridge.private import PrivateR
+from pcaparity.text import byte_size, count
+from pcaparity.views.document import Block, Document, Paragraph, Table
+
+
+def describe_r(versions: Mapping[str, str]) -> str:
+    """'R 4.5.3 (private; rpy2 3.6.8, LAPACK 3.12.0, libopenblas.so)'."""
+    v = versions
+    return f"R {v['r']} ({v['source']}; rpy2 {v['rpy2']}, LAPACK {v['lapack']}, {v['blas']})"
+
+
+def list_document(installed: Sequence[PrivateR], cache: Path) -> Document:
+    if not installed:
+        return Document("R", Paragraph(f"No private R in {cache}. `pcaparity r install` fetches one."), [])
+    rows = [[r.version, ", ".join(r.packages), byte_size(r.size), r.folder.name] for r in installed]
+    verdict = Paragraph(f"{count(len(rows), 'private R', 'private copies of R')} in {cache}")
+    return Document("R", verdict, [Table(["R", "With", "Size", "Folder"], rows, align="llrl")])
+
+
+def doctor_document(system: Finding, privates: Sequence[Finding], cache: Path, *, offline: bool) -> Document:
+    """The verdict is bad if a private R is broken, or if no R works and none may be fetched."""
+    blocks: list[Block] = [
+        Paragraph(f"{finding.name}: works. {describe_r(finding.versions)}", "good")
+        if finding.versions
+        else Paragraph(f"{finding.name}: {finding.problem}", "neutral" if finding is system else "bad")
+        for finding in (system, *privates)
+    ]
+    blocks.append(
+        Paragraph(f"Cache: {cache}. Downloads are {'forbidden by PCAPARITY_OFFLINE' if offline else 'allowed'}.")
+    )
+    working = [finding.versions for finding in (system, *privates) if finding.versions]
+    if any(finding.problem for finding in privates):
+        verdict = Paragraph("A private R is broken.", "bad")
+    elif working:
+        verdict = Paragraph(f"Live checks use {describe_r(working[0])}.", "good")
+    elif offline:
+        verdict = Paragraph("No R works here, and PCAPARITY_OFFLINE forbids fetching one.", "bad")
+    else:
+        verdict = Paragraph("No R works here yet. The first live check, or `pcaparity r install`, fetches one.")
+    return Document("R", verdict, blocks)
