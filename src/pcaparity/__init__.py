@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pcaparity.comparison.compare import compare as compare
+    from pcaparity.comparison.outcome import Comparison as Comparison
     from pcaparity.errors import InputError as InputError
     from pcaparity.errors import PcaparityError as PcaparityError
     from pcaparity.stats.eigen import eigen as eigen
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Comparison": "comparison.outcome",
+    "compare": "comparison.compare",
     "matrix": "stats.random",
     "RRandom": "stats.random",
     "cor": "stats.moments",

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-_RESERVED = frozenset(
-    ["if", "else", "repeat", "while", "function", "for", "next", "break", "in", "TRUE", "FALSE", "NULL", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"]
+_RESERVED = re.compile(
+    "if|else|repeat|while|function|for|next|break|in|TRUE|FALSE|NULL|Inf|NaN|NA(_(integer|real|character|complex)_)?"
 )
 _VALID_START = re.compile(r"[^\W\d_]|\.(?![0-9])")
 _INVALID = re.compile(r"[^\w.]|[¹²³¼½¾⁰⁴-⁹₀-₉]")
@@ -33,4 +33,4 @@ def make_names(labels: Iterable[object]) -> list[str]:
 
 def _syntactic(label: str) -> str:
     name = _INVALID.sub(".", label if _VALID_START.match(label) else f"X{label}")
-    return f"{name}." if name in _RESERVED else name
+    return f"{name}." if _RESERVED.fullmatch(name) else name

@@ -146,7 +146,9 @@ def _would_copy_much(frame: pd.DataFrame) -> bool:
 
 
 def _from_polars(frame: Any) -> Table:
-    _refuse_columns([name for name, dtype in frame.schema.items() if not (dtype.is_numeric() or dtype == bool)])
+    _refuse_columns(
+        [name for name, dtype in frame.schema.items() if not (dtype.is_numeric() or dtype.to_python() is bool)]
+    )
     return Table(_Columns(frame.get_columns()) if frame.width else np.empty((0, 0)), None, pd.Index(frame.columns))
 
 
