@@ -19,6 +19,9 @@ reference_prcomp <- function(x, center = TRUE, scale = FALSE, tol = NULL, rank =
 reference_princomp <- function(x = NULL, cor = FALSE, covmat = NULL, fix_sign = TRUE, scores = TRUE,
                                na_action = "fail") {
   rows <- if (!is.null(x)) complete_rows(x, na_action)
+  if (is.list(covmat)) {
+    covmat <- list(cov = covmat$cov, center = covmat$center, n.obs = c(covmat$n_obs, covmat$n.obs, NA)[1])
+  }
   fit <- if (is.null(covmat)) {
     princomp(rows, cor = cor, scores = scores, fix_sign = fix_sign)
   } else if (is.null(x)) {

@@ -131,3 +131,9 @@ def test_doctor_fails_when_no_r_works_and_none_may_be_fetched(cache, cli, monkey
     run = cli("r", "doctor")
     assert run.status == 2
     assert "There is no R on the PATH" in run.out
+
+
+def test_a_path_that_r_cannot_run_from_is_refused_before_any_download(cache, monkeypatch):
+    monkeypatch.setenv("PCAPARITY_CACHE", str(cache / "my files"))
+    with pytest.raises(RError, match=r"because of the ' '.*PCAPARITY_CACHE"):
+        connect("4.5")

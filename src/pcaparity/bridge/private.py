@@ -105,6 +105,11 @@ def install(wanted: PrivateR) -> None:
             f"{wanted} is not installed, and PCAPARITY_OFFLINE forbids the download. "
             f"Run `{command}` once with that variable unset."
         )
+    if special := re.search(r"""[\s"'`$&;|<>()\\*?:]""", str(wanted.folder)):
+        raise RError(
+            f"R's start-up scripts cannot run from {cache_folder()}, because of the {special[0]!r} in it. "
+            "Set PCAPARITY_CACHE to a folder with a plainer path."
+        )
     with _locked(wanted.folder):
         if wanted.is_installed:
             return

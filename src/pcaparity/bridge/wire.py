@@ -92,7 +92,9 @@ def _array(kind: str, content: Any) -> NDArray[Any]:
     if kind == "character":
         return np.array(content, dtype=object)
     if kind == "double":
-        return np.frombuffer(content, dtype=np.float64)
+        values = np.frombuffer(content, dtype=np.float64)
+        values[np.isnan(values)] = np.nan  # R's NA is a signalling NaN, at which NumPy warns
+        return values
     numbers = np.frombuffer(content, dtype=np.int32)
     if (missing := numbers == _NA_INTEGER).any():
         return np.where(missing, np.nan, numbers)
