@@ -1,0 +1,59 @@
+"""The table options that every command with a DATA file shares."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, Literal
+
+import typer
+
+from pcaparity.readers.options import DecimalMark, TableOptions
+
+
+def _option(flag: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(flag, help=text, metavar=metavar, rich_help_panel="Reading the table", show_default=False)
+
+
+def _table_options(
+    transpose: Annotated[bool, _option("--transpose", "The file has variables in rows.")] = False,
+    columns: Annotated[list[str] | None, _option("--columns", "Use only these variables.", "A,B")] = None,
+    exclude: Annotated[list[str] | None, _option("--exclude", "Leave these columns out.", "A,B")] = None,
+    na: Annotated[Literal["fail", "omit"], _option("--na", "omit drops the rows with missing cells.")] = "fail",
+    log2: Annotated[bool, _option("--log2", "Take log2(x + 1).")] = False,
+    drop_constant: Annotated[bool, _option("--drop-constant", "Leave constant variables out.")] = False,
+    top: Annotated[int | None, _option("--top", "Keep the N variables of most variance.", "N")] = None,
+    sheet: Annotated[str | None, _option("--sheet", "The sheet of a workbook.", "NAME")] = None,
+    encoding: Annotated[str | None, _option("--encoding", "If not Unicode: gbk, big5, cp1252, ...", "NAME")] = None,
+    header: Annotated[bool | None, _option("--header/--no-header", "Whether the first row holds names.")] = None,
+    decimal: Annotated[DecimalMark | None, _option("--decimal", "The decimal mark, if in doubt.", "MARK")] = None,
+) -> TableOptions:
+    return TableOptions(
+        transpose=transpose,
+        columns=tuple(columns or ()),
+        exclude=tuple(exclude or ()),
+        na=na,
+        log2=log2,
+        drop_constant=drop_constant,
+        top=top,
+        sheet=sheet,
+        encoding=encoding,
+        header=header,
+        decimal=decimal,
+        command_line=True,
+    )
+
+
+def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the table options in place of the command's parameter `table_options: TableOptions`."""
+    own = [p for p in inspect.signature(command, eval_str=True).parameters.values() if p.name != "table_options"]
+    shared = inspect.signature(_table_options).parameters
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        options = _table_options(**{name: arguments.pop(name) for name in shared})
+        command(**arguments, table_options=options)
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    return run

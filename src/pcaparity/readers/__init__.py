@@ -1,0 +1,1 @@
+"""Tables and PCA results, from the files and objects that people have."""

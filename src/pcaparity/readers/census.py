@@ -1,0 +1,100 @@
+"""What the columns of a table hold, counted block by block, and the faults that the count shows."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from pcaparity.errors import InputError
+from pcaparity.readers.cells import FIGURE, GROUPED, is_number, matches
+from pcaparity.readers.options import TableOptions
+from pcaparity.readers.source import Block, Source
+from pcaparity.text import count
+
+_TOTAL = re.compile(r"(?i)((grand|sub|column)[ -]?)?(totals?|sum|summe|gesamt|mean|average):?|[合总總小][计計]|平均值?")
+
+
+class Census:
+    """Tells columns of labels from columns of numbers, which may have bad cells."""
+
+    def __init__(self, source: Source, options: TableOptions) -> None:
+        self.source, self.options = source, options
+        self.rows = 0
+        self.numbers, self.words, self._figures, self._names = np.zeros((4, len(source.names)), dtype=np.int64)
+        self._sums = np.zeros(len(source.names))
+        self._first_word: dict[int, tuple[Block, int]] = {}
+        self._last: Block
+
+    def add(self, block: Block) -> None:
+        present = ~np.isnan(block.values)
+        numbers, words = present.sum(axis=0), block.words.sum(axis=0)
+        self.rows, self._last = self.rows + len(block), block
+        self.numbers += numbers
+        self.words += words
+        with np.errstate(all="ignore"):
+            self._sums += block.values.sum(axis=0)
+        for j in np.flatnonzero(words).tolist():
+            self._first_word.setdefault(j, (block, int(block.words[:, j].argmax())))
+            if numbers[j] < words[j] and j != self.source.row_names:
+                cells = block.text[j].filter(block.words[:, j])
+                figures = matches(cells, FIGURE)
+                self._figures[j] += figures.sum()
+                self._names[j] += pc.count_distinct(cells.filter(~figures)).as_py()
+
+    def is_text(self, column: int) -> bool:
+        """Numbers may occur among many different names, but not among a few words like ND or <0.05."""
+        if self.numbers[column]:
+            return bool(self._names[column] > 2 * self.numbers[column])
+        return bool(self.words[column] and 2 * self._figures[column] <= self.words[column])
+
+    def require_numbers(self, columns: list[int]) -> None:
+        """Raise at the first cell of these columns that is neither a number nor missing."""
+        spoilt = [j for j in columns if self.words[j]]
+        if not spoilt:
+            return
+        column = min(spoilt, key=lambda j: self._first_word[j][0].lines[self._first_word[j][1]])
+        block, row = self._first_word[column]
+        cell, name = block.cell(row, column), self.source.name(column)
+        others = int(self.words[spoilt].sum()) - 1
+        more = f" (and {count(others, 'more cell')} like it)" if others else ""
+        raise InputError(
+            f"{place(self.source, block, row)}, column {name!r}: {cell[:40]!r} is not a number{more}. "
+            + self._remedy(cell, name, block.words[row, columns])
+        )
+
+    def _remedy(self, cell: str, name: str, row: np.ndarray) -> str:
+        leave_out = f"leave the column out with {self.options.spell('exclude', [name])}"
+        if re.fullmatch(f"[-+]?{GROUPED}", cell):
+            return f"Save the file without thousands separators, or {leave_out}."
+        if is_number(cell):
+            return f"The decimal mark was taken to be {self.source.decimal!r}. Use one mark throughout, and name it with {self.options.spell('decimal', ',' if ',' in cell else '.')}."
+        if re.match(FIGURE, cell) or 2 * row.sum() <= len(row) or len(row) == 1:
+            return f"Write a plain number there, or NA if it is missing, or {leave_out}."
+        return "If this row holds units, headings or a note, delete it."
+
+    def require_no_totals(self, columns: list[int], labels: list[int]) -> None:
+        """Raise if a last row is called a total, or is the sum of the rows above it."""
+        block = self._last
+        rows = range(max(len(block) - 3, 0), len(block))
+        called = [i for i in rows for j in labels[:2] if _is_called_total(block, i, j)]
+        last = block.values[-1, columns]
+        with np.errstate(all="ignore"):
+            adds_up = np.isclose(self._sums[columns], 2 * last, rtol=1e-5, atol=0).all()
+        # In a small or sparse table a row may be the sum of the others by chance.
+        if called or (adds_up and self.rows > 4 and np.count_nonzero(last) > 1):
+            raise InputError(
+                f"{place(self.source, block, min(called, default=len(block) - 1))} looks like a row of totals, "
+                f"which would distort the PCA. Delete it or, if it is data, {'rename it' if called else 'move it up'}."
+            )
+
+
+def _is_called_total(block: Block, row: int, column: int) -> bool:
+    cell = block.cell(row, column)
+    return bool(_TOTAL.fullmatch(cell)) and pc.sum(pc.equal(block.cells(column), cell)).as_py() == 1
+
+
+def place(source: Source, block: Block, row: int) -> str:
+    """'data.csv, line 7 ('Alaska')'."""
+    column = source.row_names or 0
+    named = source.row_names is not None or (block.words[row, 0] and block.words[:, 0].all())
+    return f"{source.path}, {source.unit} {block.lines[row]}" + (f" ({block.cell(row, column)!r})" if named else "")

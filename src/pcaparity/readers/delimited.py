@@ -1,0 +1,230 @@
+"""Delimited text. Arrow parses the regular blocks of a file; the csv module, which is slower, the others."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from pcaparity.errors import InputError, TooLargeError
+from pcaparity.progress import progress
+from pcaparity.readers import limits
+from pcaparity.readers.cells import MISSING, is_number, matches
+from pcaparity.readers.layout import (
+    HEAD_ROWS,
+    JUDGED_COLUMNS,
+    Layout,
+    Row,
+    block_of_rows,
+    find_decimal,
+    find_layout,
+    usual_width,
+)
+from pcaparity.readers.options import TableOptions
+from pcaparity.readers.source import Block, Source, block_of_columns
+
+BLOCK_CHARACTERS = 1 << 24
+_HEAD_CHARACTERS = 1 << 18
+_LINES_IN_A_CELL = 100
+
+
+def open_delimited(path: Path, options: TableOptions) -> Source:
+    with open_text(path, options) as (text, _):
+        lines = _head(path, text)
+    delimiter = _find_delimiter(path, lines, options)
+    layout = find_layout(path, list(_rows(path, lines, delimiter)), options)
+    decimal = find_decimal(path, layout.body, delimiter, options)
+    body = _Body(path, options, layout, delimiter, decimal)
+    return Source(path, layout.names, body.blocks, layout.row_names, "line", decimal, True, layout.notes)
+
+
+@contextmanager
+def open_text(path: Path, options: TableOptions) -> Iterator[tuple[IO[str], IO[bytes]]]:
+    """The file as text with plain line ends, and the bytes underneath, whose position shows the progress."""
+    with limits.reading(path, "text"), path.open("rb") as raw, ExitStack() as stack:
+        decompress = limits.DECOMPRESSORS.get(path.suffix.lower())
+        data = stack.enter_context(decompress(raw)) if decompress else raw
+        start = data.peek(3)
+        marked = "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None
+        encoding = marked or (None if start.startswith(codecs.BOM_UTF8) else options.encoding) or "utf-8-sig"
+        try:
+            yield stack.enter_context(io.TextIOWrapper(data, encoding)), raw
+        except UnicodeDecodeError as error:
+            near = error.object[max(error.start - 12, 0) : error.end + 12].decode("ascii", "replace")
+            raise InputError(
+                f"{path} is not {options.encoding or 'UTF-8'} text (near {near!r}). Save it as UTF-8, or name its "
+                f"encoding: {options.spell('encoding', 'gbk')} for simplified Chinese, big5 for traditional, "
+                "cp1252 for Western European."
+            ) from None
+
+
+@dataclass(frozen=True)
+class _Body:
+    """The rows under the header."""
+
+    path: Path
+    options: TableOptions
+    layout: Layout
+    delimiter: str
+    decimal: str
+
+    def blocks(self, spelt: Collection[int]) -> Iterator[Block]:
+        width, line = len(self.layout.names), self.layout.skipped_lines
+        worded = {j for row in self.layout.body[:1] for j, cell in enumerate(row.cells) if not is_number(cell)}
+        with (
+            open_text(self.path, self.options) as (text, raw),
+            progress(f"Reading {self.path.name}", self.path.stat().st_size) as advance,
+        ):
+            for _ in range(line):
+                text.readline()
+            position = 0
+            while chunk := _whole_rows(self.path, text):
+                block = self._by_arrow(chunk, line, worded.union(spelt), spelt)
+                if block is None:
+                    block = self._by_arrow(chunk, line, range(width), spelt)
+                if block is None:
+                    rows = _rows(self.path, io.StringIO(chunk), self.delimiter, line)
+                    block = block_of_rows(self.path, map(self._fitted, rows), width, spelt, self.decimal)
+                worded = set(np.flatnonzero(block.words.any(axis=0)).tolist())
+                line += chunk.count("\n")
+                advance(raw.tell() - position)
+                position = raw.tell()
+                if len(block):
+                    yield block
+
+    def _fitted(self, row: Row) -> Row:
+        """With as many trailing separators as the table has."""
+        names = self.layout.names
+        if len(row.cells) == len(names) or row.reach > len(names):
+            return row
+        needed = Row(0, names).reach or self.layout.body[0].reach
+        return row if len(row.cells) < needed else replace(row, cells=(row.cells + [""] * len(names))[: len(names)])
+
+    def _by_arrow(self, chunk: str, line: int, text: Collection[int], spelt: Collection[int]) -> Block | None:
+        """None unless each line is one full row, with numbers in all but the `text` columns."""
+        data = chunk.rstrip("\n").encode() + b"\n"
+        names = [str(j) for j in range(len(self.layout.names))]
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(data),
+                arrow_csv.ReadOptions(column_names=names, block_size=max(1 << 20, 4096 * len(names))),
+                arrow_csv.ParseOptions(delimiter=self.delimiter),
+                arrow_csv.ConvertOptions(
+                    column_types={n: pa.large_string() if j in text else pa.float64() for j, n in enumerate(names)},
+                    null_values=MISSING,
+                    decimal_point=self.decimal,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if len(table) != data.count(b"\n") or (self.delimiter == " " and re.search(b"(?m)^ |  | $", data)):
+            return None
+        block = block_of_columns(table, line + 1 + np.arange(len(table)), spelt, self.decimal)
+        blank = np.isnan(block.values[:, 0]) & ~block.words[:, 0]
+        if (np.isnan(block.values[blank]) & ~block.words[blank]).all(axis=1).any():
+            return None
+        # Arrow takes a quote after padding for part of the cell, and one left open for the start of it.
+        irregular = b'"' in data and (data.count(b'"') % 2 or any(matches(c, '^"').any() for c in block.text.values()))
+        return None if irregular else block
+
+
+def _line(path: Path, text: IO[str]) -> str:
+    line = text.readline(limits.LINE_CHARACTERS)
+    if len(line) == limits.LINE_CHARACTERS:
+        raise TooLargeError(
+            f"{path} has a line of more than {limits.LINE_CHARACTERS:,} characters, the limit. "
+            "Save a table that wide as Parquet or .npy."
+        )
+    return line
+
+
+def _head(path: Path, text: IO[str]) -> list[str]:
+    lines: list[str] = []
+    rows = size = 0
+    while (rows < 8 or (rows < HEAD_ROWS and size < _HEAD_CHARACTERS)) and (line := _line(path, text)):
+        if "\0" in line:
+            raise InputError(
+                f"{path} is not text. Tables may be delimited text, .xlsx, .parquet, .npy or .rds, under their own "
+                "extension. UTF-16 with no byte-order mark needs its encoding named, as utf-16-le."
+            )
+        lines.append(line)
+        rows, size = rows + bool(line.strip(',;\t\n "') and line[0] != "#"), size + len(line)
+    return lines
+
+
+def _whole_rows(path: Path, text: IO[str]) -> str:
+    """The next block of text, ending at a line end outside quotes."""
+    chunk = text.read(BLOCK_CHARACTERS)
+    more = [_line(path, text)]
+    quotes = (chunk.count('"') if '"' in chunk else 0) + more[0].count('"')
+    while quotes % 2 and more[-1] and len(more) < _LINES_IN_A_CELL:
+        more.append(_line(path, text))
+        quotes += more[-1].count('"')
+    return chunk + "".join(more)
+
+
+def _rows(path: Path, lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row]:
+    latest = ""
+
+    def remembered() -> Iterator[str]:
+        nonlocal latest
+        for latest in lines:
+            yield latest.strip(" \n") + "\n"
+
+    reader = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True)
+    start = before + 1
+    unclosed = "{}, line {} opens a quote that is not closed. Close or remove it."
+    try:
+        for cells in reader:
+            line = before + reader.line_num
+            if line > start and any(cell.count(delimiter) >= max(len(cells) - 1, 1) and "\n" in cell for cell in cells):
+                raise InputError(unclosed.format(path, start))
+            start = line + 1
+            if any(trimmed := [cell.strip() for cell in cells]):
+                yield Row(line, trimmed, latest.rstrip().endswith('"'))
+    except csv.Error:
+        raise InputError(unclosed.format(path, start)) from None
+
+
+def _find_delimiter(path: Path, lines: list[str], options: TableOptions) -> str:
+    """The separator that gives the most rows of one width, then the most numbers.
+
+    `csv.Sniffer` goes by the counts of characters alone, and so splits R's `write.csv2` at its decimal commas.
+    """
+    fits = {}
+    for delimiter in "\t;,| ":
+        if any(delimiter in line for line in lines) and (rows := _trial(path, lines, delimiter)):
+            width = usual_width(rows)
+            regular = [row for row in rows if len(row.cells) == width]
+            cells = [cell for row in regular[-20:] for cell in row.cells[:JUDGED_COLUMNS]]
+            numbers = sum(map(is_number, cells))
+            short_header = len(rows[0].cells) == width - 1 > 1
+            is_data = delimiter != " " or not fits or 2 * numbers > len(cells)
+            if width > 1 and is_data and not (delimiter == "," and _one_column_with_commas(rows, lines, options)):
+                fits[delimiter] = (len(regular) + short_header, numbers)
+    return max(fits, key=fits.__getitem__, default="\t")
+
+
+def _trial(path: Path, lines: list[str], delimiter: str) -> list[Row]:
+    rows: list[Row] = []
+    try:
+        rows.extend(islice(_rows(path, lines, delimiter), HEAD_ROWS))
+    except InputError:  # the wrong separator, or a fault that the real reading will name
+        pass
+    return rows
+
+
+def _one_column_with_commas(rows: list[Row], lines: list[str], options: TableOptions) -> bool:
+    """Under a single name, 2,48 is one number, not a row name and a value."""
+    if not all(is_number(line.strip()) or line.strip() in MISSING for line in lines[rows[0].line :]):
+        return False
+    return options.decimal == "," or len(rows[0].cells) == 1

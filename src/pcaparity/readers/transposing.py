@@ -1,0 +1,49 @@
+"""Turning a table that has variables in rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pcaparity.errors import InputError
+from pcaparity.readers.cells import as_text, unguarded
+from pcaparity.readers.census import Census
+from pcaparity.readers.options import TableOptions
+from pcaparity.readers.roles import is_identifier, require_distinct
+from pcaparity.readers.source import Block, Source
+from pcaparity.text import listing
+
+
+def transposed(source: Source, block: Block, options: TableOptions, labels: Sequence[str]) -> tuple[Source, Block]:
+    """The first column of text names the variables. Other such columns describe them, and are set aside.
+
+    A row of text becomes a column of labels. The file's header becomes a last column, of row names.
+    """
+    census = Census(source, options)
+    census.add(block)
+    present = [j for j in range(len(source.names)) if census.numbers[j] or census.words[j]]
+    marked = [] if source.row_names is None else [source.row_names]
+    described = [j for j in present if j not in marked and (census.is_text(j) or is_identifier(source, block, j))]
+    naming, *others = [*marked, *described] or [-1]
+    samples = sorted(set(present).difference(marked, described))
+    if not samples:
+        raise InputError(f"{source.path} has no column of numbers to analyse. Check its separator.")
+    require_distinct(source, samples)
+    names = unguarded(block.cells(naming)).to_pylist() if naming >= 0 else [""] * len(block)
+    if not options.columns and names[-1] not in options.exclude:
+        census.require_no_totals(samples, [naming] if naming >= 0 else [])
+
+    values, words = block.values[:, samples].T, block.words[:, samples].T
+    spelt = {*np.flatnonzero(words.any(axis=0)).tolist(), *(i for i, name in enumerate(names) if name in labels)}
+    text = {i: as_text([block.cell(i, j) for j in samples]) for i in spelt}
+    row_names = len(names) if any(source.names) else None
+    if row_names is not None:
+        values = np.column_stack([values, np.full(len(samples), np.nan)])
+        words = np.column_stack([words, np.ones(len(samples), bool)])
+        text[row_names] = as_text([source.name(j) for j in samples])
+        names.append("")
+    turned = Block(values, words, text, np.array(samples) + 1)
+    note = "Transposed: the file's rows are the variables"
+    note += f", and {listing(map(source.name, others))} only described them." if others else "."
+    changes = {"names": names, "row_names": row_names, "unit": "column", "levels": (), "notes": (*source.notes, note)}
+    return replace(source, read=lambda _: iter([turned]), **changes), turned  # type: ignore[arg-type]

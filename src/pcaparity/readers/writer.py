@@ -1,0 +1,32 @@
+"""Writing a labelled table as CSV that R, a spreadsheet and our reader all read back."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from pcaparity.files import written_whole
+from pcaparity.readers.cells import guarded
+
+
+def write_table(path: Path, blocks: pd.DataFrame | Iterable[pd.DataFrame], *, inputs: Iterable[Path] = ()) -> None:
+    """Write a frame, or blocks of its rows, whole or not at all and never over one of the `inputs`.
+
+    The index comes first, under its name if it has one. Floats keep every bit. A label that a spreadsheet would
+    run as a formula gets an apostrophe before it, which our reader takes off again.
+    """
+    with written_whole(path, inputs=inputs) as draft, draft.open("wb") as file:
+        for number, frame in enumerate([blocks] if isinstance(blocks, pd.DataFrame) else blocks):
+            csv.write_csv(_arrow(frame), file, csv.WriteOptions(include_header=number == 0, batch_size=8192))
+
+
+def _arrow(frame: pd.DataFrame) -> pa.Table:
+    names = _labels(["" if frame.index.name is None else frame.index.name, *frame.columns]).to_pylist()
+    columns = [frame.index, *(cells for _, cells in frame.items())]
+    return pa.table([pa.array(c, from_pandas=True) if c.dtype.kind in "fiu" else _labels(c) for c in columns], names)
+
+
+def _labels(labels: Iterable[object]) -> pa.Array:
+    return guarded(pa.array(pd.Series(list(labels), dtype="string").fillna(""), pa.large_string()))
