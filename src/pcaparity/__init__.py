@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from pcaparity.comparison.outcome import Comparison as Comparison
     from pcaparity.errors import InputError as InputError
     from pcaparity.errors import PcaparityError as PcaparityError
+    from pcaparity.exploration.batches import batch_effect as batch_effect
+    from pcaparity.exploration.outliers import outliers as outliers
     from pcaparity.stats.eigen import eigen as eigen
     from pcaparity.stats.eigen import eigen_pca as eigen_pca
     from pcaparity.stats.moments import cor as cor
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "batch_effect": "exploration.batches",
+    "outliers": "exploration.outliers",
     "Comparison": "comparison.outcome",
     "compare": "comparison.compare",
     "matrix": "stats.random",
