@@ -36,6 +36,7 @@ class Eigen(Printed):
         return _printed(self.values, self.vectors)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class EigenPCA(Fit):
     """What `eigen_pca` returns. Round-off can leave a null eigenvalue just below zero, as in R."""
 

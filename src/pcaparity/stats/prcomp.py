@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,6 +18,7 @@ from pcaparity.stats.printing import format_matrix, format_vector
 from pcaparity.stats.result import PCAResult, Route
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Prcomp(Fit):
     """What `prcomp` returns, under R's names."""
 

@@ -1,6 +1,7 @@
 """R's `princomp`: PCA by the eigenvectors of a covariance matrix with the divisor n."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,6 +20,7 @@ from pcaparity.text import listing
 _EPSILON = np.finfo(float).eps
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Princomp(Fit):
     """What `princomp` returns."""
 
