@@ -1,0 +1,85 @@
+"""`pcaparity pca`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pcaparity.cli.output import AsJson, Report, deliver
+from pcaparity.cli.tables import with_table_options
+from pcaparity.errors import InputError
+from pcaparity.files import refuse_overwriting
+from pcaparity.readers.options import TableOptions
+from pcaparity.text import listing
+
+if TYPE_CHECKING:
+    from pcaparity.stats.prcomp import Prcomp
+
+_OUTPUTS = ("scores.csv", "rotation.csv", "sdev.csv")
+
+
+@with_table_options
+def pca(
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="A table with samples in rows.")],
+    table_options: TableOptions,
+    scale: Annotated[bool, typer.Option("--scale", help="Give every variable unit variance.")] = False,
+    rank: Annotated[int | None, typer.Option(min=1, metavar="K", help="Keep the first K components.")] = None,
+    group: Annotated[str | None, typer.Option(metavar="COLUMN", help="Test the components against this batch.")] = None,
+    adjust: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Allow for this biology first. May be repeated.")
+    ] = None,
+    samples: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A sample sheet with those columns, joined by name.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write sdev.csv, rotation.csv and scores.csv.")
+    ] = None,
+    as_json: AsJson = False,
+    report: Report = None,
+) -> None:
+    """Run R's prcomp on a table, and look for batch effects and outliers."""
+    from pcaparity.exploration.overview import explore
+    from pcaparity.exploration.study import load_study
+    from pcaparity.provenance import python_versions
+    from pcaparity.stats.prcomp import prcomp
+    from pcaparity.views.pca import pca_document
+
+    adjust = list(dict.fromkeys(adjust or ()))
+    _require_a_group(group, adjust, samples)
+    inputs = [data] if samples is None else [data, samples]
+    outputs = [] if out is None else [out / name for name in _OUTPUTS]
+    for path in [*outputs, *filter(None, [report])]:
+        refuse_overwriting(path, inputs)
+
+    study = load_study(data, table_options, group=group, adjust=adjust, samples=samples)
+    fit = prcomp(study.table.data, scale=scale)
+    overview = explore(fit, rank=rank, group=study.group, adjust=study.adjust)
+    statement = list(study.statement)
+    if outputs:
+        _write(fit, rank, outputs)
+        statement.append(f"Wrote {listing(reversed(_OUTPUTS), quote=False)} to {out}.")
+
+    options = {"scale": scale, "rank": rank, "group": group, "adjust": adjust}
+    record: dict[str, Any] = {"command": "pca"}
+    if as_json or report:  # Hashing a large file takes time that the terminal has no use for.
+        record |= {**study.to_dict(), "options": options, "versions": {"python": python_versions()}}
+    document = pca_document(overview, name=data.name, statement=statement, record=record)
+    deliver(document, evidence=record | overview.to_dict() if as_json else None, report=report, inputs=inputs)
+
+
+def _require_a_group(group: str | None, adjust: Sequence[str], samples: Path | None) -> None:
+    if group is None and (adjust or samples):
+        raise InputError(f"{'--adjust' if adjust else '--samples'} needs --group COLUMN, the batch to test.")
+    if group in adjust:
+        raise InputError(f"{group!r} is both --group and --adjust. Adjust for the biology, and group by the batch.")
+
+
+def _write(fit: "Prcomp", rank: int | None, paths: Sequence[Path]) -> None:
+    """The scores go first: if the disk fills, the folder is left as it was."""
+    from pcaparity.readers.writer import write_table
+
+    scores, rotation, sdev = paths
+    write_table(scores, (block.iloc[:, :rank] for block in fit.score_blocks()))
+    write_table(rotation, fit.rotation.iloc[:, :rank])
+    write_table(sdev, fit.sdev.rename_axis("component").to_frame())

@@ -1,0 +1,1 @@
+"""What a PCA says about its table: how many components, batch effects, outliers, and the geometry of plots."""

@@ -1,0 +1,120 @@
+"""Everything that `pcaparity pca` says about a fit, from one pass over its scores."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import norm
+
+from pcaparity.exploration.batches import BatchTest
+from pcaparity.exploration.components import Components, components_of
+from pcaparity.exploration.effect import BatchEffect
+from pcaparity.exploration.outliers import Outliers, OutlierSearch, components_reaching
+from pcaparity.exploration.sample import Sample, Sampler
+from pcaparity.progress import progress
+from pcaparity.stats.fit import Importance
+from pcaparity.stats.prcomp import Prcomp
+from pcaparity.stats.result import PCAResult
+
+_DOMINANT_SHARE = 0.9
+_LEADING_COMPONENTS, _HEAVIEST_VARIABLES = 5, 5
+
+
+@dataclass(frozen=True)
+class Reconstruction:
+    """What `rank` components leave out: its share of the variance, and its root mean square over the cells."""
+
+    rank: int
+    share: float
+    rms: float
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """`reaching` maps a percentage to the components needed; `kaiser` counts eigenvalues above 1, if scaled."""
+
+    components: Components
+    summary: Importance
+    scaled: bool
+    reaching: Mapping[int, int]
+    kaiser: int | None
+    heaviest: Mapping[str, pd.Series]
+    reconstruction: Reconstruction
+    dominant: tuple[Hashable, float] | None
+    outliers: Outliers
+    batch: BatchEffect | None
+    sample: Sample
+
+    def to_dict(self) -> dict[str, Any]:
+        known = self.components
+        return {
+            "sdev": known.sdev.tolist(),
+            "proportions": known.shares.tolist(),
+            "null_components": int(known.null.sum()),
+            "components_for_percent": {str(percent): needed for percent, needed in self.reaching.items()},
+            "kaiser": self.kaiser,
+            "heaviest_variables": {
+                component: [{"variable": str(name), "loading": value} for name, value in loadings.items()]
+                for component, loadings in self.heaviest.items()
+            },
+            "reconstruction": asdict(self.reconstruction),
+            "dominant_variable": self.dominant and {"variable": str(self.dominant[0]), "share": self.dominant[1]},
+            "outliers": self.outliers.to_dict(),
+            "batch_effect": self.batch and self.batch.to_dict(),
+        }
+
+
+def explore(
+    fit: Any, *, rank: int | None = None, group: "pd.Series | None" = None, adjust: Sequence[pd.Series] = ()
+) -> Overview:
+    """Look over a fit that has all its components. Labels are in the order of its rows."""
+    known = components_of(fit)
+    result, loadings = known.result, known.result.loadings
+    assert loadings is not None
+    search = OutlierSearch(known, rank=rank)
+    test = None if group is None else BatchTest(known, group, list(adjust), rank)
+    sampler = Sampler(known)
+    with progress("Examining the scores", known.n_rows) as advance:
+        for block in known.blocks():
+            standardised = known.standardised(block)
+            sampler.add(block, search.add(block.index, standardised))
+            if test:
+                test.add(standardised)
+            advance(len(block))
+    outliers = search.result()
+    leading = loadings.columns[known.scored[:rank][:_LEADING_COMPONENTS]]
+    scaled = result.scale is not None
+    return Overview(
+        components=known,
+        summary=Prcomp.from_result(result.replace(loadings=loadings.iloc[:, :rank], scores=None)).summary(),
+        scaled=scaled,
+        reaching={percent: components_reaching(known, percent / 100) for percent in (80, 90)},
+        kaiser=int(np.sum(known.sdev > 1 + 1e-12)) if scaled else None,
+        heaviest={name: _heaviest(loadings[name]) for name in leading},
+        reconstruction=_reconstruction(known, outliers.rank, len(loadings)),
+        dominant=dominant_variable(result),
+        outliers=outliers,
+        batch=test.result() if test else None,
+        sample=sampler.result(group, adjust),
+    )
+
+
+def dominant_variable(result: PCAResult) -> tuple[Hashable, float] | None:
+    """The variable that, unscaled, has over 90% of the variance, with its share. Needs every component's loadings."""
+    loadings = result.loadings
+    if result.scale is not None or loadings is None or len(loadings) < 2:
+        return None
+    shares = loadings.to_numpy() ** 2 @ components_of(result).shares[: loadings.shape[1]]
+    return (loadings.index[shares.argmax()], float(shares.max())) if shares.max() > _DOMINANT_SHARE else None
+
+
+def _heaviest(loadings: pd.Series) -> pd.Series:
+    return loadings.iloc[np.argsort(-np.abs(loadings.to_numpy()), kind="stable")[:_HEAVIEST_VARIABLES]]
+
+
+def _reconstruction(known: Components, rank: int, variables: int) -> Reconstruction:
+    left_over, rows = known.scored[rank:], known.n_rows
+    rms = norm(known.sdev[left_over]) * np.sqrt((rows - 1) / rows / variables)
+    return Reconstruction(rank, float(known.shares[left_over].sum()), float(rms))

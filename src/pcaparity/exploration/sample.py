@@ -1,0 +1,51 @@
+"""As many rows of scores as a picture can show, kept while all of them go by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pcaparity.exploration.components import Components
+from pcaparity.numerics.blocks import Floats
+
+MOST_NAMED = 10
+_MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 100_000, 5_000, 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """All rows, or a random sample with the worst outliers added. `labels` are the group and then the covariates."""
+
+    components: Components
+    outliers: pd.Index
+    labels: tuple[pd.Series, ...]
+
+
+class Sampler:
+    def __init__(self, known: Components) -> None:
+        self._known, self._seen = known, 0
+        rows = known.n_rows
+        wanted = min(rows, int(np.clip(_MOST_CELLS // len(known.sdev), _FEWEST_ROWS, _MOST_ROWS)))
+        self._chosen = np.sort(np.random.default_rng(0).choice(rows, wanted, replace=False))
+        self._blocks: list[pd.DataFrame] = []
+        self._worst: list[tuple[float, int, pd.DataFrame]] = []
+
+    def add(self, block: pd.DataFrame, excess: Floats) -> None:
+        """`excess` is above 1 for an outlier."""
+        first, last = np.searchsorted(self._chosen, [self._seen, self._seen + len(block)])
+        self._blocks.append(block.iloc[self._chosen[first:last] - self._seen])
+        past = np.flatnonzero(excess > 1)
+        found = [
+            (excess[row], row + self._seen, block.iloc[[row]]) for row in past[np.argsort(-excess[past])[:MOST_NAMED]]
+        ]
+        self._worst = sorted(self._worst + found, key=lambda outlier: -outlier[0])[:MOST_NAMED]
+        self._seen += len(block)
+
+    def result(self, group: "pd.Series | None", adjust: Sequence[pd.Series]) -> Sample:
+        worst = [position for _, position, _ in self._worst]
+        scores = pd.concat([*(row for _, _, row in self._worst), *(block for block in self._blocks if len(block))])
+        positions, once = np.unique(np.append(worst, self._chosen).astype(np.intp), return_index=True)
+        named, scores = scores.index[: len(worst)], scores.iloc[once]
+        labels = () if group is None else tuple(c.iloc[positions].set_axis(scores.index) for c in (group, *adjust))
+        return Sample(Components(self._known.result.replace(scores=scores)), named, labels)

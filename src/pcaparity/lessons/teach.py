@@ -1,0 +1,84 @@
+"""Running a lesson's Python, checking it against R's side, and laying both out."""
+
+import io
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pcaparity.comparison.compare import compare
+from pcaparity.lessons.lesson import Lesson, Step
+from pcaparity.lessons.r_side import RSide
+from pcaparity.provenance import python_versions
+from pcaparity.stats.result import PCAResult
+from pcaparity.text import count, listing
+from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Picture, SideBySide
+from pcaparity.views.r import describe_r
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_RTOL = 1e-9
+
+
+@dataclass(frozen=True)
+class Taught:
+    """`checks` holds each statement that was put to the test, and whether it held."""
+
+    document: Document
+    checks: tuple[tuple[str, bool], ...]
+
+    @property
+    def ok(self) -> bool:
+        return all(held for _, held in self.checks)
+
+
+def teach(lesson: Lesson, r: RSide, *, live: bool) -> Taught:
+    """The code that runs here is the lesson's own, which ships with the package."""
+    scope: dict[str, Any] = {}
+    exec(lesson.imports, scope)
+    blocks: list[Block] = []
+    checks: list[tuple[str, bool]] = []
+    for number, (step, r_printed) in enumerate(zip(lesson.steps, r.printed, strict=True), 1):
+        blocks += [Heading(f"{number}. {step.title}"), Paragraph(step.text), *_run(step, r_printed, scope)]
+        found = [_agreement(name, r.values[name], scope[name]) for name in step.same]
+        found += [(statement, bool(eval(test, scope))) for statement, test in step.claims.items()]
+        blocks += [Paragraph(f"{'✓' if held else '✗'} {what}", "good" if held else "bad") for what, held in found]
+        checks += found
+    which_r = f"R {r.versions['r']} ({'live' if live else 'recorded'})"
+    provenance = {"R": describe_r(r.versions), **python_versions()}
+    return Taught(Document(lesson.title, _verdict(checks, which_r), blocks, provenance), tuple(checks))
+
+
+def _run(step: Step, r_printed: str, scope: dict[str, Any]) -> Iterator[Block]:
+    yield SideBySide(Code(step.r.rstrip(), "R", "r"), Code(step.python.rstrip(), "Python", "python"))
+    if step.picture:
+        yield Picture(partial(_draw, step.python, dict(scope)), step.picture)
+        return
+    with redirect_stdout(io.StringIO()) as printed:
+        exec(step.python, scope)
+    yield SideBySide(Code(r_printed, "R prints"), Code(printed.getvalue().rstrip(), "Python prints"))
+
+
+def _draw(code: str, scope: dict[str, Any], ax: "Axes") -> None:
+    exec(code, scope | {"ax": ax})
+
+
+def _agreement(name: str, in_r: Any, in_python: Any) -> tuple[str, bool]:
+    if isinstance(in_r, dict):
+        comparison = compare(PCAResult(**in_r, route="svd"), in_python)
+        return f"{name} in R and in Python. {comparison.headline}", comparison.ok
+    expected, found = np.squeeze(in_r), np.squeeze(np.asarray(in_python, dtype=float))
+    noise = 1e-14 * np.abs(expected).max()
+    same = expected.shape == found.shape and np.allclose(found, expected, rtol=_RTOL, atol=noise)
+    return f"{name} is the same in R and in Python", same
+
+
+def _verdict(checks: list[tuple[str, bool]], which_r: str) -> Paragraph:
+    total = count(len(checks), "check")
+    if failed := [what for what, held in checks if not held]:
+        return Paragraph(f"{len(failed)} of {total} failed against {which_r}: {listing(failed)}.", "bad")
+    return Paragraph(f"Python agrees with {which_r}: all {total} of this lesson hold.", "good")

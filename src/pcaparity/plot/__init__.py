@@ -1,0 +1,7 @@
+"""Pictures of a PCA, on Matplotlib. Each takes `ax=`, returns the axes, and changes no global setting."""
+
+from pcaparity.plot.agreement import parity
+from pcaparity.plot.points import biplot, scores
+from pcaparity.plot.variance import scree
+
+__all__ = ["biplot", "parity", "scores", "scree"]

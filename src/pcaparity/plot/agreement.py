@@ -1,0 +1,127 @@
+"""The parity plot: two results side by side, and how far apart they are."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+
+from pcaparity.comparison.outcome import Comparison
+from pcaparity.errors import InputError
+from pcaparity.exploration.components import components_of
+from pcaparity.plot.cloud import draw_cloud, frame_cloud
+from pcaparity.plot.style import BLUE, FAINT, GREY, INK, VERMILLION, axes, legend, write
+from pcaparity.stats.result import PCAResult
+
+_SYMBOLS = {"sdev": "o", "proportions": "D", "loadings": "^", "scores": "s"}
+# Errors are drawn in tolerances. Past these limits, which include 0 and NaN, they sit on the edge.
+_SMALLEST, _LARGEST = 1e-8, 1e18
+
+
+def parity(comparison: Comparison, *, names: tuple[str, str] | None = None, ax: Axes | None = None) -> Axes:
+    """Both sides' first two components, and below them each component's worst error against its tolerance.
+
+    `names` title the two sides; by default their sources do. `ax` is divided in three: the panel of
+    errors is the one returned.
+    """
+    if not isinstance(comparison, Comparison):
+        raise InputError(f"parity draws what compare(a, b) returns, not a {type(comparison).__name__}.")
+    sides = (comparison.a, comparison.b)
+    ax = axes(ax, height=6.4)
+    quantity = next((q for q in ("scores", "loadings") if all(_width(side, q) >= 2 for side in sides)), None)
+    panels = _divide(ax)
+    for panel, side, flipped, name in zip(
+        panels, sides, ((), comparison.flipped), names or _names(*sides), strict=True
+    ):
+        if quantity:
+            _draw_plane(axes(panel), side, quantity, flipped)
+        else:
+            _draw_spectrum(axes(panel), side)
+        write(panel.title, name, longest=44).set_fontsize("medium")
+    _draw_errors(ax, comparison)
+    return ax
+
+
+def _names(a: PCAResult, b: PCAResult) -> tuple[str, str]:
+    return (a.source, b.source) if a.source and b.source and a.source != b.source else ("A", "B")
+
+
+def _width(side: PCAResult, quantity: str) -> int:
+    table = getattr(side, quantity)
+    return 0 if table is None else int(table.shape[1])
+
+
+def _divide(ax: Axes) -> list[Axes]:
+    """Shrink the axes to the lower part of their place, and return two new ones above."""
+    place, box = ax.get_subplotspec(), ax.get_position()
+    shape: dict[str, Any] = {"nrows": 2, "ncols": 2, "height_ratios": (5, 4)}
+    if ax.get_figure(root=True).get_layout_engine() is None:  # type: ignore[union-attr]
+        shape |= {"hspace": 0.45, "wspace": 0.3}
+    if place is None:
+        grid: Any = ax.figure.add_gridspec(left=box.x0, right=box.x1, bottom=box.y0, top=box.y1, **shape)
+    else:
+        grid = place.subgridspec(**shape)
+    ax.set_subplotspec(grid[1, :])
+    return [ax.figure.add_subplot(grid[0, column]) for column in (0, 1)]
+
+
+def _draw_plane(ax: Axes, side: PCAResult, quantity: str, flipped: tuple[str, ...]) -> None:
+    table: pd.DataFrame = getattr(side, quantity).iloc[:, :2]
+    xy = table.to_numpy() * np.where(table.columns.isin(flipped), -1, 1)
+    xy = xy[np.isfinite(xy).all(axis=1)]
+    if len(xy):
+        draw_cloud(ax, xy, None, None, ellipses=False)
+        frame_cloud(ax, xy)
+    for axis, name in zip((ax.xaxis, ax.yaxis), table.columns, strict=True):
+        axis.set_label_text(f"{name} {quantity}" + (", sign reversed" if name in flipped else ""))
+
+
+def _draw_spectrum(ax: Axes, side: PCAResult) -> None:
+    """For sides with no plane in common: whatever each says of its components' size."""
+    if side.sdev is None and side.proportions is None and side.scores is None:
+        ax.text(0.5, 0.5, "loadings only", transform=ax.transAxes, horizontalalignment="center", color=GREY)
+        ax.set(xticks=[], yticks=[])
+        return
+    values = side.proportions if side.sdev is None and side.proportions is not None else components_of(side).sdev
+    shown = np.asarray(values)[:20]
+    ax.bar(np.arange(1, len(shown) + 1), np.where(np.isfinite(shown), shown, np.nan), color=BLUE, width=0.7)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.set(xlabel="Component", ylabel="Share of the variance" if values is side.proportions else "Standard deviation")
+
+
+def _draw_errors(ax: Axes, comparison: Comparison) -> None:
+    total = len(comparison.components)
+    size = float(np.clip(14 / np.sqrt(max(total, 1)), 2.2, 6))
+    entries: list[tuple[Artist | None, object]] = []
+    quantities = [quantity for quantity in _SYMBOLS if quantity in comparison.worst]
+    for place, quantity in enumerate(quantities):
+        offset = (place - (len(quantities) - 1) / 2) * 0.14
+        cells = [(x, c) for x, one in enumerate(comparison.components, 1) for c in one.cells if c.quantity == quantity]
+        x = np.array([number + offset for number, _ in cells])
+        excess = np.array([cell.excess for _, cell in cells])
+        look: dict[str, Any] = {"linestyle": "", "marker": _SYMBOLS[quantity], "markeredgewidth": 0}
+        for colour, chosen in ((BLUE, excess <= 1), (VERMILLION, excess > 1)):
+            ax.plot(x[chosen], excess[chosen].clip(_SMALLEST, _LARGEST), color=colour, markersize=size, **look)
+        entries.append((Line2D([], [], color=INK, **look), quantity))
+    entries.append((ax.axhline(1, color=VERMILLION, linestyle="--", linewidth=1), "tolerance"))
+    unverified = [x for x, one in enumerate(comparison.components, 1) if one.status in ("undetermined", "inconclusive")]
+    if unverified:
+        spans = [(x - 0.5, 1) for x in unverified]
+        ax.broken_barh(spans, (0, 1), transform=ax.get_xaxis_transform(), color=FAINT, linewidth=0, antialiased=False)
+        entries.append((Patch(color=FAINT), "not verified"))
+    ax.set_yscale("log")
+    lowest, highest = ax.dataLim.intervaly
+    ax.set_ylim(min(max(lowest, _SMALLEST), 1e-2) / 4, max(highest, 1e1) * 4)
+    ax.yaxis.set_major_formatter(FuncFormatter(_in_tolerances))
+    ax.yaxis.set_minor_locator(NullLocator())
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.set(xlim=(0.5, max(total, 1) + 0.5), xlabel="Component", ylabel="Worst error ÷ tolerance")
+    legend(ax, entries, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(entries), borderaxespad=0)
+
+
+def _in_tolerances(value: float, _: object) -> str:
+    return ("≤ " if value <= _SMALLEST * 1.01 else "") + f"{value:g}".replace("e+0", "e").replace("e-0", "e-")

@@ -1,0 +1,128 @@
+"""A cloud of points, with labels shown as colours and markers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.lines import Line2D
+from numpy.typing import NDArray
+
+from pcaparity.exploration.geometry import ellipse
+from pcaparity.exploration.labels import as_categories, is_measure
+from pcaparity.plot.style import FAINT, GREY, INK, PALETTE, SEQUENTIAL, legend, write
+
+_MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
+_MOST_CATEGORIES = 16  # each colour with two markers
+_MOST_VECTOR_POINTS = 1500
+_LAYER_POINTS = 10_000
+_MOST_LOPSIDED = 6
+
+
+@dataclass(frozen=True)
+class _Key:
+    """Categories for a legend. Code -1 stands for the rows in `rest`: no label, or one category too many."""
+
+    title: object
+    codes: NDArray[np.intp]
+    names: list[str]
+    rest: str | None
+
+
+def draw_cloud(
+    ax: Axes, xy: NDArray[np.float64], color: "pd.Series | None", marker: "pd.Series | None", *, ellipses: bool
+) -> None:
+    """Draw the points with their legend or colour bar. The labels are in the order of the points."""
+    measure = color if color is not None and is_measure(color) else None
+    hues = _key(None if measure is not None else color, _MOST_CATEGORIES if marker is None else len(PALETTE), len(xy))
+    shapes = _key(marker, len(_MARKERS), len(xy))
+    scale = None if measure is None else _colour_bar(ax, measure)
+    values = None if measure is None else measure.to_numpy(dtype=float, na_value=np.nan)
+    hue_codes = hues.codes if values is None else np.where(np.isfinite(values), 0, -1)
+    for hue, shape, rows in _layers(hue_codes, shapes.codes):
+        paint = {"color": _colour(hue)}
+        if scale is not None and values is not None and hue >= 0:
+            paint = {"c": values[rows], "cmap": scale.cmap, "norm": scale.norm}  # type: ignore[dict-item]
+        ax.scatter(*xy[rows].T, marker=_marker(hue, shape), **paint, **_weight(len(xy), filled=shape >= 0))  # type: ignore[misc]
+    if ellipses and len(hues.names) <= len(PALETTE):
+        for hue in range(len(hues.names)):
+            if (outline := ellipse(xy[hues.codes == hue])) is not None:
+                ax.plot(*outline.T, color="white", linewidth=2.6, alpha=0.8 if len(xy) > _MOST_VECTOR_POINTS else 0)
+                ax.plot(*outline.T, color=_colour(hue), linewidth=1.2)
+    entries = _entries(hues, by_colour=True) + _entries(shapes, by_colour=False)
+    if entries:
+        above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 5, "borderaxespad": 0}
+        legend(ax, entries, **(above if scale else {}))
+
+
+def frame_cloud(ax: Axes, xy: NDArray[np.float64]) -> None:
+    """Lines through the origin, and one unit for both axes unless that would flatten the cloud to a line."""
+    ax.axhline(0, color=FAINT, linewidth=0.9, zorder=0)
+    ax.axvline(0, color=FAINT, linewidth=0.9, zorder=0)
+    ax.margins(0.08)
+    reach = np.ptp(xy, axis=0)
+    shared = ax.get_shared_x_axes().get_siblings(ax)[1:] or ax.get_shared_y_axes().get_siblings(ax)[1:]
+    if reach.max() < _MOST_LOPSIDED * reach.min() and not shared:
+        ax.set_aspect("equal", adjustable="datalim")
+
+
+def _key(labels: "pd.Series | None", most: int, rows: int) -> _Key:
+    if labels is None:
+        return _Key(None, np.zeros(rows, dtype=np.intp), [], None)
+    categories = as_categories(labels)
+    sizes = pd.Series(categories).value_counts(sort=False).to_numpy()
+    kept = np.sort(np.argsort(-sizes, kind="stable")[:most])
+    others = len(sizes) - len(kept)
+    rest = [f"{others:,} more"] * (others > 0) + ["no label"] * bool(categories.isna().any())
+    codes = pd.Index(kept).get_indexer(categories.codes)
+    return _Key(labels.name, codes, [str(name) for name in categories.categories[kept]], " or ".join(rest) or None)
+
+
+def _layers(hues: NDArray[np.intp], shapes: NDArray[np.intp]) -> list[tuple[int, int, NDArray[np.intp]]]:
+    """Rows of one look, which Matplotlib stamps quickly. Large clouds go in thin layers, so no group hides another."""
+    layer = np.random.default_rng(0).integers(min(1 + len(hues) // _LAYER_POINTS * 3, 30), size=len(hues))
+    looks = pd.DataFrame({"layer": np.where(hues < 0, -1, layer), "hue": hues, "shape": shapes})
+    groups = looks.groupby(["layer", "hue", "shape"]).indices
+    return [(int(hue), int(shape), rows) for (_, hue, shape), rows in sorted(groups.items())]
+
+
+def _weight(points: int, *, filled: bool) -> dict[str, object]:
+    """Smaller and fainter as the cloud grows, so that its density shows."""
+    crowding = max(points / 150, 1.0)
+    return {
+        "s": max(30 * crowding**-0.45, 2.0),
+        "alpha": max(0.85 * crowding**-0.13, 0.3),
+        "linewidths": 0 if filled else 0.8,
+        "rasterized": points > _MOST_VECTOR_POINTS,
+    }
+
+
+def _colour(hue: int) -> str:
+    return GREY if hue < 0 else PALETTE[hue % len(PALETTE)]
+
+
+def _marker(hue: int, shape: int) -> str:
+    return "x" if shape < 0 else _MARKERS[shape + max(hue, 0) // len(PALETTE)]
+
+
+def _colour_bar(ax: Axes, measure: pd.Series) -> ScalarMappable:
+    norm = Normalize()
+    norm.autoscale(np.ma.masked_invalid(measure.to_numpy(dtype=float, na_value=np.nan)))
+    scale = ScalarMappable(norm, SEQUENTIAL)
+    bar = ax.figure.colorbar(scale, ax=ax, pad=0.02, aspect=28)
+    bar.outline.set_visible(False)
+    write(bar.ax.yaxis.label, "" if measure.name is None else measure.name)
+    return scale
+
+
+def _entries(key: _Key, *, by_colour: bool) -> list[tuple[Artist | None, object]]:
+    def symbol(code: int) -> Line2D:
+        colour, marker = (_colour(code), _marker(code, 0)) if by_colour else (INK, _marker(0, code))
+        return Line2D([], [], linestyle="", marker=marker, color=colour, markersize=5.5)
+
+    heading: list[tuple[Artist | None, object]] = [] if key.title is None else [(None, key.title)]
+    rest = [] if key.rest is None else [(symbol(-1), key.rest)]
+    return [*heading, *((symbol(code), name) for code, name in enumerate(key.names)), *rest]

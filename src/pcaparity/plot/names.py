@@ -1,0 +1,71 @@
+"""Naming points so that the names cover neither one another nor the edge of the plot."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox
+from numpy.typing import NDArray
+
+from pcaparity.plot.style import GREY, write
+
+_DISTANCES = (5, 13, 24, 38, 54)  # in points; past the first, a line leads to the name
+_TURNS = np.radians([0, 35, -35, 70, -70, 110, -110, 145, -145, 180])
+
+
+def name_points(ax: Axes, names: Sequence[tuple[object, NDArray[np.float64], str]]) -> None:
+    """Write each (name, position, colour) at the first free place around it, trying away from the origin first."""
+    if not names:
+        return
+    _settle(ax)
+    pixels = ax.figure.dpi / 72
+    anchors = ax.transData.transform([position for _, position, _ in names])
+    taken = [Bbox([anchor, anchor]).padded(2 * pixels) for anchor in anchors]
+    for (name, position, colour), anchor in zip(names, anchors, strict=True):
+        probe = write(ax.text(0, 0, "", fontsize="small"), name)
+        size = probe.get_window_extent().size
+        probe.remove()
+        outwards = anchor - ax.transData.transform((0, 0))
+        places = [
+            (distance, _box(anchor, np.arctan2(*outwards[::-1]) + turn, distance * pixels, size))
+            for distance in _DISTANCES
+            for turn in _TURNS
+        ]
+        distance, box = min(places, key=lambda place: _clashes(place[1], taken, ax.bbox))
+        taken.append(box.padded(pixels))
+        leader = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 2}
+        text = ax.annotate(
+            "",
+            tuple(position),
+            tuple((box.get_points().mean(axis=0) - anchor) / pixels),
+            textcoords="offset points",
+            horizontalalignment="center",
+            verticalalignment="center",
+            fontsize="small",
+            color=colour,
+            bbox={"boxstyle": "round,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.7},
+            arrowprops=leader if distance > _DISTANCES[0] else None,
+            in_layout=False,
+        )
+        write(text, name)
+
+
+def _settle(ax: Axes) -> None:
+    """Bring the axes to the size and limits that they will be drawn with."""
+    figure = ax.get_figure(root=True)
+    if figure and (engine := figure.get_layout_engine()):
+        engine.execute(figure)
+    ax.autoscale_view()
+    ax.apply_aspect()
+
+
+def _box(anchor: NDArray[np.float64], angle: float, distance: float, size: NDArray[np.float64]) -> Bbox:
+    """A box of this size whose near side is `distance` from the anchor."""
+    direction = np.array([np.cos(angle), np.sin(angle)])
+    centre = anchor + direction * distance + direction / np.abs(direction).max() * size / 2
+    return Bbox([centre - size / 2, centre + size / 2])
+
+
+def _clashes(box: Bbox, taken: Sequence[Bbox], frame: Bbox) -> int:
+    inside = frame.contains(*box.min) and frame.contains(*box.max)
+    return box.count_overlaps(taken) + 2 * (not inside)

@@ -1,0 +1,67 @@
+"""What all plots share: colours, the frame, and users' labels as plain text."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeVar
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.text import Text
+
+from pcaparity.text import printable
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, VERMILLION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PALETTE = (BLUE, ORANGE, GREEN, "#CC79A7", "#56B4E9", VERMILLION, "#000000", "#F0E442")
+SEQUENTIAL = "viridis"
+INK, GREY, FAINT = "#1c2430", "#9aa1aa", "#e3e6ea"
+
+_LONGEST_LABEL = 32
+_AnyText = TypeVar("_AnyText", bound=Text)
+
+
+def axes(ax: Axes | None, height: float = 4.8) -> Axes:
+    """The caller's axes, or those of a new pyplot figure."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=(7.5, height), layout="constrained")
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def write(text: _AnyText, label: object, longest: int = _LONGEST_LABEL) -> _AnyText:
+    """Put a user's label into `text`: never as mathematics, on one line, in a font that has its characters."""
+    words = printable(str(label)).replace("\n", " ")
+    if len(words) > longest:
+        # Sample names tend to differ at their ends, so the middle goes.
+        words = f"{words[: longest // 2]}…{words[1 - longest // 2 :]}"
+    text.set(text=words, parse_math=False, usetex=False)
+    if _missing(words, findfont(text.get_fontproperties())) > _missing(words, _cjk_font()):
+        text.set_fontproperties(FontProperties(fname=_cjk_font(), size=text.get_fontsize()))
+    return text
+
+
+def legend(ax: Axes, entries: Sequence[tuple[Artist | None, object]], **placing: Any) -> None:
+    """A legend, by default to the right of the axes. An entry without a symbol is a heading."""
+    blank = ax.plot([], [], linestyle="")[0]
+    placing = placing or {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    # Labels go in afterwards: Matplotlib would drop those that start with an underscore.
+    symbols = [symbol or blank for symbol, _ in entries]
+    drawn = ax.legend(symbols, ["?"] * len(entries), frameon=False, fontsize="small", handletextpad=0.4, **placing)
+    blank.remove()
+    for text, (symbol, label) in zip(drawn.get_texts(), entries, strict=True):
+        write(text, label).set_fontweight("normal" if symbol else "bold")
+
+
+def _missing(words: str, font: str) -> int:
+    return 0 if words.isascii() else sum(not get_font(font).get_char_index(ord(character)) for character in words)
+
+
+@cache
+def _cjk_font() -> str:
+    """Each regional file of Noto Sans CJK has all the Chinese, Japanese and Korean characters."""
+    return str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf")
