@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from pcaparity.comparison.outcome import Comparison as Comparison
     from pcaparity.errors import InputError as InputError
     from pcaparity.errors import PcaparityError as PcaparityError
+    from pcaparity.estimator import PrComp as PrComp
     from pcaparity.exploration.batches import batch_effect as batch_effect
     from pcaparity.exploration.outliers import outliers as outliers
+    from pcaparity.readers.scan import scan_table as scan_table
+    from pcaparity.readers.table import read_table as read_table
     from pcaparity.stats.eigen import eigen as eigen
     from pcaparity.stats.eigen import eigen_pca as eigen_pca
     from pcaparity.stats.moments import cor as cor
@@ -23,10 +26,15 @@ if TYPE_CHECKING:
     from pcaparity.stats.random import RRandom as RRandom
     from pcaparity.stats.random import matrix as matrix
     from pcaparity.stats.result import PCAResult as PCAResult
+    from pcaparity.suite.checking import check as check
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "PrComp": "estimator",
+    "check": "suite.checking",
+    "read_table": "readers.table",
+    "scan_table": "readers.scan",
     "batch_effect": "exploration.batches",
     "outliers": "exploration.outliers",
     "Comparison": "comparison.outcome",

@@ -1,7 +1,7 @@
 """Choosing an R, and keeping its session for the next caller."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from pcaparity.bridge import private
@@ -29,6 +29,13 @@ def connect(version: str | None = None, packages: Iterable[str] = ()) -> Session
             with suppress(RError):
                 return _system()
         return _private(version, packages)
+
+
+def connect_all(versions: Sequence[str]) -> list[Session]:
+    """A session for each version, or the default one. A mistyped version is refused before any is fetched."""
+    for version in set(versions) - {"system"}:
+        PrivateR.named(version)
+    return [connect(version) for version in versions] or [connect()]
 
 
 def _system() -> Session:

@@ -48,7 +48,8 @@ async def _download(prefix: Path, specs: list[str]) -> None:
     solved = await solve(["conda-forge"], specs, gateway=gateway, virtual_packages=VirtualPackage.detect())
     records = [r for r in solved if not any(fnmatch(r.name.normalized, pattern) for pattern in _COMPILERS)]
     _say(sum(record.size or 0 for record in records))
-    await install(records, prefix, cache_dir=scratch / "packages", show_progress=False, reporter=_Reporter())
+    reporter = _Reporter()  # type: ignore[abstract]  # the methods that it inherits do nothing, on purpose
+    await install(records, prefix, cache_dir=scratch / "packages", show_progress=False, reporter=reporter)
     shutil.rmtree(scratch)
 
 

@@ -36,7 +36,7 @@ class EmbeddedR:
         self._base = rinterface.baseenv
         self._base["options"](**{"rpy2.version": metadata.version("rpy2")})
         self._evaluate = self._base["eval"](rinterface.parse(_EVALUATE), rinterface.baseenv)
-        self._numbers = {
+        self._numbers: dict[str, Any] = {
             "double": (rinterface.FloatSexpVector, "d"),
             "integer": (rinterface.IntSexpVector, "i"),
             "logical": (rinterface.BoolSexpVector, "i"),

@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from pcaparity import __version__
-from pcaparity.cli import demo, pca, r
+from pcaparity.cli import check, demo, pca, r
 from pcaparity.cli.output import TROUBLE
 from pcaparity.errors import PcaparityError
 from pcaparity.text import printable
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(check.check)
 app.command()(pca.pca)
 app.command()(demo.demo)
 app.add_typer(r.app, name="r")

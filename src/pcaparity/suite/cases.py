@@ -30,6 +30,14 @@ class Case:
         options = self.records["prcomp"].question.options
         return all(name in ("center", "scale") and isinstance(value, bool) for name, value in options.items())
 
+    @property
+    def versions(self) -> Mapping[str, str]:
+        """Of the R that answered."""
+        return next(iter(self.records.values())).versions
+
+    def only(self, function: str) -> "Case":
+        return Case(self.name, self.about, {function: self.records[function]})
+
     def asked_again(self, session: "Session") -> "Case":
         """The same questions, with live R's answers."""
         return Case(self.name, self.about, {name: old.question.ask(session) for name, old in self.records.items()})

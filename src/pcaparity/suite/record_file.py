@@ -116,7 +116,7 @@ def _layout(value: Any, indent: str = "") -> str:
     """JSON with one row of numbers a line, which keeps a file small and its diffs readable."""
     items = list(value.values()) if isinstance(value, dict) else value
     if not isinstance(items, list) or not any(isinstance(item, list | dict) for item in items):
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":") if isinstance(value, list) else None)
+        return json.dumps(value, separators=(",", ":") if isinstance(value, list) else None)
     keys, ends = ([f'"{key}": ' for key in value], "{}") if isinstance(value, dict) else ([""] * len(items), "[]")
     lines = [f"{indent} {key}{_layout(item, indent + ' ')}" for key, item in zip(keys, items, strict=True)]
     return f"{ends[0]}\n" + ",\n".join(lines) + f"\n{indent}{ends[1]}"

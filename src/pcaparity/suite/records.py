@@ -33,8 +33,10 @@ class Question:
         defaults = _DEFAULTS[function]
         self.function = function
         self.data: pd.DataFrame | None = None
+        self.is_single = False
         if x is not None or options.get("covmat") is None:
-            self.data = as_table(x).frame().copy()
+            table = as_table(x)
+            self.data, self.is_single = table.frame().copy(), getattr(table.matrix, "dtype", None) == np.float32
             for name in options.keys() & {"center", "scale"}:
                 options[name] = by_column(name, options[name], self.data.columns, self.data.shape[1])
         plain = {name: _plain(name, value) for name, value in sorted(options.items())}
@@ -49,6 +51,11 @@ class Question:
     @property
     def values(self) -> NDArray[np.float64] | None:
         return None if self.data is None else self.data.to_numpy()
+
+    @property
+    def switches(self) -> tuple[bool, bool]:
+        """Whether a `prcomp` centres, and whether it scales."""
+        return self.options.get("center") is not False, "scale" in self.options
 
     @property
     def call(self) -> str:
@@ -72,13 +79,16 @@ class Record:
 
     @cached_property
     def result(self) -> "Reference":
-        """The answer with the table's labels."""
+        """The answer with the table's labels. Like every PCAResult, it has scores only for the rows analysed."""
         data, parts = self.question.data, dict[str, Any](self.answer)
         if data is not None:
             parts["loadings"] = pd.DataFrame(parts["loadings"], index=data.columns, copy=False)
         if data is not None and "scores" in parts:
-            rows = data.index if len(parts["scores"]) == len(data) else data.dropna().index
-            parts["scores"] = pd.DataFrame(parts["scores"], index=rows, copy=False)
+            scores, rows = parts["scores"], data.index
+            if "na_action" in self.question.options:
+                complete = data.notna().all(axis=1).to_numpy()
+                scores, rows = scores[complete] if len(scores) == len(rows) else scores, rows[complete]
+            parts["scores"] = pd.DataFrame(scores, index=rows, copy=False)
         if "n_obs" in parts:
             parts["n_obs"] = int(parts["n_obs"].item())
         return Reference(self.question, **parts, source=f"R {self.versions['r']}")

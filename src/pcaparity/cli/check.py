@@ -1,0 +1,67 @@
+"""`pcaparity check`: an implementation against R."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from pcaparity.cli.output import DIFFERENT, SAME, TROUBLE, AsJson, Report, deliver
+from pcaparity.cli.tables import with_table_options
+from pcaparity.errors import InputError
+from pcaparity.files import refuse_overwriting
+from pcaparity.readers.options import TableOptions
+
+
+def _yours(flag: str, metavar: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Checking another implementation")
+
+
+@with_table_options
+def check(
+    data: Annotated[Path | None, typer.Argument(help="Your table. Without one, the seeded suite.")] = None,
+    scale: Annotated[bool, typer.Option("--scale", help="Scale DATA's variables to unit variance.")] = False,
+    center: Annotated[bool, typer.Option("--center/--no-center", help="Subtract DATA's means.")] = True,
+    live: Annotated[bool, typer.Option("--live", help="Ask R about the seeded suite again.")] = False,
+    r: Annotated[
+        list[str] | None,
+        typer.Option("--r", metavar="VERSION", help="Ask this R: 3.6, 4.0 to 4.5, or system. Repeatable."),
+    ] = None,
+    cases: Annotated[bool, typer.Option("--cases", help="Show a row for each seeded case.")] = False,
+    impl: Annotated[
+        str | None,
+        _yours("--impl", "MODULE:FUNC", "A function f(x, *, center, scale), or sklearn, statsmodels or prince."),
+    ] = None,
+    command: Annotated[
+        str | None, _yours("--command", "CMD", 'A program, as "prog {data} {out} {center} {scale}". No shell is used.')
+    ] = None,
+    route: Annotated[
+        Literal["svd", "eigen"] | None, _yours("--route", "svd|eigen", "How it computes, if its results do not say.")
+    ] = None,
+    known: Annotated[Path | None, _yours("--known", "FILE", "The cases that it is known to fail, one a line.")] = None,
+    timeout: Annotated[float, _yours("--timeout", "SECONDS", "Its time limit for one case.")] = 60,
+    as_json: AsJson = False,
+    report: Report = None,
+    *,
+    table_options: TableOptions,
+) -> None:
+    """Check a PCA against R's: pcaparity's or your own, on the seeded suite or on your table."""
+    from pcaparity.suite import checking
+    from pcaparity.views.check import check_document
+
+    inputs = [path for path in (data, known) if path is not None]
+    if report is not None:
+        refuse_overwriting(report, inputs)
+    table = None
+    if data is not None:
+        from pcaparity.readers.table import load_table
+
+        table = load_table(data, table_options)
+    elif table_options != TableOptions(command_line=True):
+        raise InputError("The options for reading a table need one. Give a DATA file, or leave them out.")
+    result = checking.check(
+        table, center=center, scale=scale, r=r, live=live, impl=impl, command=command, route=route, known=known,
+        timeout=timeout,
+    )  # fmt: skip
+    document = check_document(result, every_case=cases)
+    deliver(document, evidence=result.to_dict() if as_json else None, report=report, inputs=inputs)
+    raise typer.Exit({"same": SAME, "error": TROUBLE}.get(result.verdict, DIFFERENT))

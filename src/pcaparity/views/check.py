@@ -1,0 +1,154 @@
+"""A check against R: the claims and whether they held, or an implementation's scorecard."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pcaparity.comparison.outcome import Comparison
+from pcaparity.suite.outcome import OURS, CaseOutcome, Check, Claim, Run
+from pcaparity.text import count, listing
+from pcaparity.views.document import Block, Document, Heading, Paragraph, Picture, Table, Tone
+from pcaparity.views.r import describe_r
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_TONES: dict[str, Tone] = {"same": "good", "pass": "good", "inconclusive": "warning"}
+_MOST_EXPLAINED = 3
+
+
+def check_document(check: Check, *, every_case: bool = False) -> Document:
+    """Someone else's implementation on the seeded suite always gets a row a case."""
+    suite, ours = check.input is None, check.implementation == OURS
+    blocks: list[Block] = [*_pictures(check), *map(Paragraph, check.statement)]
+    if (ours or not suite) and any(run.claims for run in check.runs):
+        blocks.append(_claims(check))
+    if suite and (every_case or not ours):
+        blocks.append(_scorecard(check))
+    blocks += map(Paragraph, [*_coverage(check), *check.notes, *map(_who_answered, check.runs)])
+    blocks += [Paragraph(f"Warning: {warning}", "warning") for warning in check.warnings]
+    blocks += _troubles(check)
+    verdict = Paragraph(check.headline, _TONES.get(check.verdict, "bad"))
+    return Document(f"{check.implementation} against R", verdict, blocks, _provenance(check))
+
+
+def _pictures(check: Check) -> Iterator[Picture]:
+    """The first case that went wrong; if none did, the user's table or the textbook case."""
+    drawable = [outcome for outcome in check.outcomes if outcome.main is not None and outcome.main.components]
+    shown = min(drawable, key=lambda o: (not o.is_unexpected, o.case.name != "textbook"), default=None)
+    if shown is not None and shown.main is not None:
+        names = (f"R {shown.case.versions['r']}", "Python" if check.implementation == OURS else "The implementation")
+        caption = f"{shown.case.name}: both results, and each component's worst error against its tolerance."
+        yield Picture(partial(_draw_parity, shown.main, names), caption)
+
+
+def _draw_parity(comparison: Comparison, names: tuple[str, str], ax: "Axes") -> None:
+    from pcaparity.plot import parity
+
+    parity(comparison, names=names, ax=ax)
+
+
+def _claims(check: Check) -> Table:
+    suite = check.input is None
+    rows: list[list[str | Paragraph]]
+    if len(check.runs) > 1:
+        by_run = [{claim.text: claim for claim in run.claims} for run in check.runs]
+        texts = dict.fromkeys(text for claims in by_run for text in claims)
+        rows = [[text, *(_held(claims.get(text), suite, errors=True) for claims in by_run)] for text in texts]
+        return Table(["Check (worst error / tolerance)", *map(_name, check.runs)], rows, align="l" * (len(by_run) + 1))
+    rows = [
+        [c.text, _held(c, suite), f"{c.worst.error:.1e}", f"{c.worst.tolerance:.1e}", _place(c, suite)]
+        for c in check.runs[0].claims
+    ]
+    return Table(["Check", "Holds", "Worst error", "Tolerance", "Where"], rows, align="llrrl")
+
+
+def _held(claim: Claim | None, suite: bool, *, errors: bool = False) -> Paragraph:
+    if claim is None:
+        return Paragraph("not verified", "warning")
+    holds = claim.held == claim.tried
+    text = f"{claim.held} of {claim.tried}" if suite else "yes" if holds else "NO"
+    if errors:
+        text += f" ({claim.worst.error:.0e} / {claim.worst.tolerance:.0e})"
+    return Paragraph(text, "good" if holds else "bad")
+
+
+def _place(claim: Claim, suite: bool) -> str:
+    return claim.worst_case if suite else ", ".join(filter(None, [claim.worst.label, claim.worst.component]))
+
+
+def _scorecard(check: Check) -> Table:
+    rows: list[list[str | Paragraph]] = []
+    for each in check.by_case:
+        causes = ", ".join(dict.fromkeys(cause for outcome in each for cause in outcome.causes))
+        verified = f"{min(outcome.verified for outcome in each)} of {each[0].components}"
+        scores = [cell for outcome in each for cell in (_status(outcome), _digits(outcome))]
+        rows.append([each[0].case.name, *scores, verified, causes])
+    columns = [title for run in check.runs for title in (_name(run), "Digits")]
+    return Table(["Case", *columns, "Verified", "Cause"], rows, align="l" + "lr" * len(check.runs) + "rl")
+
+
+def _status(outcome: CaseOutcome) -> Paragraph:
+    if outcome.known is not None and outcome.status != "pass":
+        return Paragraph(f"{outcome.status} (known)", "warning")
+    return Paragraph(outcome.status, _TONES.get(outcome.status, "bad"))
+
+
+def _digits(outcome: CaseOutcome) -> str:
+    return "" if outcome.main is None or outcome.main.digits is None else f"{outcome.main.digits:.1f}"
+
+
+def _coverage(check: Check) -> Iterator[str]:
+    """What a pass does not cover: the quantities never returned, and the components lost in round-off."""
+    made = [comparison for outcome in check.outcomes for comparison in outcome.comparisons.values()]
+    compared = {quantity for comparison in made for quantity in comparison.worst}
+    if compared and (missing := [q for q in ("sdev", "loadings", "scores") if q not in compared]):
+        yield f"Not returned, so not checked: {listing(missing, quote=False)}."
+    if check.input is None:
+        if any(comparison.undetermined for comparison in made):
+            yield "A component that is null or lost in round-off is never counted as verified."
+        return
+    outcome = check.outcomes[0]
+    routes = {name: outcome.comparisons[name] for name in ("prcomp", "eigen_pca") if name in outcome.comparisons}
+    if len(routes) > 1:
+        svd, eigen = (len(comparison.verified) for comparison in routes.values())
+        yield f"Verified: {count(svd, 'component')} by the SVD route, and {eigen:,} by the eigen route."
+    if outcome.main is not None and outcome.main.ok:
+        yield from outcome.main.remarks
+
+
+def _troubles(check: Check) -> Iterator[Block]:
+    """A few in full, of different kinds, and each error once."""
+    kinds: dict[object, list[CaseOutcome]] = {}
+    for outcome in check.outcomes:
+        if outcome.is_unexpected:
+            kinds.setdefault((outcome.status, outcome.error, *outcome.causes), []).append(outcome)
+    shown = sorted(kinds.values(), key=lambda alike: (not alike[0].error, -len(alike)))
+    for first, *others in shown[:_MOST_EXPLAINED]:
+        alike = {outcome.case.name for outcome in others} - {first.case.name}
+        yield Heading(first.case.name + (f" (and {count(len(alike), 'case')} like it)" if alike else ""))
+        yield from map(Paragraph, first.explanation)
+    if shown[_MOST_EXPLAINED:]:
+        yield Paragraph("--json explains every case.")
+
+
+def _name(run: Run) -> str:
+    return f"R {run.versions['r']}" + (" (system)" if run.versions["source"] == "system" else "")
+
+
+def _who_answered(run: Run) -> str:
+    if run.live:
+        return f"Answered by {describe_r(run.versions)}."
+    return f"Recorded from {describe_r(run.versions)}. --live asks R again."
+
+
+def _provenance(check: Check) -> dict[str, str]:
+    table = check.input or {}
+    return {
+        "Implementation": check.implementation,
+        "Input": table.get("name") or ("a table in memory" if table else "the seeded suite"),
+        **({"SHA-256": table["sha256"]} if table else {}),
+        "Options": ", ".join(f"{name}={value}" for name, value in check.options.items() if value not in (None, [], {})),
+        "R": "; ".join(describe_r(run.versions) for run in check.runs),
+        **check.versions,
+    }
