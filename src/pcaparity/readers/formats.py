@@ -1,6 +1,7 @@
 """Opening a table file by its extension."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from pcaparity.progress import progress
 from pcaparity.readers import limits, rfiles
 from pcaparity.readers.cells import as_text
 from pcaparity.readers.delimited import open_delimited
+from pcaparity.readers.layout import InDoubtError
 from pcaparity.readers.options import TableOptions
 from pcaparity.readers.source import Block, Source, block_of_columns, block_of_numbers, joined
 from pcaparity.readers.workbook import open_workbook
@@ -43,6 +45,14 @@ def open_source(path: limits.PathLike, options: TableOptions) -> Source:
     if kind in PARQUET:
         return _open_parquet(file)
     return _open_npy(file) if kind == ".npy" else open_delimited(file, options)
+
+
+def open_as_likeliest(path: limits.PathLike, options: TableOptions) -> Source:
+    """For a sample sheet or a result, which have no options of their own to settle a doubt."""
+    try:
+        return open_source(path, options)
+    except InDoubtError as doubt:
+        return open_as_likeliest(path, replace(options, **doubt.likely))
 
 
 def whole(source: Source, spelt: Collection[int]) -> Block:

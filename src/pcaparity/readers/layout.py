@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,14 @@ _HEADING = re.compile(
     r"(?i)(.*[ _.])?(id|name|sample|gene|probe|compound|label|class|group|variable|feature|component)s?|样本|樣本|基因"
 )
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class InDoubtError(InputError):
+    """A file that can be read in two ways. `likely` holds the options for the likelier one."""
+
+    def __init__(self, message: str, likely: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.likely = likely or {}
 
 
 @dataclass(frozen=True)
@@ -88,9 +97,10 @@ def find_decimal(path: Path, body: Sequence[Row], delimiter: str, options: Table
     for line, cell in marked:
         if "," in cell or delimiter == ";":
             mark = "," if "," in cell else "."
-            raise InputError(
+            raise InDoubtError(
                 f"{path}, line {line}: {cell!r} may have a decimal mark or a thousands separator. If it is a decimal "
-                f"mark, give {options.spell('decimal', mark)}. If not, save the file without thousands separators."
+                f"mark, give {options.spell('decimal', mark)}. If not, save the file without thousands separators.",
+                {"decimal": mark},
             )
     return "."
 
@@ -151,9 +161,10 @@ def _is_header(path: Path, first: Row, rest: Sequence[Row], short: bool, options
         return True
     verdict = None if words else _numbers_are_names(above, rest)
     if verdict is None:
-        raise InputError(
+        raise InDoubtError(
             f"{path}, line {first.line} ({', '.join(first.cells[:4])}) may be column names or data. "
-            f"Give {options.spell('header', True)} or {options.spell('header', False)}."
+            f"Give {options.spell('header', True)} or {options.spell('header', False)}.",
+            {"header": all(cell.isdecimal() for cell in above.values())},
         )
     return verdict
 

@@ -55,6 +55,10 @@ class TableOptions:
         text = ",".join(value) if isinstance(value, list) else str(value)
         return f"--{flag} {text if text.replace('.', '').replace('_', '').isalnum() else repr(text)}"
 
+    def for_other_file(self) -> "TableOptions":
+        """What carries over from the data's file to a sample sheet or a result."""
+        return TableOptions(encoding=self.encoding, command_line=self.command_line)
+
     def to_dict(self) -> dict[str, Any]:
         options = asdict(self) | {"columns": list(self.columns), "exclude": list(self.exclude)}
         del options["command_line"]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pcaparity.errors import InputError
-from pcaparity.readers.cells import unguarded
+from pcaparity.readers.cells import as_text, is_number, matches, parse, unguarded
 from pcaparity.readers.census import place
 from pcaparity.readers.options import TableOptions
 from pcaparity.readers.roles import Roles
@@ -76,6 +76,22 @@ def label_frame(source: Source, block: Block, columns: Iterable[int]) -> pd.Data
         return unguarded(pc.if_else(pc.is_in(cells, _NO_LABEL), None, cells)).to_pandas()
 
     return pd.DataFrame({source.name(j): labels(block.cells(j)) for j in columns}, index=pd.RangeIndex(len(block)))
+
+
+def with_numbers(labels: pd.DataFrame, decimal: str) -> pd.DataFrame:
+    """Labels such as a batch or an age as numbers, unless that would lose something: 007, or 1.1 beside 1.10."""
+
+    def typed(column: pd.Series) -> pd.Series:
+        if not all(map(is_number, column.dropna().iloc[:1])):
+            return column
+        cells = as_text(pa.array(column, pa.large_string(), from_pandas=True))
+        values, words = parse(cells, decimal)
+        numbers = pd.Series(values, index=column.index)
+        if words.any() or matches(cells, r"^0\d|^\d{16,}$").any() or numbers.nunique() != column.nunique():
+            return column
+        return numbers.astype("int64") if matches(cells, r"^-?\d+$").all() else numbers
+
+    return labels if labels.empty else pd.DataFrame({n: typed(c) for n, c in labels.items()})
 
 
 def selection(source: Source, roles: Roles, blocks: Iterable[NDArray[np.float64]], options: TableOptions) -> Roles:

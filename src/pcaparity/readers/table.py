@@ -1,7 +1,7 @@
 """The one table reader."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,10 @@ import pandas as pd
 from pcaparity.errors import InputError
 from pcaparity.readers.account import Account
 from pcaparity.readers.census import Census
-from pcaparity.readers.formats import open_source, whole
+from pcaparity.readers.formats import open_as_likeliest, open_source, whole
 from pcaparity.readers.limits import PathLike
 from pcaparity.readers.options import DecimalMark, Missing, TableOptions
-from pcaparity.readers.preparing import label_frame, prepared, row_names, selection
+from pcaparity.readers.preparing import label_frame, prepared, row_names, selection, with_numbers
 from pcaparity.readers.roles import assign_roles, require_distinct, spelt_columns
 from pcaparity.readers.transposing import transposed
 from pcaparity.text import listing
@@ -21,7 +21,7 @@ from pcaparity.text import listing
 
 @dataclass(frozen=True, repr=False)
 class LoadedTable:
-    """A table in memory. `labels` holds, as text, its text and ID columns and those that were asked for."""
+    """A table in memory. `labels` holds its text and ID columns and those that were asked for."""
 
     data: pd.DataFrame
     labels: pd.DataFrame
@@ -116,17 +116,16 @@ def load_table(path: PathLike, options: TableOptions, *, labels: Sequence[str] =
     final = selection(source, roles, [rows.values], options)
     account = Account(source, options, final, len(rows.index), len(block) - len(rows.index))
     label_columns = label_frame(source, block, roles.labels).iloc[rows.kept].set_axis(rows.index)
-    return LoadedTable(rows.frame(source, roles, final), label_columns, account)
+    return LoadedTable(rows.frame(source, roles, final), with_numbers(label_columns, source.decimal), account)
 
 
 def read_labels(path: PathLike, options: TableOptions | None = None) -> pd.DataFrame:
-    """Read a sample sheet: every column as text, indexed by its row names or else its first column.
+    """Read a sample sheet: every column as labels, indexed by its row names or else its first column.
 
     Of the options, only the encoding applies: the others describe the data's file.
     """
-    given = options or TableOptions()
-    options = TableOptions(encoding=given.encoding, header=True, decimal=".", command_line=given.command_line)
-    source = open_source(path, options)
+    options = replace((options or TableOptions()).for_other_file(), header=True)
+    source = open_as_likeliest(path, options)
     block = whole(source, range(len(source.names)))
     columns = [j for j, name in enumerate(source.names) if name and j != source.row_names]
     require_distinct(source, columns)
@@ -139,7 +138,7 @@ def read_labels(path: PathLike, options: TableOptions | None = None) -> pd.DataF
             f"{source.path} has duplicate names in its first column: {listing(index[index.duplicated()].unique())}. "
             "Put the samples' names first, and give each sample one row."
         )
-    return label_frame(source, block, columns).set_axis(index)
+    return with_numbers(label_frame(source, block, columns), source.decimal).set_axis(index)
 
 
 def as_names(names: str | Iterable[str] | None) -> tuple[str, ...]:

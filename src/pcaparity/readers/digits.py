@@ -1,0 +1,111 @@
+"""How far rounding may have moved printed numbers, judged by the digits that are there."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pcaparity.readers.cells import as_text, matches
+
+Floats = NDArray[np.float64]
+
+R_DIGITS = 15  # write.csv and Excel keep this many; with more, nothing was lost
+_PARTS = r"^[+-]?0*(?P<whole>\d*)\.?(?P<fraction>\d*)(?:[eE]\+?(?P<exponent>-?\d{1,4}))?$"
+
+
+class Digits:
+    """The digits of a table's cells, which are given column after column, with a decimal point."""
+
+    def __init__(self, cells: pa.Array, values: Floats) -> None:
+        def table(array: pa.Array | NDArray[np.generic]) -> NDArray[np.int64]:
+            return np.asarray(array).reshape(values.shape, order="F").astype(np.int64)
+
+        parts = pc.extract_regex(cells, _PARTS)
+        whole, fraction, exponent = (pc.struct_field(parts, [i]).fill_null("") for i in range(3))
+        self.values = values
+        self.scientific = table(pc.not_equal(exponent, "")).astype(bool)
+        powers = pc.if_else(pc.equal(exponent, ""), pa.scalar("0", exponent.type), exponent).cast(pa.int64())
+        self.decimals = table(pc.utf8_length(fraction)) - table(powers)
+        digits = pc.binary_join_element_wise(whole, fraction, pa.scalar("", whole.type))
+        self.significant = table(pc.utf8_length(pc.utf8_ltrim(digits, "0")))
+        self.informative = np.isfinite(values) & (values != 0)
+        # A lone .0 is how Python writes a whole number; any other trailing zero was kept on purpose.
+        self.padded = bool(matches(fraction, r"\d0$").any())
+
+    @classmethod
+    def of_values(cls, values: Floats) -> "Digits":
+        """As the shortest text that reads back to the same bits."""
+        return cls(as_text(values.ravel(order="F")), values)
+
+    @property
+    def most(self) -> int:
+        return int(self.significant[self.informative].max(initial=0))
+
+    def as_printed(self) -> Floats:
+        """Half a unit of each cell's own last digit. Zero in scientific notation is exact."""
+        exact = ~np.isfinite(self.values) | ((self.values == 0) & self.scientific)
+        return np.where(exact, 0.0, _half_unit(self.decimals))
+
+    def rounding(self) -> Floats:
+        """For a table whose format is unknown, and which may have dropped trailing zeros."""
+        if self.padded:
+            bare_zero = (self.values == 0) & (self.decimals == 0)
+            return np.where(bare_zero | (self.significant > R_DIGITS + 1), 0.0, self.as_printed())
+        if self.most > R_DIGITS or self._is_exact():
+            return np.zeros(self.values.shape)
+        if self.most == R_DIGITS and not self._has_fixed_decimals():
+            return significant_rounding(self.values, R_DIGITS)
+        # Excel gives small numbers a notation and a length of their own.
+        apart = self.scientific & (self.significant[self.scientific].max(initial=0) > 3)
+        bound = np.where(apart, self._by_format(apart), self._by_format(~apart))
+        return np.where(np.isfinite(self.values), bound, 0.0)
+
+    def _by_format(self, cells: NDArray[np.bool_]) -> Floats:
+        """The longest cells show the format: fixed decimals, or significant digits.
+
+        Whichever it is, reading the table as the other never gives a cell a wider bound, so the wider one is right.
+        """
+        cells = cells & self.informative
+        if not cells.any():
+            return np.zeros(self.values.shape)
+        decimals = np.where(cells, self.decimals, self.decimals[cells].min())
+        longest = decimals.max(axis=0)
+        # A column has decimals of its own only if enough of its cells say so: 0.5, -0.5 may well be exact.
+        agreeing = (cells & (decimals == longest) & (self.significant > 2)).sum(axis=0)
+        own = (agreeing > 2) & (2 * agreeing > cells.sum(axis=0))
+        fixed = _half_unit(np.where(own, longest, longest.max()))
+        return np.maximum(fixed, significant_rounding(self.values, int(self.significant[cells].max())))
+
+    def _has_fixed_decimals(self) -> bool:
+        decimals, significant = self.decimals[self.informative], self.significant[self.informative]
+        return bool((decimals == decimals.max()).sum() > (significant == self.most).sum())
+
+    def _is_exact(self) -> bool:
+        """A few small whole numbers, like the 4 and 1 of a worked example, are not rounded to the unit."""
+        sizes = np.abs(self.values[self.informative])
+        whole = (self.decimals[self.informative] == 0).all()
+        return not sizes.size or bool(whole and (sizes.max() == 1 or (sizes.max() < 100 and sizes.size <= 16)))
+
+
+def significant_rounding(values: Floats, digits: int) -> Floats:
+    informative = np.isfinite(values) & (values != 0)
+    exponent = np.floor(np.log10(np.abs(np.where(informative, values, 1.0))))
+    return np.where(informative, _half_unit(digits - 1 - exponent), 0.0)
+
+
+def single_precision(values: Floats) -> Floats | None:
+    """The float32 numbers that these are, exactly or as their shortest text; None unless chance is ruled out."""
+    with np.errstate(over="ignore"):
+        single = values.astype(np.float32)
+    sample = values.ravel()[:: max(values.size // 2000, 1)]
+    with np.errstate(over="ignore"):
+        sample_single = sample.astype(np.float32)
+    lengths = Digits.of_values(sample[:, None]).significant
+    if np.array_equal(single, values, equal_nan=True):
+        return values if (lengths > 11).any() else None
+    shortest = np.array_equal(sample_single.astype(str).astype(float), sample, equal_nan=True)
+    return single.astype(float) if shortest and (lengths > 7).sum() >= 10 else None
+
+
+def _half_unit(decimals: NDArray[np.generic]) -> Floats:
+    return 0.5 * 10.0 ** np.minimum(-decimals.astype(float), 308)

@@ -1,0 +1,235 @@
+"""Any PCA result, as people have it, as a PCAResult."""
+
+import inspect
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcaparity.errors import InputError, PcaparityError, TooLargeError
+from pcaparity.readers import limits, rfiles
+from pcaparity.readers.console import Printout, is_printout, read_printout
+from pcaparity.readers.delimited import open_text
+from pcaparity.readers.formats import LOADED_WHOLE, PARQUET
+from pcaparity.readers.options import TableOptions
+from pcaparity.readers.parts import (
+    QUANTITIES,
+    VECTORS,
+    Part,
+    assemble,
+    quantities_in,
+    quantity_mentioned,
+    quantity_named,
+    recognised,
+)
+from pcaparity.readers.python_fits import adapt_python_fit
+from pcaparity.readers.r_fits import adapt_r_fit
+from pcaparity.readers.result_tables import part_of_numbers, read_arrays, read_part
+from pcaparity.stats.result import PCAResult
+from pcaparity.text import byte_size, listing
+
+TOOLS = (
+    *("prcomp", "princomp", "eigen", "eigen_pca"),
+    *("FactoMineR::PCA", "ade4::dudi.pca", "psych::principal", "vegan::rda"),
+    *("sklearn.PCA", "sklearn.IncrementalPCA", "sklearn.TruncatedSVD", "statsmodels.PCA", "prince.PCA", "scanpy.pca"),
+)
+_SETTINGS = frozenset(inspect.signature(PCAResult).parameters).difference(QUANTITIES, ["rotation"])
+_BINARY = (*LOADED_WHOLE, *PARQUET)
+_TABLES = (*_BINARY, ".csv", ".tsv", ".tab", ".txt", ".dat")
+
+
+def as_result(value: Any, options: TableOptions | None = None) -> PCAResult:
+    """A PCAResult from one of our fits, another library's, a mapping, a table, R's printout, a file or a folder.
+
+    Of the `options`, only the encoding applies: the others describe the data's file.
+    """
+    if isinstance(value, PCAResult):
+        return value
+    if isinstance(value, str) and "\n" in value:
+        return _from_printout(read_printout(value, "The printout"), "a printout")
+    if isinstance(value, str | os.PathLike):
+        return _from_path(Path(value).expanduser(), (options or TableOptions()).for_other_file())
+    if adapted := adapt_python_fit(value):
+        return PCAResult(**adapted[1], source=adapted[0])
+    if isinstance(value, Mapping):
+        return _from_mapping(value, "The mapping")
+    if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):
+        return assemble(_identified(_part(value, "this table", stored=False), None))
+    if isinstance(result := getattr(value, "result", None), PCAResult):
+        return result
+    raise InputError(
+        f"Cannot take a {type(value).__name__} as a PCA result. Give a fitted PCA, a file, a folder of tables, or "
+        "PCAResult(variances=..., loadings=..., scores=...) with any of these."
+    )
+
+
+def tool_of(result: PCAResult) -> str | None:
+    """What made a result, where its format shows it: one of TOOLS, with which its `source` begins."""
+    tool = result.source.partition(" from ")[0]
+    return tool if tool in TOOLS else None
+
+
+def _source(tool: str | None, place: object) -> str:
+    return f"{tool} from {place}" if tool else f"./{place}" if str(place) in TOOLS else str(place)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """PCAResult's own messages do not know which file they are about."""
+    try:
+        yield
+    except InputError as error:
+        if str(path) in str(error):
+            raise
+        raise type(error)(f"{path}: {error}") from None
+
+
+def _from_path(path: Path, options: TableOptions) -> PCAResult:
+    with _naming(path):
+        if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it takes any text
+            return assemble(_folder_parts(path, options), source=_source(None, path))
+        limits.existing_file(path)
+        kind = limits.extension(path)
+        if kind == ".npz":
+            return _from_mapping(read_arrays(path), str(path), path)
+        if kind in rfiles.EXTENSIONS:
+            return _from_r(rfiles.read_r(path), path)
+        if printout := _printout(path, options):
+            return _from_printout(printout, path)
+        return assemble(_identified(read_part(path, options), _promised(path)), source=_source(None, path))
+
+
+def _from_printout(printout: Printout, place: object) -> PCAResult:
+    route = {"prcomp": "svd", "princomp": "eigen", "eigen": "eigen"}.get(printout.tool or "")
+    return assemble(printout.parts, n_obs=printout.n_obs, route=route, source=_source(printout.tool, place))
+
+
+def _printout(path: Path, options: TableOptions) -> Printout | None:
+    if limits.extension(path) not in ("", ".txt", ".text", ".out", ".rout", ".log", ".md", ".csv"):
+        return None
+    with open_text(path, options) as (file, _):
+        text = file.read(1 << 16)
+        if not is_printout(text):
+            return None
+        text += file.read(limits.CONSOLE_BYTES)
+    if len(text) > limits.CONSOLE_BYTES:
+        raise TooLargeError(
+            f"{path} is past the limit of {byte_size(limits.CONSOLE_BYTES)} for a printout. Save the fit with saveRDS()."
+        )
+    return read_printout(text, str(path), _promised(path))
+
+
+def _promised(path: Path) -> str | None:
+    """The quantity that a file's name mentions."""
+    return quantity_mentioned(_stem(path))
+
+
+def _stem(path: Path) -> str:
+    return (path.with_suffix("") if path.suffix.lower() in limits.DECOMPRESSORS else path).stem
+
+
+def _identified(part: Part, named: str | None) -> dict[str, Part]:
+    if named is None:
+        return recognised(part)
+    # A table of variances may come with their shares beside it.
+    headed = quantities_in(part) if named in VECTORS and min(part.table.shape) > 1 else {}
+    return headed or {named: part}
+
+
+def _folder_parts(folder: Path, options: TableOptions) -> dict[str, Part]:
+    with limits.reading(folder, "a folder"):
+        files = sorted(
+            f for f in folder.iterdir() if limits.extension(f) in _TABLES and not f.name.startswith((".", "~"))
+        )
+    named: dict[str, Path] = {}
+    for file in files:
+        stem = _stem(file)
+        name = {"x": "scores", "importance": "summary", "summary": "summary"}.get(stem) or _promised(file)
+        if stem == "x" and not any(_promised(other) == "loadings" for other in files):
+            continue  # x is R's name for scores, and everyone's for the data
+        if name and named.setdefault(name, file) != file:
+            raise InputError(f"{named[name]} and {file.name} both seem to hold {name}. Keep one of them in the folder.")
+    if not named:
+        raise InputError(
+            f"{folder} has no table of a PCA. Name each for what it holds ({listing(QUANTITIES, quote=False)}), as in "
+            "scores.csv; for a fit in one file, give that file."
+        )
+    parts: dict[str, Part] = {}
+    for name, file in named.items():
+        printout = _printout(file, options)
+        found = (
+            printout.parts if printout else _identified(read_part(file, options), name if name in QUANTITIES else None)
+        )
+        parts = found | parts | {name: found[name] for name in found.keys() & {name}}
+    return parts
+
+
+def _from_r(value: Any, path: Path) -> PCAResult:
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return assemble(_identified(_part(value, str(path), stored=True), _promised(path)), source=str(path))
+    if not isinstance(value, rfiles.RList):
+        raise InputError(f"{path} holds no PCA. Save a fit with saveRDS(fit, file).")
+    try:
+        itself = adapt_r_fit(value)
+        members = {name: item for name, item in value.items() if isinstance(item, rfiles.RList)}
+        fits = {"": itself} if itself else {name: fit for name, item in members.items() if (fit := adapt_r_fit(item))}
+    except PcaparityError:
+        raise
+    except (KeyError, AttributeError, TypeError, ValueError) as error:
+        reason = f"it lacks ${error.args[0]}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} does not hold a whole PCA: {reason}. Save the fit as R returned it.") from None
+    if len(fits) > 1:
+        raise InputError(f"{path} holds several fits: {listing(fits)}. Save the one that you mean with saveRDS().")
+    if fits:
+        tool, keywords = fits.popitem()[1]
+        return PCAResult(**keywords, source=_source(tool, path))
+    only_list = members.popitem()[1] if len(value) == len(members) == 1 else value
+    return _from_mapping(only_list, str(path), path)
+
+
+def _from_mapping(mapping: Mapping[Any, Any], origin: str, file: Path | None = None) -> PCAResult:
+    """In a file, other members are ignored. In Python a key that we do not know is a slip, and would go unchecked."""
+    names = {key: quantity_named(key) for key in mapping}
+    if "x" in names and "scores" not in names.values() and "rotation" in names:
+        names["x"] = "scores"
+    unknown = [key for key, name in names.items() if not name and key not in _SETTINGS]
+    if not any(names.values()) or (unknown and not file):
+        raise InputError(
+            f"{origin} holds {listing(unknown or mapping) or 'nothing'}, which we do not know. The parts of a PCA "
+            f"are called {listing(QUANTITIES, quote=False)}."
+        )
+    if not file and {"decimals", "rounding"} & mapping.keys():
+        return PCAResult(**{(key if key == "rotation" else names[key]) or key: item for key, item in mapping.items()})
+    parts: dict[str, Part] = {}
+    for key, name in names.items():
+        if name and (file or mapping[key] is not None):
+            part = _part(mapping[key], f"{key!r} in {origin}" if file else repr(key), stored=file is not None)
+            if parts.setdefault(name, part) is not part:
+                raise InputError(f"{parts[name].origin} and {part.origin} both hold {name}. Keep one of them.")
+    if file:
+        return assemble(parts, source=str(file))
+    return assemble(parts, **{key: mapping[key] for key in _SETTINGS & mapping.keys()})
+
+
+def _part(value: Any, origin: str, *, stored: bool) -> Part:
+    """Numbers that were `stored` in a file may have been rounded first. Those in memory are taken as they are."""
+    if value is None:
+        raise InputError(f"{origin} is not an array of numbers, and pickles are never loaded. Save plain numbers.")
+    if isinstance(value, pd.DataFrame) and any(dtype.kind in "fiuc" for dtype in value.dtypes):
+        value = value.loc[:, [dtype.kind in "fiuc" for dtype in value.dtypes]]
+    try:
+        converted = PCAResult(scores=value)
+    except InputError as error:
+        raise InputError(str(error).replace("scores", origin, 1)) from None
+    table: pd.DataFrame = converted.scores
+    values = table.to_numpy()
+    part = part_of_numbers(values, origin) if stored else Part(table, np.broadcast_to(0.0, values.shape), origin)
+    columns = value.columns if isinstance(value, pd.DataFrame) else [getattr(value, "name", None) or 0]
+    labelled = part.table.set_axis(table.index).set_axis(
+        columns if len(columns) == table.shape[1] else range(table.shape[1]), axis=1
+    )
+    return Part(labelled, part.rounding, origin, part.single or converted.precision == "float32")
