@@ -136,7 +136,7 @@ def test_coordinates_arrows_and_ellipses_are_ggfortifys(r_packages, ax):
     pp.plot.biplot(FIT, components=(1, 3), coordinates="autoplot", color=["all"] * 50, ellipses=True, ax=ax)
     assert_allclose(points(ax), expected["points"], atol=1e-12)
     assert_allclose([tips(ax)[name] for name in ARRESTS], expected["arrows"], atol=1e-12)
-    assert_allclose(ax.lines[1].get_xydata().max(axis=0), expected["ellipse"].max(axis=0), rtol=1e-3)
+    assert_allclose(ax.lines[0].get_xydata().max(axis=0), expected["ellipse"].max(axis=0), rtol=1e-3)
 
 
 def test_a_biplot_of_many_variables_names_the_heaviest_without_overlap(ax):

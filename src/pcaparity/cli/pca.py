@@ -40,7 +40,7 @@ def pca(
 ) -> None:
     """Run R's prcomp on a table, and look for batch effects and outliers."""
     from pcaparity.exploration.overview import explore
-    from pcaparity.exploration.study import load_study
+    from pcaparity.exploration.study import open_study
     from pcaparity.provenance import python_versions
     from pcaparity.stats.prcomp import prcomp
     from pcaparity.views.pca import pca_document
@@ -52,9 +52,10 @@ def pca(
     for path in [*outputs, *filter(None, [report])]:
         refuse_overwriting(path, inputs)
 
-    study = load_study(data, table_options, group=group, adjust=adjust, samples=samples)
-    fit = prcomp(study.table.data, scale=scale)
-    overview = explore(fit, rank=rank, group=study.group, adjust=study.adjust)
+    study = open_study(data, table_options, labels=[] if group is None else [group, *adjust], samples=samples)
+    fit = prcomp(study.data, scale=scale)
+    groups = None if group is None else study.column(group)
+    overview = explore(fit, rank=rank, group=groups, adjust=[study.covariate(name) for name in adjust])
     statement = list(study.statement)
     if outputs:
         _write(fit, rank, outputs)

@@ -96,9 +96,7 @@ class Components:
 
     def title(self, position: int) -> str:
         """'PC1 (62.0%)', or just 'PC1' when the total is not known."""
-        share = self.shares[position]
-        percentage = "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
-        return f"PC{position + 1}" + (f" ({percentage})" if self.shares_are_of_all else "")
+        return f"PC{position + 1}" + (f" ({percent(self.shares[position])})" if self.shares_are_of_all else "")
 
     def require_scores(self) -> pd.DataFrame:
         if self.result.scores is None:
@@ -149,6 +147,11 @@ class Components:
     def _spread(self) -> Floats:
         deviations = self._present - self._centre if self.result.sdev is None else self._present
         return column_norms(deviations) / math.sqrt(max(len(deviations) - 1, 1))
+
+
+def percent(share: float) -> str:
+    """To one decimal, but never 0.0% or 100.0% for what is not."""
+    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 - 1e-14 else f"{share:.1%}"
 
 
 def components_of(fit: Any) -> Components:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from pcaparity.exploration.components import percent
 from pcaparity.text import count, listing, printable
 
 LEVEL = 0.05
@@ -74,8 +75,8 @@ class BatchEffect:
             return f"{self.group!r} is completely confounded with {biology}, so its own effect cannot be tested"
         whole = "the variance" if self.covered is not None else "these scores' variance"
         return (
-            f"{f'After {biology}, ' if biology else ''}{self.share:.1%} of {whole} goes with {self.group!r}"
-            f"{' (a partial share)' if self.partial else ''}; chance would give {self.chance:.1%}"
+            f"{f'After {biology}, ' if biology else ''}{percent(self.share)} of {whole} goes with {self.group!r}"
+            f"{' (a partial share)' if self.partial else ''}; chance would give {percent(self.chance)}"
         )
 
     @property
@@ -132,9 +133,7 @@ class BatchEffect:
             return f"{sentence}."
         if self.covered is None:
             return f"{sentence}. The share is partial: it leaves out any variance that these scores do not hold."
-        return (
-            f"{sentence}. The share is partial: they hold {self.covered:.1%} of the variance, and the rest is untested."
-        )
+        return f"{sentence}. The share is partial: they hold {percent(self.covered)} of the variance."
 
     def _caveat(self) -> str:
         hint = "only the design of the study can" if self.adjusted_for else "adjust for the biology that you know of"

@@ -1,4 +1,4 @@
-"""Labels from files: joining a sample sheet to a table, and reading a column of text as numbers."""
+"""Joining a sample sheet to a table."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.errors import InputError
-from pcaparity.exploration.labels import is_measure, locate, take
+from pcaparity.exploration.labels import locate, take
 from pcaparity.text import count, listing
 
 
@@ -31,7 +31,7 @@ class Joined:
 def join(sheet: pd.DataFrame, rows: pd.Index, variables: pd.Index) -> Joined:
     """By name, never by position. The names are the sheet's row names, or the column that holds the most of them."""
     keys = [sheet.index, *(pd.Index(column) for _, column in sheet.items())]
-    nameless = isinstance(rows, pd.RangeIndex)
+    nameless = rows.dtype.kind == "i"  # names from a file are text
     in_rows = [0 if nameless else _matches(rows, key) for key in keys]
     in_variables = max((_matches(variables, key) for key in keys), default=0)
     if in_variables > max(in_rows, default=0):
@@ -53,18 +53,6 @@ def join(sheet: pd.DataFrame, rows: pd.Index, variables: pd.Index) -> Joined:
     places = locate(rows, key)
     unused = key.delete(places[places >= 0])
     return Joined(take(sheet, places, rows), tuple(map(str, rows[places < 0])), tuple(map(str, unused)))
-
-
-def as_written(column: pd.Series) -> pd.Series:
-    """A column of text as numbers if that is what it holds, so that age can be a covariate."""
-    numbers = pd.to_numeric(column.astype("string").str.replace(",", "."), errors="coerce").astype(float)
-    odd = column[numbers.isna() & column.notna()]
-    if len(odd) and len(odd) < numbers.count() and is_measure(numbers):
-        raise InputError(
-            f"{column.name!r} holds numbers, but row {str(odd.index[0])!r} has {odd.iloc[0]!r}. "
-            "Mend that cell, or leave it empty."
-        )
-    return column if len(odd) else numbers
 
 
 def _matches(names: pd.Index, key: pd.Index) -> int:

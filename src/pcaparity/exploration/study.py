@@ -8,26 +8,49 @@ from typing import Any
 import pandas as pd
 
 from pcaparity.errors import InputError
-from pcaparity.exploration.sheet import Joined, as_written, join
+from pcaparity.exploration.labels import is_measure
+from pcaparity.exploration.sheet import Joined, join
 from pcaparity.provenance import file_sha256
 from pcaparity.readers.options import TableOptions
-from pcaparity.readers.table import LoadedTable, load_table, read_labels
+from pcaparity.readers.scan import ScannedTable, open_table
+from pcaparity.readers.table import LoadedTable, read_labels
+from pcaparity.stats.stream import Stream
 from pcaparity.text import listing
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`group` and `adjust` are in the order of the table's rows."""
+    """Of a streamed table, ask for labels and the statement after the fit: they come with its pass."""
 
-    table: LoadedTable
-    group: "pd.Series | None"
-    adjust: tuple[pd.Series, ...]
-    samples: Path | None
-    joined: Joined | None
+    table: LoadedTable | ScannedTable
+    samples: Path | None = None
+    joined: Joined | None = None
+
+    @property
+    def data(self) -> "pd.DataFrame | Stream":
+        """Rows without names are counted from 1, as in R."""
+        data = self.table.data
+        return Stream(lambda: map(_counted_from_one, data)) if isinstance(data, Stream) else _counted_from_one(data)
 
     @property
     def statement(self) -> tuple[str, ...]:
         return (*self.table.statement, *(self.joined.statement if self.joined else ()))
+
+    def column(self, name: str) -> pd.Series:
+        """Labels in the order of the rows: the sheet's if it has them, else the table's."""
+        in_sheet = self.joined is not None and name in self.joined.labels
+        return _counted_from_one((self.joined if self.joined and in_sheet else self.table).labels[name])
+
+    def covariate(self, name: str) -> pd.Series:
+        """One cell such as '>89' must not turn every age into a category of its own."""
+        column = self.column(name)
+        if column.dtype.kind == "O":
+            values = pd.Series(column.dropna().unique())
+            numbers = pd.to_numeric(values, errors="coerce")
+            if numbers.count() > len(values) / 2 and is_measure(numbers):
+                odd = listing(values[numbers.isna()], most=3)
+                raise InputError(f"{name!r} holds numbers, but also {odd}. Mend those cells, or leave them empty.")
+        return column
 
     def to_dict(self) -> dict[str, Any]:
         if self.samples is None or self.joined is None:
@@ -37,25 +60,32 @@ class Study:
         return {"input": self.table.to_dict(), "samples": sheet}
 
 
-def load_study(
-    path: Path, options: TableOptions, *, group: str | None, adjust: Sequence[str], samples: Path | None
-) -> Study:
-    """A column is taken from the sheet if it is there, else from the table. It stays out of the PCA either way."""
-    wanted = [] if group is None else [group, *adjust]
+def open_study(path: Path, options: TableOptions, *, labels: Sequence[str], samples: Path | None) -> Study:
+    """The columns named in `labels` stay out of the PCA, whichever file they are taken from."""
     if samples is None:
-        table, joined = load_table(path, options, labels=wanted), None
-        labels = table.labels
-    else:
-        sheet = read_labels(samples, options)
-        table = load_table(path, options)
-        if in_table := [name for name in wanted if name in table.data.columns]:
-            table = load_table(path, options, labels=in_table)
-        joined = join(sheet, table.data.index, table.data.columns)
-        labels = {**dict(table.labels.items()), **dict(joined.labels.items())}
-        if missing := [name for name in wanted if name not in labels]:
-            raise InputError(
-                f"Neither {samples} nor the table has a column {listing(missing)}. "
-                f"The sheet has {listing(sheet.columns, most=12)}."
-            )
-    covariates = tuple(as_written(labels[name]) for name in adjust)
-    return Study(table, None if group is None else labels[group], covariates, samples, joined)
+        return Study(open_table(path, options, labels=labels))
+    sheet = read_labels(samples, options)
+    own = [name for name in labels if name not in sheet]
+    try:
+        table = open_table(path, options, labels=own)
+    except InputError as error:
+        if not own:
+            raise
+        raise InputError(f"{error} The sample sheet has {listing(sheet, most=12)}, but not {listing(own)}.") from None
+    variables = next(iter(_blocks(table))).columns
+    if in_both := [name for name in labels if name in variables]:
+        table = open_table(path, options, labels=own + in_both)
+    first, *rest = (block.index for block in _blocks(table))
+    return Study(table, samples, join(sheet, first.append(rest), variables))
+
+
+def _blocks(table: LoadedTable | ScannedTable) -> "Stream | list[pd.DataFrame]":
+    return table.data if isinstance(table.data, Stream) else [table.data]
+
+
+def _counted_from_one(rows: Any) -> Any:
+    if rows.index.dtype.kind != "i":
+        return rows
+    renumbered = rows.copy(deep=False)
+    renumbered.index += 1
+    return renumbered

@@ -46,7 +46,9 @@ def teach(lesson: Lesson, r: RSide, *, live: bool) -> Taught:
         blocks += [Heading(f"{number}. {step.title}"), Paragraph(step.text), *_run(step, r_printed, scope)]
         found = [_agreement(name, r.values[name], scope[name]) for name in step.same]
         found += [(statement, bool(eval(test, scope))) for statement, test in step.claims.items()]
-        blocks += [Paragraph(f"{'✓' if held else '✗'} {what}", "good" if held else "bad") for what, held in found]
+        if found:
+            lines = "\n".join(f"{'✓' if held else '✗'} {what}" for what, held in found)
+            blocks.append(Paragraph(lines, "good" if all(held for _, held in found) else "bad"))
         checks += found
     which_r = f"R {r.versions['r']} ({'live' if live else 'recorded'})"
     provenance = {"R": describe_r(r.versions), **python_versions()}
@@ -58,7 +60,7 @@ def _run(step: Step, r_printed: str, scope: dict[str, Any]) -> Iterator[Block]:
     if step.picture:
         yield Picture(partial(_draw, step.python, dict(scope)), step.picture)
         return
-    with redirect_stdout(io.StringIO()) as printed:
+    with redirect_stdout(io.StringIO()) as printed, np.printoptions(precision=7, suppress=True):
         exec(step.python, scope)
     yield SideBySide(Code(r_printed, "R prints"), Code(printed.getvalue().rstrip(), "Python prints"))
 
@@ -70,7 +72,7 @@ def _draw(code: str, scope: dict[str, Any], ax: "Axes") -> None:
 def _agreement(name: str, in_r: Any, in_python: Any) -> tuple[str, bool]:
     if isinstance(in_r, dict):
         comparison = compare(PCAResult(**in_r, route="svd"), in_python)
-        return f"{name} in R and in Python. {comparison.headline}", comparison.ok
+        return f"{name}, R against Python. {comparison.headline}", comparison.ok
     expected, found = np.squeeze(in_r), np.squeeze(np.asarray(in_python, dtype=float))
     noise = 1e-14 * np.abs(expected).max()
     same = expected.shape == found.shape and np.allclose(found, expected, rtol=_RTOL, atol=noise)

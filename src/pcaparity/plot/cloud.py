@@ -9,16 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
 from pcaparity.exploration.geometry import ellipse
 from pcaparity.exploration.labels import as_categories, is_measure
-from pcaparity.plot.style import FAINT, GREY, INK, PALETTE, SEQUENTIAL, legend, write
+from pcaparity.plot.style import BLUE, FAINT, GREY, INK, PALETTE, SEQUENTIAL, legend, write
 
 _MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
 _MOST_CATEGORIES = 16  # each colour with two markers
 _MOST_VECTOR_POINTS = 1500
-_LAYER_POINTS = 10_000
+_LAYER_POINTS, _MOST_LAYERS = 3000, 10
 _MOST_LOPSIDED = 6
 
 
@@ -33,9 +34,15 @@ class _Key:
 
 
 def draw_cloud(
-    ax: Axes, xy: NDArray[np.float64], color: "pd.Series | None", marker: "pd.Series | None", *, ellipses: bool
+    ax: Axes,
+    xy: NDArray[np.float64],
+    color: "pd.Series | None",
+    marker: "pd.Series | None",
+    *,
+    ellipses: bool,
+    plain: str = BLUE,
 ) -> None:
-    """Draw the points with their legend or colour bar. The labels are in the order of the points."""
+    """Draw the points with their legend or colour bar. Labels are in the points' order; `plain` serves without."""
     measure = color if color is not None and is_measure(color) else None
     hues = _key(None if measure is not None else color, _MOST_CATEGORIES if marker is None else len(PALETTE), len(xy))
     shapes = _key(marker, len(_MARKERS), len(xy))
@@ -43,16 +50,15 @@ def draw_cloud(
     values = None if measure is None else measure.to_numpy(dtype=float, na_value=np.nan)
     hue_codes = hues.codes if values is None else np.where(np.isfinite(values), 0, -1)
     for hue, shape, rows in _layers(hue_codes, shapes.codes):
-        paint = {"color": _colour(hue)}
+        paint = {"color": plain if color is None else _colour(hue)}
         if scale is not None and values is not None and hue >= 0:
             paint = {"c": values[rows], "cmap": scale.cmap, "norm": scale.norm}  # type: ignore[dict-item]
         ax.scatter(*xy[rows].T, marker=_marker(hue, shape), **paint, **_weight(len(xy), filled=shape >= 0))  # type: ignore[misc]
     if ellipses and len(hues.names) <= len(PALETTE):
         for hue in range(len(hues.names)):
-            if (outline := ellipse(xy[hues.codes == hue])) is not None:
-                ax.plot(*outline.T, color="white", linewidth=2.6, alpha=0.8 if len(xy) > _MOST_VECTOR_POINTS else 0)
-                ax.plot(*outline.T, color=_colour(hue), linewidth=1.2)
-    entries = _entries(hues, by_colour=True) + _entries(shapes, by_colour=False)
+            _outline(ax, xy, hues.codes == hue, _colour(hue))
+    colours, markers = _entries(hues, by_colour=True), _entries(shapes, by_colour=False)
+    entries = [*colours, (None, ""), *markers] if colours and markers else colours + markers
     if entries:
         above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 5, "borderaxespad": 0}
         legend(ax, entries, **(above if scale else {}))
@@ -69,6 +75,16 @@ def frame_cloud(ax: Axes, xy: NDArray[np.float64]) -> None:
         ax.set_aspect("equal", adjustable="datalim")
 
 
+def _outline(ax: Axes, xy: NDArray[np.float64], members: NDArray[np.bool_], colour: str) -> None:
+    if (outline := ellipse(xy[members])) is None:
+        return
+    halo = [withStroke(linewidth=2.6, foreground="white")] if len(xy) > _MOST_VECTOR_POINTS else []
+    ax.add_artist(Line2D(*outline.T, color=colour, linewidth=1.2, path_effects=halo))
+    # A small group's ellipse can be huge: it may widen the view a little, and is cut off after that.
+    room = np.ptp(xy, axis=0) / 5
+    ax.update_datalim(outline.clip(xy.min(axis=0) - room, xy.max(axis=0) + room))
+
+
 def _key(labels: "pd.Series | None", most: int, rows: int) -> _Key:
     if labels is None:
         return _Key(None, np.zeros(rows, dtype=np.intp), [], None)
@@ -83,7 +99,8 @@ def _key(labels: "pd.Series | None", most: int, rows: int) -> _Key:
 
 def _layers(hues: NDArray[np.intp], shapes: NDArray[np.intp]) -> list[tuple[int, int, NDArray[np.intp]]]:
     """Rows of one look, which Matplotlib stamps quickly. Large clouds go in thin layers, so no group hides another."""
-    layer = np.random.default_rng(0).integers(min(1 + len(hues) // _LAYER_POINTS * 3, 30), size=len(hues))
+    layer = np.random.default_rng(0).integers(min(1 + len(hues) // _LAYER_POINTS, _MOST_LAYERS), size=len(hues))
+    layer *= bool(np.ptp(hues))
     looks = pd.DataFrame({"layer": np.where(hues < 0, -1, layer), "hue": hues, "shape": shapes})
     groups = looks.groupby(["layer", "hue", "shape"]).indices
     return [(int(hue), int(shape), rows) for (_, hue, shape), rows in sorted(groups.items())]

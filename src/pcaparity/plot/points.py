@@ -17,7 +17,7 @@ from pcaparity.exploration.outliers import outliers as find_outliers
 from pcaparity.exploration.sample import MOST_NAMED
 from pcaparity.plot.cloud import draw_cloud, frame_cloud
 from pcaparity.plot.names import name_points
-from pcaparity.plot.style import INK, axes
+from pcaparity.plot.style import BLUE, INK, SKY, axes
 from pcaparity.stats.options import whole_number
 from pcaparity.text import listing
 
@@ -59,7 +59,7 @@ def scores(
     which = geometry.positions(components, known.require_scores().shape[1])
     cloud = geometry.points(known, which, coordinates)
     named = _named_rows(known, cloud, outliers)
-    ax = _draw(ax, known, which, cloud, color, marker, ellipses)
+    ax = _draw(ax, known, which, cloud, color, marker, ellipses, BLUE)
     name_points(ax, _ring(ax, named))
     return ax
 
@@ -85,7 +85,7 @@ def biplot(
     arrows = geometry.arrows(known, which, cloud)
     tips = _in_a_plane(arrows)
     longest = np.argsort(-np.hypot(*tips.T), kind="stable")[: whole_number("variables", variables, least=1)]
-    ax = _draw(ax, known, which, cloud, color, marker, ellipses)
+    ax = _draw(ax, known, which, cloud, color, marker, ellipses, SKY)  # pale, so that the arrows stand out
     style = {"arrowstyle": "-|>", "color": _ARROW_COLOUR, "linewidth": 1.1, "shrinkA": 0, "shrinkB": 0}
     for tip in tips[longest]:
         ax.annotate("", tuple(tip), (0, 0), arrowprops=style, in_layout=False)
@@ -97,13 +97,20 @@ def biplot(
 
 
 def _draw(
-    ax: Axes | None, known: Components, which: list[int], cloud: pd.DataFrame, color: Any, marker: Any, ellipses: bool
+    ax: Axes | None,
+    known: Components,
+    which: list[int],
+    cloud: pd.DataFrame,
+    color: Any,
+    marker: Any,
+    ellipses: bool,
+    plain: str,
 ) -> Axes:
     xy = _in_a_plane(cloud)
     drawn = np.isfinite(xy).all(axis=1)
     color, marker = (None if labels is None else align(labels, cloud.index)[drawn] for labels in (color, marker))
     ax = axes(ax)
-    draw_cloud(ax, xy[drawn], color, marker, ellipses=ellipses and len(which) == 2)
+    draw_cloud(ax, xy[drawn], color, marker, ellipses=ellipses and len(which) == 2, plain=plain)
     frame_cloud(ax, xy[drawn])
     ax.set_xlabel(known.title(which[0]))
     if len(which) == 2:

@@ -13,8 +13,8 @@ from matplotlib.text import Text
 from pcaparity.text import printable
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, VERMILLION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-PALETTE = (BLUE, ORANGE, GREEN, "#CC79A7", "#56B4E9", VERMILLION, "#000000", "#F0E442")
+BLUE, ORANGE, SKY, VERMILLION = "#0072B2", "#E69F00", "#56B4E9", "#D55E00"
+PALETTE = (BLUE, ORANGE, "#009E73", "#CC79A7", SKY, VERMILLION, "#000000", "#F0E442")
 SEQUENTIAL = "viridis"
 INK, GREY, FAINT = "#1c2430", "#9aa1aa", "#e3e6ea"
 

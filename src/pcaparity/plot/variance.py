@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from pcaparity.exploration.components import components_of
+from pcaparity.exploration.components import components_of, percent
 from pcaparity.plot.style import BLUE, FAINT, INK, ORANGE, axes, legend
 from pcaparity.stats.options import whole_number
 
@@ -25,11 +25,11 @@ def scree(fit: Any, *, components: int = 20, ax: Axes | None = None) -> Axes:
     bars = ax.bar(numbers, shares, width=0.7, color=BLUE)
     (line,) = ax.plot(numbers, np.cumsum(shares), color=ORANGE, marker="o", markersize=5, clip_on=False)
     if len(shares) <= _MOST_BARS_WITH_FIGURES:
-        ax.bar_label(bars, [f"{share:.1%}" for share in shares], padding=5, fontsize="small", color=INK)
+        ax.bar_label(bars, [percent(share) for share in shares], padding=5, fontsize="small", color=INK)
     ax.set_xlim(0.4, len(shares) + 0.6)
-    ax.set_ylim(0, 1.07)
+    ax.set_ylim(0, 1.07 * (shares.sum() or 1))
     ax.xaxis.set_major_locator(MaxNLocator(20, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.grid(axis="y", color=FAINT)
     total = len(known.shares)
     ax.set_xlabel("Component" if len(shares) == total else f"Component (the first {len(shares)} of {total:,})")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from pcaparity.exploration.components import percent
 from pcaparity.exploration.effect import LEVEL, BatchEffect
 from pcaparity.exploration.labels import is_measure
 from pcaparity.exploration.outliers import Outliers
@@ -12,6 +13,7 @@ from pcaparity.text import count, listing
 from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Picture, Table
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 _MOST_ROWS = 10
@@ -20,9 +22,9 @@ _MOST_ROWS = 10
 def pca_document(overview: Overview, *, name: str, statement: Sequence[str], record: Mapping[str, Any]) -> Document:
     """`statement` says what was read and written; `record` is the provenance as the JSON has it."""
     blocks = [
-        *map(Paragraph, statement),
         *_dominance(overview),
         *_pictures(overview),
+        *map(Paragraph, statement),
         Code(str(overview.summary)),
         *_components(overview),
         *(_batches(overview.batch) if overview.batch else ()),
@@ -44,7 +46,7 @@ def _verdict(overview: Overview) -> Paragraph:
     outliers = len(overview.outliers.table)
     return Paragraph(
         f"{needed:,} of {count(len(known.shares), 'component')} {'holds' if needed == 1 else 'hold'} "
-        f"{known.shares[:needed].sum():.1%} of the variance. "
+        f"{percent(known.shares[:needed].sum())} of the variance. "
         f"{count(outliers, 'outlier') if outliers else 'No outlier'}."
     )
 
@@ -53,7 +55,7 @@ def _dominance(overview: Overview) -> Iterator[Block]:
     if overview.dominant:
         name, share = overview.dominant
         yield Paragraph(
-            f"Unscaled, {str(name)!r} alone carries {share:.1%} of the variance, so PC1 is little more than that "
+            f"Unscaled, {str(name)!r} alone carries {percent(share)} of the variance, so PC1 is little more than that "
             "variable. If the variables have different units, use --scale.",
             "warning",
         )
@@ -74,8 +76,8 @@ def _pictures(overview: Overview) -> Iterator[Block]:
     marker = next((labels for labels in adjust if not is_measure(labels)), None)
     color = None if group is None else group.astype("category")
     cloud = partial(_draw, "scores", sample.components, color=color, marker=marker, outliers=sample.outliers)
-    notes = "" if batch is None else f", by {batch.group!r}"
-    notes += ". Rings mark outliers." if len(sample.outliers) else "."
+    notes = "." if batch is None else f", by {batch.group!r}. An ellipse holds about 95% of a group."
+    notes += " Rings mark outliers, which may stand out on other components." * bool(len(sample.outliers))
     if (shown := sample.components.n_rows) < known.n_rows:
         notes += f" A random {shown:,} of the {known.n_rows:,} rows are drawn."
     yield Picture(cloud(), f"The rows on the leading components{notes}")
@@ -89,22 +91,28 @@ def _pictures(overview: Overview) -> Iterator[Block]:
 
 def _components(overview: Overview) -> Iterator[Block]:
     yield Heading("How many components")
-    rules = [[f"{percent}% of the variance", f"{needed:,}"] for percent, needed in overview.reaching.items()]
+    rules = [[f"{goal}% of the variance", f"{needed:,}"] for goal, needed in overview.reaching.items()]
     if overview.kaiser is not None:
         rules.append(["Kaiser's rule (eigenvalue above 1)", f"{overview.kaiser:,}"])
     yield Table(["Rule", "Components"], rules)
     error = overview.reconstruction
     unit = "standard deviations" if overview.scaled else "in the table's units"
     yield Paragraph(
-        f"Reconstruction from {count(error.rank, 'component')} leaves out {error.share:.1%} of the variance: "
+        f"Reconstruction from {count(error.rank, 'component')} leaves out {percent(error.share)} of the variance: "
         f"a root mean square error of {error.rms:.4g} {unit}."
     )
     yield Heading("Variables that weigh most")
     rows = [
-        [component, f"{share:.1%}", ", ".join(f"{name} ({value:+.2f})" for name, value in loadings.items())]
+        [component, percent(share), _weights(loadings)]
         for (component, loadings), share in zip(overview.heaviest.items(), overview.components.shares, strict=False)
     ]
     yield Table(["Component", "Variance", "Variables (loading)"], rows, align="lrl")
+
+
+def _weights(loadings: "pd.Series") -> str:
+    heavy = loadings[loadings.abs() >= loadings.abs().max() / 20]
+    decimals = 2 if heavy.abs().max() >= 0.1 else 3
+    return ", ".join(f"{name} ({value:+.{decimals}f})" for name, value in heavy.items())
 
 
 def _batches(effect: BatchEffect) -> Iterator[Block]:
@@ -112,6 +120,8 @@ def _batches(effect: BatchEffect) -> Iterator[Block]:
     sizes = listing((f"{name} ({size:,})" for name, size in effect.sizes.items()), most=8, quote=False)
     yield Paragraph(f"{count(len(effect.sizes), 'group')}: {sizes}.")
     for one in filter(None, (effect.unadjusted, effect)):
+        if one.adjusted_for:
+            yield Heading(f"The same after {listing(one.adjusted_for)}")
         yield Paragraph(f"{one.headline}.")
         if one.df[0]:
             yield from _batch_table(one)
@@ -138,9 +148,12 @@ def _p(value: float) -> str:
 
 def _outliers(outliers: Outliers) -> Iterator[Block]:
     yield Heading("Outliers")
+    yield Paragraph(f"{outliers.headline}.")
     yield Paragraph(
-        f"{outliers.headline}. Hotelling's T² is a row's distance within those components, and the Q residual its "
-        f"distance from them. Normal data passes a limit in about {outliers.alpha:.0%} of tables."
+        "Hotelling's T² is a row's distance within those components; the Q residual is its distance from them."
+    )
+    yield Paragraph(
+        f"The limits allow for the number of rows: about {outliers.alpha:.0%} of normal tables have an outlier."
     )
     table = outliers.table
     if len(table):
