@@ -146,7 +146,8 @@ class Pair:
         if not all(turn.of_b for turn in turns):
             a = a.copy()
         for turn in turns:
-            turned, kept = (b, a) if turn.of_b else (a, b)
-            turned[:, turn.target] = (self.b if turn.of_b else self.a).values[where, turn.source] @ turn.rotation
-            kept[:, turn.target] = (self.a if turn.of_b else self.b).values[where, turn.target]
+            if turn.of_b:
+                b[:, turn.target] = self.b.values[where, turn.source] @ turn.rotation
+            else:
+                a[:, turn.target] = self.a.values[where, turn.source] @ turn.rotation * signs[turn.target]
         return a, b
