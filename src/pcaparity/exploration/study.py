@@ -47,7 +47,7 @@ class Study:
         if column.dtype.kind == "O":
             values = pd.Series(column.dropna().unique())
             numbers = pd.to_numeric(values, errors="coerce")
-            if numbers.count() > len(values) / 2 and is_measure(numbers):
+            if len(values) / 2 < numbers.count() < len(values) and is_measure(numbers):
                 odd = listing(values[numbers.isna()], most=3)
                 raise InputError(f"{name!r} holds numbers, but also {odd}. Mend those cells, or leave them empty.")
         return column

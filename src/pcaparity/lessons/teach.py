@@ -72,11 +72,12 @@ def _draw(code: str, scope: dict[str, Any], ax: "Axes") -> None:
 def _agreement(name: str, in_r: Any, in_python: Any) -> tuple[str, bool]:
     if isinstance(in_r, dict):
         comparison = compare(PCAResult(**in_r, route="svd"), in_python)
-        return f"{name}, R against Python. {comparison.headline}", comparison.ok
+        verified = f"{len(comparison.verified)} of {count(len(comparison.components), 'component')} verified"
+        return f"R and Python agree on {name} ({verified})", comparison.ok
     expected, found = np.squeeze(in_r), np.squeeze(np.asarray(in_python, dtype=float))
     noise = 1e-14 * np.abs(expected).max()
     same = expected.shape == found.shape and np.allclose(found, expected, rtol=_RTOL, atol=noise)
-    return f"{name} is the same in R and in Python", same
+    return f"R and Python agree on {name}", same
 
 
 def _verdict(checks: list[tuple[str, bool]], which_r: str) -> Paragraph:

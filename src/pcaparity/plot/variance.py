@@ -25,7 +25,11 @@ def scree(fit: Any, *, components: int = 20, ax: Axes | None = None) -> Axes:
     bars = ax.bar(numbers, shares, width=0.7, color=BLUE)
     (line,) = ax.plot(numbers, np.cumsum(shares), color=ORANGE, marker="o", markersize=5, clip_on=False)
     if len(shares) <= _MOST_BARS_WITH_FIGURES:
-        ax.bar_label(bars, [percent(share) for share in shares], padding=5, fontsize="small", color=INK)
+        # Inside the tall bars, where the line cannot cross them.
+        tall = shares > shares.sum() / 10
+        for chosen, padding, colour in ((tall, -17, "white"), (~tall, 4, INK)):
+            figures = [percent(share) if wanted else "" for share, wanted in zip(shares, chosen, strict=True)]
+            ax.bar_label(bars, figures, padding=padding, fontsize="small", color=colour)
     ax.set_xlim(0.4, len(shares) + 0.6)
     ax.set_ylim(0, 1.07 * (shares.sum() or 1))
     ax.xaxis.set_major_locator(MaxNLocator(20, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
