@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 import pcaparity as pp
 from pcaparity.suite.cases import recorded_cases
 
-record = recorded_cases()["usarrests"].records["prcomp"]
+record = recorded_cases()["usarrests-scaled"].records["prcomp"]
 fit = pp.prcomp(record.question.data, **record.question.options)
 comparison = pp.compare(record.result, fit)
 
@@ -22,7 +22,7 @@ left.suptitle(comparison.headline, fontweight="bold")
 iris = recorded_cases()["iris"].records["prcomp"].question.data
 species = ["setosa"] * 50 + ["versicolor"] * 50 + ["virginica"] * 50  # the order of R's table
 flowers = pp.prcomp(iris, scale=True)
-pp.plot.biplot(flowers, color=species, ellipses=True, ax=right.add_subplot())
+pp.plot.scores(flowers, color=species, ax=right.add_subplot())
 right.suptitle(
     f"{pp.batch_effect(flowers, species).share:.0%} of the variance goes with the species", fontweight="bold"
 )

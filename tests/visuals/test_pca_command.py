@@ -42,7 +42,8 @@ def test_the_summary_and_the_figures_are_rs(r, cli, pca, arrests):
     x <- read.csv(path, row.names = 1); fit <- prcomp(x, scale. = TRUE); reached <- summary(fit)$importance[3, ]
     error <- scale(x) - fit$x[, 1:3] %*% t(fit$rotation[, 1:3])
     list(needed = unname(c(which(reached >= 0.8)[1], which(reached >= 0.9)[1])), kaiser = sum(fit$sdev > 1),
-         heaviest = names(sort(-abs(fit$rotation[, 2]))), error = c(sqrt(mean(error^2)), sum(error^2) / sum(scale(x)^2)))
+         heaviest = names(sort(-abs(fit$rotation[, 2]))),
+         error = c(sqrt(mean(error^2)), sum(error^2) / sum(scale(x)^2)))
     """
     expected, found = r.run(code, path=arrests), pca(arrests, "--scale", "--rank", 3)
     assert list(found["components_for_percent"].values()) == list(expected["needed"])

@@ -54,6 +54,10 @@ def test_every_kind_of_block_keeps_text_as_text():
     assert r"\x1b[2J" in page.text
 
 
+def test_an_option_is_set_as_code():
+    assert "&lt;use <code>--scale</code>." in render(Document("", Paragraph(""), [Paragraph("<use --scale.")]))
+
+
 def test_a_report_is_self_contained_and_in_order(cli, assay):
     write_odd_table(assay, repeats=20)
     done = cli("pca", "odd.csv", "--scale", "--group", "batch", "--adjust", "tissue", "--report", "r.html")

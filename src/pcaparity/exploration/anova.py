@@ -85,7 +85,7 @@ class GroupSums:
     def _between(self) -> Floats:
         """The groups' deviations from the grand mean, weighted so that their products are the sums between groups."""
         grand = np.average(self._means, axis=0, weights=self._counts)
-        return (self._means - grand) * np.sqrt(self._counts)[:, None]  # type: ignore[no-any-return]
+        return (self._means - grand) * np.sqrt(self._counts)[:, None]
 
 
 def benjamini_hochberg(p: Floats) -> Floats:

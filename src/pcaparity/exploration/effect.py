@@ -91,13 +91,13 @@ class BatchEffect:
             rows = count(len(self.unlabelled), "row")
             cautions.append(f"Left out of the test for want of a label: {rows} ({listing(self.unlabelled)}).")
         if self.confounding and self.confounding.extent != "none":
-            pair = f"{self.group!r} and {listing(self.adjusted_for)}"
+            group, biology = repr(self.group), listing(self.adjusted_for)
             cautions.append(
-                f"{pair} are completely confounded: no analysis of this table can separate them, and removing "
-                "one would remove the other."
+                f"{group} is completely confounded with {biology}: no analysis of this table can separate them, "
+                "and removing one would remove the other."
                 if self.confounding.extent == "complete"
-                else f"{pair} are partly confounded (Cramér's V {self.confounding.association:.2f}). What they have "
-                f"in common is credited to {listing(self.adjusted_for)}, so the adjusted share may be too low."
+                else f"{group} is partly confounded with {biology} (Cramér's V {self.confounding.association:.2f}). "
+                f"What they have in common is credited to {biology}, so the adjusted share may be too low."
             )
         return tuple(cautions)
 

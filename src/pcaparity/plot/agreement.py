@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.patches import Patch, StepPatch
+from matplotlib.ticker import MaxNLocator
 
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.errors import InputError
@@ -18,8 +18,8 @@ from pcaparity.plot.style import BLUE, FAINT, GREY, INK, VERMILLION, axes, legen
 from pcaparity.stats.result import PCAResult
 
 _SYMBOLS = {"sdev": "o", "proportions": "D", "loadings": "^", "scores": "s"}
-# Errors are drawn in tolerances. Past these limits, which include 0 and NaN, they sit on the edge.
-_SMALLEST, _LARGEST = 1e-8, 1e18
+# Errors are drawn in tolerances. Past these powers of ten, as 0 and NaN are, they sit on the edge.
+_LEAST_POWER, _MOST_POWER = -6, 18
 
 
 def parity(comparison: Comparison, *, names: tuple[str, str] | None = None, ax: Axes | None = None) -> Axes:
@@ -58,7 +58,7 @@ def _width(side: PCAResult, quantity: str) -> int:
 def _divide(ax: Axes) -> list[Axes]:
     """Shrink the axes to the lower part of their place, and return two new ones above."""
     place, box = ax.get_subplotspec(), ax.get_position()
-    shape: dict[str, Any] = {"nrows": 2, "ncols": 2, "height_ratios": (5, 4)}
+    shape: dict[str, Any] = {"nrows": 2, "ncols": 2, "height_ratios": (5, 4), "hspace": 0.06, "wspace": 0.06}
     if ax.get_figure(root=True).get_layout_engine() is None:  # type: ignore[union-attr]
         shape |= {"hspace": 0.45, "wspace": 0.3}
     if place is None:
@@ -102,26 +102,32 @@ def _draw_errors(ax: Axes, comparison: Comparison) -> None:
         offset = (place - (len(quantities) - 1) / 2) * 0.14
         cells = [(x, c) for x, one in enumerate(comparison.components, 1) for c in one.cells if c.quantity == quantity]
         x = np.array([number + offset for number, _ in cells])
-        excess = np.array([cell.excess for _, cell in cells])
+        excess = np.clip([cell.excess for _, cell in cells], 10.0**_LEAST_POWER, 10.0**_MOST_POWER)
         look: dict[str, Any] = {"linestyle": "", "marker": _SYMBOLS[quantity], "markeredgewidth": 0}
         for colour, chosen in ((BLUE, excess <= 1), (VERMILLION, excess > 1)):
-            ax.plot(x[chosen], excess[chosen].clip(_SMALLEST, _LARGEST), color=colour, markersize=size, **look)
+            ax.plot(x[chosen], excess[chosen], color=colour, markersize=size, **look)
         entries.append((Line2D([], [], color=INK, **look), quantity))
     entries.append((ax.axhline(1, color=VERMILLION, linestyle="--", linewidth=1), "tolerance"))
-    unverified = [x for x, one in enumerate(comparison.components, 1) if one.status in ("undetermined", "inconclusive")]
-    if unverified:
-        spans = [(x - 0.5, 1) for x in unverified]
-        ax.broken_barh(spans, (0, 1), transform=ax.get_xaxis_transform(), color=FAINT, linewidth=0, antialiased=False)
+    unverified = [one.status in ("undetermined", "inconclusive") for one in comparison.components]
+    if any(unverified):
+        heights, edges = np.array(unverified, dtype=float), np.arange(total + 1) + 0.5
+        band = StepPatch(heights, edges, transform=ax.get_xaxis_transform(), color=FAINT, linewidth=0, zorder=0)
         entries.append((Patch(color=FAINT), "not verified"))
-    ax.set_yscale("log")
-    lowest, highest = ax.dataLim.intervaly
-    ax.set_ylim(min(max(lowest, _SMALLEST), 1e-2) / 4, max(highest, 1e1) * 4)
-    ax.yaxis.set_major_formatter(FuncFormatter(_in_tolerances))
-    ax.yaxis.set_minor_locator(NullLocator())
+        ax.add_artist(band)
+    _scale_errors(ax)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.set(xlim=(0.5, max(total, 1) + 0.5), xlabel="Component", ylabel="Worst error ÷ tolerance")
     legend(ax, entries, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(entries), borderaxespad=0)
 
 
-def _in_tolerances(value: float, _: object) -> str:
-    return ("≤ " if value <= _SMALLEST * 1.01 else "") + f"{value:g}".replace("e+0", "e").replace("e-0", "e-")
+def _scale_errors(ax: Axes) -> None:
+    """A logarithmic axis that has a tick at 1, the tolerance."""
+    lowest, highest = min(ax.dataLim.ymin, 1e-2) / 3, max(ax.dataLim.ymax, 10) * 3
+    step = 1 if highest / lowest < 1e6 else 2 if highest / lowest < 1e12 else 6
+    powers = range(_LEAST_POWER, _MOST_POWER + 1, step)
+    edges = {_LEAST_POWER: "≤ ", _MOST_POWER: "≥ "}
+    labels = [edges.get(power, "") + (f"{10.0**power:g}" if abs(power) < 3 else f"1e{power}") for power in powers]
+    ax.set_yscale("log")
+    ax.set_yticks([10.0**power for power in powers], labels)
+    ax.set_yticks([], minor=True)
+    ax.set_ylim(lowest, highest)

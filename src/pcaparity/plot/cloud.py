@@ -1,6 +1,7 @@
 """A cloud of points, with labels shown as colours and markers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ _MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
 _MOST_CATEGORIES = 16  # each colour with two markers
 _MOST_VECTOR_POINTS = 1500
 _LAYER_POINTS, _MOST_LAYERS = 3000, 10
-_MOST_LOPSIDED = 6
+_MOST_LOPSIDED = 4
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,10 @@ def draw_cloud(
     values = None if measure is None else measure.to_numpy(dtype=float, na_value=np.nan)
     hue_codes = hues.codes if values is None else np.where(np.isfinite(values), 0, -1)
     for hue, shape, rows in _layers(hue_codes, shapes.codes):
-        paint = {"color": plain if color is None else _colour(hue)}
+        paint: dict[str, Any] = {"color": plain if color is None else _colour(hue)}
         if scale is not None and values is not None and hue >= 0:
-            paint = {"c": values[rows], "cmap": scale.cmap, "norm": scale.norm}  # type: ignore[dict-item]
-        ax.scatter(*xy[rows].T, marker=_marker(hue, shape), **paint, **_weight(len(xy), filled=shape >= 0))  # type: ignore[misc]
+            paint = {"c": values[rows], "cmap": scale.cmap, "norm": scale.norm}
+        ax.scatter(xy[rows, 0], xy[rows, 1], marker=_marker(hue, shape), **paint, **_weight(len(xy), filled=shape >= 0))
     if ellipses and len(hues.names) <= len(PALETTE):
         for hue in range(len(hues.names)):
             _outline(ax, xy, hues.codes == hue, _colour(hue))
@@ -106,7 +107,7 @@ def _layers(hues: NDArray[np.intp], shapes: NDArray[np.intp]) -> list[tuple[int,
     return [(int(hue), int(shape), rows) for (_, hue, shape), rows in sorted(groups.items())]
 
 
-def _weight(points: int, *, filled: bool) -> dict[str, object]:
+def _weight(points: int, *, filled: bool) -> dict[str, Any]:
     """Smaller and fainter as the cloud grows, so that its density shows."""
     crowding = max(points / 150, 1.0)
     return {

@@ -23,7 +23,7 @@ def name_points(ax: Axes, names: Sequence[tuple[object, NDArray[np.float64], str
     taken = [Bbox([anchor, anchor]).padded(2 * pixels) for anchor in anchors]
     for (name, position, colour), anchor in zip(names, anchors, strict=True):
         probe = write(ax.text(0, 0, "", fontsize="small"), name)
-        size = probe.get_window_extent().size
+        size = np.array(probe.get_window_extent().size)
         probe.remove()
         outwards = anchor - ax.transData.transform((0, 0))
         places = [

@@ -6,7 +6,7 @@ import warnings
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from pcaparity import __version__
 from pcaparity.text import printable
@@ -26,9 +26,14 @@ def render(document: Document) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters.update(kind=lambda block: type(block).__name__, svg=_svg)
+    environment.filters.update(kind=lambda block: type(block).__name__, prose=_prose, svg=_svg)
     style = Markup((files(__package__) / "templates" / "report.css").read_text(encoding="utf-8"))
     return environment.get_template("report.html").render(document=document, style=style, version=__version__)
+
+
+def _prose(text: str) -> Markup:
+    """Escaped, with options such as --scale set as code so that no line breaks inside them."""
+    return Markup(re.sub(r"(?<!\S)--[a-z][a-z0-9-]*", r"<code>\g<0></code>", str(escape(printable(text)))))
 
 
 def _svg(picture: Picture, number: int) -> Markup:
