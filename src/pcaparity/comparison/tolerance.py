@@ -163,7 +163,7 @@ class _Spectrum:
 
     @property
     def unit(self) -> float:
-        return float(np.abs(self.values).max())
+        return float(np.abs(self.values).max()) or 1.0
 
 
 def _spectra(sides: Sequence[PCAResult]) -> list[_Spectrum]:
@@ -181,7 +181,7 @@ def _spectra(sides: Sequence[PCAResult]) -> list[_Spectrum]:
             bound = side.rounding["scores"].max(axis=0) if "scores" in side.rounding else 0.0
             if np.ptp(spread) > LIMIT * spread.max() / 10 + 2 * np.max(bound):
                 inferred.append(_spectrum(i, spread, bound, True))
-    return [spectrum for spectrum in stated + inferred if spectrum.unit > 0]
+    return sorted(stated + inferred, key=lambda spectrum: not spectrum.values.any())
 
 
 def _spectrum(side: int, values: Floats, rounding: Any, in_data_units: bool) -> _Spectrum:

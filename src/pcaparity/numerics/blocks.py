@@ -7,14 +7,14 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pcaparity.numerics.threads import fold
+from pcaparity.numerics.threads import BROAD, fold
 
 Floats = NDArray[np.float64]
 R = TypeVar("R")
 
-_BLOCK_CELLS = 1 << 16
-_BLOCKS_A_PART = 64
-_SCRATCH_BYTES = 64e6
+_BLOCK_CELLS = 160_000
+_BLOCKS_A_PART = 32
+_SCRATCH_BYTES = 70e6
 
 
 class Matrix(Protocol):
@@ -32,7 +32,7 @@ class NotFiniteError(ArithmeticError):
 
 def block_rows(columns: int) -> int:
     """Enough rows to outweigh the columns² work that each block costs."""
-    return max(_BLOCK_CELLS // columns, min(8 * columns, 1024))
+    return max(_BLOCK_CELLS // columns, min(2 * columns, 2048))
 
 
 def slices(rows: range, size: int) -> Iterator[slice]:
@@ -40,7 +40,7 @@ def slices(rows: range, size: int) -> Iterator[slice]:
 
 
 def over_rows(matrix: Matrix, work: Callable[[range], R], merge: Callable[[R, R], R]) -> R:
-    """Share the rows out among threads."""
+    """Share the rows out among as many threads as have room for a block and two p × p matrices each."""
     n, p = matrix.shape
     size = block_rows(p)
 
@@ -49,7 +49,7 @@ def over_rows(matrix: Matrix, work: Callable[[range], R], merge: Callable[[R, R]
         return [range(*ends) for ends in pairwise(n * i // parts for i in range(parts + 1))]
 
     affordable = int(_SCRATCH_BYTES // (8 * p * (size + 2 * p)))
-    return fold(work, split, merge, most_threads=min(n // (2 * size), affordable))
+    return fold(work, split, merge, most_threads=min(n // size, affordable), columns=p)
 
 
 def for_rows(matrix: Matrix, work: Callable[[range], None]) -> None:
@@ -59,7 +59,8 @@ def for_rows(matrix: Matrix, work: Callable[[range], None]) -> None:
 def shifted_blocks(matrix: Matrix, rows: range, shift: Floats | None) -> Iterator[tuple[slice, Floats]]:
     """Each block of the rows, less the shift, in a float64 buffer that the next block overwrites."""
     p = matrix.shape[1]
-    size = min(block_rows(p), len(rows))
+    size = min(block_rows(p), len(rows) or 1)
+    shift = shift if shift is not None and shift.any() else None
     buffer = tiled = None
     for where in slices(rows, size):
         block = matrix[where]
@@ -83,7 +84,9 @@ def project(matrix: Matrix, shift: Floats | None, weights: Floats) -> Floats:
         for where, block in shifted_blocks(matrix, rows, shift):
             np.matmul(block, weights, out=product[where])
 
-    if len(product):
+    if matrix.shape[1] >= BROAD:
+        work(range(len(product)))  # The SVD has just woken BLAS's own threads.
+    elif len(product):
         for_rows(matrix, work)
     return product
 

@@ -10,6 +10,7 @@ from scipy.linalg import eigh
 from pcaparity.numerics.blocks import Floats, Matrix, NotFiniteError, over_rows, shifted_blocks
 from pcaparity.numerics.gram import gram, sampled_means
 from pcaparity.numerics.summary import Summary, head_rows, triangle
+from pcaparity.numerics.threads import serial_blas
 
 # With columns of unit length, an eigenvalue λ of the Gram matrix has a relative error of a few ε/λ.
 _WEAK = 1e-3
@@ -22,11 +23,11 @@ def summarise(matrix: Matrix) -> Summary:
     return Summary(n, shift, triangular_factor(matrix, shift), np.array(matrix[: head_rows(p)]))
 
 
-def triangular_factor(matrix: Matrix, shift: Floats | None) -> Floats:
-    """R of [1, matrix − shift], or of the matrix alone if there is no shift."""
+def triangular_factor(matrix: Matrix, shift: Floats | None, null: Floats | None = None) -> Floats:
+    """R of [1, matrix − shift], or of the matrix alone if there is no shift. `null` is a known null vector."""
     n, p = matrix.shape
     products = gram(matrix, shift) if n > p else None
-    factor = householder_factor(matrix, shift) if products is None else _gram_factor(matrix, shift, products)
+    factor = householder_factor(matrix, shift) if products is None else _gram_factor(matrix, shift, products, null)
     if not np.isfinite(factor).all():
         raise NotFiniteError
     return factor
@@ -55,25 +56,30 @@ def householder_factor(matrix: Matrix, shift: Floats | None, directions: Floats 
     return over_rows(matrix, work, merge)
 
 
-def _gram_factor(matrix: Matrix, shift: Floats | None, products: Floats) -> Floats:
+def _gram_factor(matrix: Matrix, shift: Floats | None, products: Floats, null: Floats | None) -> Floats:
     lengths = np.sqrt(products.diagonal())
     units = np.where(lengths > 0, lengths, 1.0)
     products /= units
     products /= units[:, None]
     np.fill_diagonal(products, 1.0)  # An empty column stands alone here, and its length of 0 empties it again.
-    if _is_positive_definite(products - _WEAK * np.eye(len(products))):
-        return np.linalg.cholesky(products).T * lengths
-    values, weak = eigh(products, subset_by_value=(-np.inf, 2 * _WEAK), check_finite=False)
+    weak = _weak_directions(products, None if null is None or not lengths.all() else null * lengths)
+    if not weak.size:
+        return np.linalg.cholesky(products.T).T * lengths
     # Lift the weak directions so that Cholesky is safe, project them out, and put the measured ones in.
-    strong = np.linalg.cholesky(products + (weak * (1 - values)) @ weak.T).T
+    strong = np.linalg.cholesky(products + weak @ weak.T).T
     strong -= (strong @ weak) @ weak.T
     measured = householder_factor(matrix, shift, weak / units[:, None]) @ weak.T
     return triangle(np.vstack([strong, measured])) * lengths
 
 
-def _is_positive_definite(symmetric: Floats) -> bool:
+def _weak_directions(products: Floats, null: Floats | None) -> Floats:
+    """Orthonormal eigenvectors for the small eigenvalues. One Cholesky shows if there are any but `null`."""
+    known = np.empty((len(products), 0)) if null is None else (null / np.linalg.norm(null))[:, None]
+    trial = products.copy() if null is None else products + known * known.T
+    trial.flat[:: len(trial) + 1] -= _WEAK
     try:
-        np.linalg.cholesky(symmetric)
+        np.linalg.cholesky(trial.T)
     except np.linalg.LinAlgError:
-        return False
-    return True
+        with serial_blas():
+            return eigh(products, subset_by_value=(-np.inf, 2 * _WEAK), check_finite=False)[1]  # type: ignore[no-any-return]
+    return known

@@ -5,6 +5,7 @@ import numpy as np
 from pcaparity.numerics.blocks import Floats, Matrix, NotFiniteError, over_rows, rough_means, shifted_blocks
 
 _SAMPLES, _SAMPLE_ROWS = 16, 16
+_NEAR_ZERO = 0.35
 _SAFE_SQUARES = (1e-270, 1e290)
 
 
@@ -14,7 +15,11 @@ def sampled_means(matrix: Matrix) -> Floats:
     if n <= _SAMPLES * _SAMPLE_ROWS:
         return rough_means(matrix[:n])
     starts = (i * (n - _SAMPLE_ROWS) // (_SAMPLES - 1) for i in range(_SAMPLES))
-    return rough_means(np.vstack([matrix[start : start + _SAMPLE_ROWS] for start in starts]))
+    sample = np.vstack([matrix[start : start + _SAMPLE_ROWS] for start in starts])
+    means = rough_means(sample)
+    # Data that is centred already needs no shift, and then no buffer either.
+    is_centred = (np.abs(means) < np.abs(sample).mean(axis=0, dtype=float) * _NEAR_ZERO).all()
+    return np.zeros_like(means) if is_centred else means
 
 
 def gram(matrix: Matrix, shift: Floats | None) -> Floats | None:

@@ -1,16 +1,17 @@
 """The signs that LAPACK would give, so that plots are not mirror images of R's.
 
 On a matrix that is tall enough, `gesdd` takes a Householder QR and then the SVD of R. Any other
-triangular factor differs from that R only in the signs of its rows, and those follow from the first p
-rows of the matrix (Householder reconstruction; Ballard et al. 2015).
+triangular factor differs from that R only in the signs S of its rows. They follow from the first p rows
+H of the matrix: in the LU factorisation of H − SR without pivoting, each sign is opposite to its pivot
+(Householder reconstruction; Ballard et al. 2015).
 """
 
 import numpy as np
-from scipy.linalg.blas import dtrsm
 
-from pcaparity.numerics.blocks import Floats
+from pcaparity.numerics.blocks import Floats, column_norms, slices
 
-_LEAF = 32
+_PANEL = 40
+_ZERO = np.finfo(float).eps  # R finds an exact zero where a cell equals its column's mean; we find round-off.
 
 
 def takes_qr_first(rows: int, columns: int) -> bool:
@@ -18,30 +19,39 @@ def takes_qr_first(rows: int, columns: int) -> bool:
     return rows >= 11 * columns // 6 and rows > columns
 
 
-def with_householder_signs(factor: Floats, head: Floats) -> Floats:
-    """The factor with each row signed as by Householder QR of the matrix that begins with `head`."""
-    pivots = factor.diagonal()
-    regular = factor + np.diag(pivots == 0)  # An empty column has no sign to find.
-    # Past a null pivot the signs are round-off, in R too, and may overflow here.
+def householder_signs(factor: Floats, head: Floats) -> Floats:
+    """The sign by which to multiply each row of the factor of the matrix that begins with `head`."""
+    p = len(factor)
+    lengths = column_norms(factor)
+    units = np.where(lengths > 0, lengths, 1.0)
+    lu, signs = head[:p] / units, np.empty(p)
+    # Past a null pivot the signs are round-off, in R too, and the numbers may overflow.
     with np.errstate(all="ignore"):
-        signs = _pivot_signs(dtrsm(1.0, regular, head[: len(factor)], side=1))
-    return factor * signs[:, None]
+        for panel in slices(range(p), _PANEL):
+            done, on, later = slice(panel.start), slice(panel.start, p), slice(panel.stop, p)
+            lu[on, panel] -= lu[on, done] @ lu[done, panel]
+            signs[panel], inverse_lower, inverse_upper = _factor_panel(
+                lu[panel, panel], factor[panel, panel] / units[panel]
+            )
+            lu[panel, later] -= (
+                lu[panel, done] @ lu[done, later] + signs[panel, None] * factor[panel, later] / units[later]
+            )
+            lu[panel, later] = inverse_lower @ lu[panel, later]
+            lu[later, panel] = lu[later, panel] @ inverse_upper
+    return signs
 
 
-def _pivot_signs(q: Floats) -> Floats:
-    """Factor q − diag(signs) into LU in place, choosing each sign opposite to its pivot."""
-    size = len(q)
-    if size <= _LEAF:
-        signs = np.empty(size)
-        for i in range(size):
-            signs[i] = 1.0 if q[i, i] < 0 else -1.0
-            q[i, i] -= signs[i]
-            q[i + 1 :, i] /= q[i, i]
-            q[i + 1 :, i + 1 :] -= q[i + 1 :, i, None] * q[i, i + 1 :]
-        return signs
-    first, rest = slice(size // 2), slice(size // 2, None)
-    signs = _pivot_signs(q[first, first])
-    q[rest, first] = dtrsm(1.0, q[first, first], q[rest, first], side=1)
-    q[first, rest] = dtrsm(1.0, q[first, first], q[first, rest], lower=1, diag=1)
-    q[rest, rest] -= q[rest, first] @ q[first, rest]
-    return np.concatenate([signs, _pivot_signs(q[rest, rest])])
+def _factor_panel(head: Floats, factor: Floats) -> tuple[Floats, Floats, Floats]:
+    """The signs, L⁻¹ and U⁻¹. Elimination builds the inverses in a border of identity matrices."""
+    size = len(head)
+    bordered = np.zeros((2 * size, 2 * size))
+    bordered[:size, :size] = head
+    bordered[:size, size:] = bordered[size:, :size] = np.eye(size)
+    signs = np.empty(size)
+    for i in range(size):
+        signs[i] = 1.0 if (bordered[i, i] < -_ZERO * abs(factor[i, i])) == (factor[i, i] > 0) else -1.0
+        bordered[i, i:size] -= signs[i] * factor[i, i:]
+        live = slice(i + 1, size + i + 1)
+        bordered[live, i] /= bordered[i, i] or 1.0
+        bordered[live, live] -= bordered[live, i, None] * bordered[i, live]
+    return signs, bordered[:size, size:], bordered[size:, :size]

@@ -1,5 +1,6 @@
 """Centring and scaling as R's `scale` does them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 from pcaparity.numerics.blocks import Floats, NotFiniteError, column_norms
 
 Choice = bool | Floats  # find it from the data, leave it out, or use these values
+
+_NEGLIGIBLE = 1e-15
+_FELT_IN_SQUARES = 1e-8
 
 
 class ConstantColumnsError(ArithmeticError):
@@ -32,7 +36,7 @@ def given(choice: Choice) -> Floats | None:
 
 def spread(z: Floats, n: int) -> Floats:
     """Each column's root mean square over n − 1; `z` may be a triangular factor."""
-    return column_norms(z) / np.sqrt(max(1, n - 1))  # type: ignore[no-any-return]
+    return column_norms(z) / math.sqrt(max(1, n - 1))
 
 
 def require_varying(scale: Floats) -> Floats:
@@ -41,27 +45,29 @@ def require_varying(scale: Floats) -> Floats:
     return scale
 
 
-def standardize(x: NDArray[Any], center: Choice, scale: Choice, out: Floats | None = None) -> Standardized:
-    """A centred and scaled float64 copy. Found scales of zero are returned, and their columns left zero."""
+def standardize(
+    x: NDArray[Any], center: Choice, scale: Choice, *, sums: type = np.longdouble, out: Floats | None = None
+) -> Standardized:
+    """A centred and scaled float64 copy. Found scales of zero are returned, and their columns left zero.
+
+    R sums in extended precision. Doing the same gives its very bits, on which the signs of an SVD can turn.
+    """
     n = len(x)
-    means = given(center)
-    average = np.full(n, 1 / n)
     with np.errstate(invalid="ignore", over="ignore"):
-        if center is True:
-            # The second step removes what rounding left of a large mean, and all of a constant column.
-            first = x[0].astype(float)
-            z = np.subtract(x, first, out=out)
-            means = first + average @ z
-            np.subtract(x, means, out=z)
-            residue = average @ z
-            z -= residue
-            means += residue
-        else:
-            z = np.subtract(x, 0.0 if means is None else means, out=out, dtype=float)
-            residue = average @ z
-    if not np.isfinite(residue).all():
+        means = (np.add.reduce(x, dtype=sums) / n).astype(float) if center is True else given(center)
+        z = np.subtract(x, 0.0 if means is None else means, dtype=float, out=out)
+        sizes = spread(z, n)
+    if not sizes.max() < np.inf:
         raise NotFiniteError
-    divisors = spread(z, n) if scale is True else given(scale)
+    if center is True:
+        # Remove what rounding left of a large mean, and all of a constant column.
+        residue = np.ones(n) @ z / n
+        residue *= np.abs(residue) > _NEGLIGIBLE * sizes
+        if residue.any():
+            z -= residue
+            means += residue  # type: ignore[operator]
+            sizes = spread(z, n) if scale is True and (np.abs(residue) > _FELT_IN_SQUARES * sizes).any() else sizes
+    divisors = sizes if scale is True else given(scale)
     if divisors is not None:
         z /= np.where(divisors == 0, 1.0, divisors)
     return Standardized(z, means, divisors)

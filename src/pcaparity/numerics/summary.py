@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcaparity.numerics.blocks import Floats
+from pcaparity.numerics.threads import serial_blas
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,5 @@ def triangle(rows: Floats) -> Floats:
     from scipy.linalg.lapack import dgeqrt
 
     size = min(rows.shape)
-    return np.triu(dgeqrt(min(size, 32), rows)[0][:size])
+    with serial_blas():  # SciPy's BLAS threads would fight with NumPy's.
+        return np.triu(dgeqrt(min(size, 32), rows)[0][:size])

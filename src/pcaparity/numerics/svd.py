@@ -1,20 +1,23 @@
 """Singular values and right vectors of a centred, scaled matrix, by the quickest path that is exact."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from pcaparity.numerics.blocks import Floats, Matrix, block_rows, for_rows, project, slices
+from pcaparity.numerics.blocks import Floats, Matrix, column_norms, for_rows, project
 from pcaparity.numerics.factor import summarise, triangular_factor
 from pcaparity.numerics.memory import require_room
-from pcaparity.numerics.signs import takes_qr_first, with_householder_signs
+from pcaparity.numerics.signs import householder_signs, takes_qr_first
 from pcaparity.numerics.standardize import Choice, Standardized, given, require_varying, spread, standardize
 from pcaparity.numerics.summary import Summary
+from pcaparity.numerics.threads import threads_for
 
 Keep = Callable[[Floats], int]  # how many vectors are wanted, given the singular values
 
 _SMALL_WORK = 2e6  # rows × columns × the smaller of the two
+_UNFELT = 1e-8  # A pivot this far below a singular value changes it by less than round-off.
 _WIDE_TRUSTED = 1e-3
 _SMALLER = "Analyse fewer variables (the most variable ones, say) or fewer rows."
 
@@ -38,10 +41,11 @@ def decompose(data: Matrix | Summary, center: Choice, scale: Choice, keep: Keep)
         data = data.head
     n, p = data.shape
     if n * p * min(n, p) > _SMALL_WORK:
-        if takes_qr_first(n, p):
-            return tall(data, center, scale, keep)
-        if takes_qr_first(p, n):
-            return wide(data, center, scale, keep)
+        with threads_for(min(n, p)):
+            if takes_qr_first(n, p):
+                return tall(data, center, scale, keep)
+            if takes_qr_first(p, n):
+                return wide(data, center, scale, keep)
     return direct(data, center, scale, keep)
 
 
@@ -67,7 +71,7 @@ def from_summary(summary: Summary, center: Choice, scale: Choice, keep: Keep) ->
     origin = np.zeros(p) if means is None else means
     factor = summary.about(None if center is True else origin)
     divisors = require_varying(spread(factor, n)) if scale is True else given(scale)
-    factor = with_householder_signs(factor, summary.head[:p] - origin)
+    factor = factor * householder_signs(factor, summary.head[:p] - origin)[:, None]
     del summary  # p × p matrices add up, and the SVD needs several more
     if divisors is not None:
         factor /= divisors
@@ -81,14 +85,33 @@ def wide(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposi
     require_room(n, p, "table", copies=3, instead=_SMALLER)
     prepared = _checked(_standardize_by_columns(matrix, center, scale))
     variables = prepared.z.T
-    factor = with_householder_signs(triangular_factor(variables, None), variables[:n])
-    left, values, _ = np.linalg.svd(factor.T)
+    factor = triangular_factor(variables, None, null=np.ones(n) if center is True else None)
+    factor *= householder_signs(factor, variables[:n])[:, None]
+    left, values = _left_vectors(factor.T, _centring_residual(prepared, factor) if center is True else None)
     k = keep(values)
     trusted = int(np.count_nonzero(values[:k] > _WIDE_TRUSTED * values[0]))
     divisors = np.concatenate([values[:trusted], np.full(k - trusted, values[0] or 1.0)])
     vectors = project(variables, None, left[:, :k] / divisors)
     _orthonormalize_tail(vectors, trusted)
     return Decomposition(n, values, vectors, prepared.center, prepared.scale, left[:, :k] * values[:k])
+
+
+def _centring_residual(prepared: Standardized, factor: Floats) -> float:
+    """About what R's rounded means leave in the sums of the columns, and so in the last pivot of L."""
+    steps = np.spacing(prepared.center) / (1.0 if prepared.scale is None else prepared.scale)  # type: ignore[arg-type]
+    of_means = len(factor) * column_norms(steps[:, None])[0] / math.sqrt(12)
+    return math.hypot(of_means, 2 * np.finfo(float).eps * math.hypot(*column_norms(factor)))
+
+
+def _left_vectors(lower: Floats, last_pivot: float | None) -> tuple[Floats, Floats]:
+    """U and d. A centred table's last pivot is round-off, but its size steers `gesdd` to other signs."""
+    if last_pivot is not None and last_pivot < _UNFELT * np.abs(lower.diagonal()[:-1]).min():
+        steered = lower.copy()
+        steered[-1, -1] = last_pivot
+        left, values, _ = np.linalg.svd(steered)
+        if last_pivot < _UNFELT * values[-2]:
+            return left, np.append(values[:-1], 0.0)
+    return np.linalg.svd(lower)[:2]
 
 
 def _checked(prepared: Standardized) -> Standardized:
@@ -103,10 +126,10 @@ def _standardize_by_columns(matrix: Matrix, center: Choice, scale: Choice) -> St
     z, means, divisors = np.empty_like(x, dtype=float), np.empty(p), np.empty(p)
 
     def work(columns: range) -> None:
-        for where in slices(columns, block_rows(n)):
-            choices = (c if isinstance(c, bool) else c[where] for c in (center, scale))
-            part = standardize(x[:, where], *choices)
-            z[:, where], means[where], divisors[where] = part.z, part.center, part.scale
+        where = slice(columns.start, columns.stop)
+        choices = (c if isinstance(c, bool) else c[where] for c in (center, scale))
+        part = standardize(x[:, where], *choices, sums=float, out=z[:, where])
+        means[where], divisors[where] = part.center, part.scale
 
     for_rows(x.T, work)
     return Standardized(z, None if center is False else means, None if scale is False else divisors)
@@ -121,4 +144,7 @@ def _orthonormalize_tail(vectors: Floats, start: int) -> None:
     tail += np.random.default_rng(0).standard_normal(tail.shape) * (np.finfo(float).eps / np.sqrt(len(tail)))
     for _ in range(2):
         basis, factor = np.linalg.qr(tail - leading @ (leading.T @ tail))
+        survived = np.linalg.svd(factor / column_norms(tail), compute_uv=False)[-1]
         tail[:] = basis * np.copysign(1.0, factor.diagonal())
+        if survived > _WIDE_TRUSTED:
+            break

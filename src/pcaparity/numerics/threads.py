@@ -6,7 +6,7 @@ BLAS splits a thin product badly, and leaves all but one core idle while NumPy s
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache, reduce
 from typing import Any, TypeVar
 
@@ -14,6 +14,8 @@ from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+BROAD = 600  # From this many columns on, BLAS shares a product out well by itself.
 
 
 @cache
@@ -52,16 +54,27 @@ class _SerialBlas:
 serial_blas = _SerialBlas()
 
 
+def threads_for(columns: int) -> AbstractContextManager[object]:
+    """Keep to our threads or to BLAS's throughout: once woken, BLAS's spin for a while and slow ours."""
+    return serial_blas() if columns < BROAD else nullcontext()
+
+
 def fold(
-    work: Callable[[T], R], split: Callable[[int], Sequence[T]], merge: Callable[[R, R], R], *, most_threads: int
+    work: Callable[[T], R],
+    split: Callable[[int], Sequence[T]],
+    merge: Callable[[R, R], R],
+    *,
+    most_threads: int,
+    columns: int,
 ) -> R:
     """Work on the parts that `split(threads)` gives, and merge the results in order, so that runs repeat exactly."""
-    if most_threads < 2:
-        return reduce(merge, map(work, split(1)))
-    with serial_blas() as allowed:
-        threads = min(allowed, most_threads)
-        pool = ThreadPoolExecutor(threads)
-        try:
-            return reduce(merge, pool.map(work, split(threads)))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    if most_threads > 1:
+        with serial_blas() as allowed:
+            threads = min(allowed, most_threads)
+            if threads == allowed or columns < BROAD:
+                pool = ThreadPoolExecutor(threads)
+                try:
+                    return reduce(merge, pool.map(work, split(threads)))
+                finally:
+                    pool.shutdown(cancel_futures=True)
+    return reduce(merge, map(work, split(1)))

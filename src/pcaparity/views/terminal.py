@@ -11,6 +11,7 @@ from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, 
 
 _STYLES = {"good": "green", "bad": "red", "warning": "yellow", "neutral": ""}
 _REDIRECTED_WIDTH = 120
+_SNIPPET_WIDTH = 58
 
 
 def show(document: Document) -> None:
@@ -37,13 +38,14 @@ def _show_block(console: Console, block: Block) -> None:
         case Paragraph():
             console.print(_text(block), soft_wrap=not console.is_terminal)
         case Table():
-            console.print(_table(block))
+            _show_table(console, block)
         case Code(text, title):
             if title:
                 console.print(_text(title), style="bold")
             console.print(_text(text), soft_wrap=True)  # unbroken, so that it can be copied
-        case SideBySide(left, right) if _width(left) + _width(right) + 3 <= console.width:
-            console.print(_table(Table([left.title, right.title], [[left.text, right.text]], align="ll")))
+        case SideBySide(left, right) if max(_width(left), _width(right)) <= (half := (console.width - 3) // 2):
+            pair = Table([left.title, right.title], [[left.text, right.text]], align="ll")
+            _show_table(console, pair, least_width=min(half, _SNIPPET_WIDTH))
         case SideBySide(left, right):
             _show_block(console, left)
             console.print()
@@ -59,10 +61,12 @@ def _width(code: Code) -> int:
     return max(map(cell_len, code.text.split("\n")))
 
 
-def _table(table: Table) -> RichTable:
+def _show_table(console: Console, table: Table, *, least_width: int | None = None) -> None:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for title, right in zip(table.header, table.right_aligned, strict=True):
-        drawn.add_column(_text(title), justify="right" if right else "left", overflow="fold")
+        drawn.add_column(_text(title), justify="right" if right else "left", overflow="fold", min_width=least_width)
     for row in table.rows:
         drawn.add_row(*map(_text, row))
-    return drawn
+    with console.capture() as captured:
+        console.print(drawn)
+    print(*map(str.rstrip, captured.get().splitlines()), sep="\n")

@@ -1,0 +1,141 @@
+"""Shapes and forms that prcomp was not tuned on, and the other public functions.
+
+python benchmarks/variety.py [forms | functions | scaling | signs]...
+"""
+
+import sys
+import tracemalloc
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import scipy.sparse
+from sklearn.decomposition import PCA
+from timing import best_time, correlated, print_header, print_machine, print_row
+
+import pcaparity as pp
+from pcaparity.bridge.connect import connect
+
+quick_time = partial(best_time, repeats=3, patience=1.5)
+
+
+def descriptor_like(n, p):
+    """Rank-deficient, with constant columns and units that differ by many powers of ten."""
+    x = correlated(n, p)
+    x[:, : p // 10] = x[:, p // 2 : p // 2 + p // 10] + x[:, -(p // 10) :]
+    x[:, p // 10 : p // 10 + 5] = 0
+    return x * np.logspace(0, 6, p)
+
+
+def mixed_at_random(n, p):
+    rng = np.random.default_rng(0)
+    return rng.standard_normal((n, p)) @ rng.standard_normal((p, p))
+
+
+def graded(n, p):
+    rng = np.random.default_rng(0)
+    return rng.standard_normal((n, p)) * np.logspace(0, -12, p) @ np.linalg.qr(rng.standard_normal((p, p)))[0]
+
+
+def forms():
+    usual = partial(correlated, 300_000, 80)
+    tables = {
+        **{f"{n:,} × {p:,}": partial(correlated, n, p) for n, p in SHAPES},
+        "300,000 × 80": usual,
+        "the same, Fortran order": lambda: np.asfortranarray(usual()),
+        "the same, float32": lambda: usual().astype("float32"),
+        "the same, int32": lambda: usual().astype("int32"),
+        "the same, pandas": lambda: pd.DataFrame(np.asfortranarray(usual())),
+        "the same, pandas of mixed types": lambda: pd.DataFrame(np.asfortranarray(usual())).astype({0: int}),
+        "the same, pandas nullable": lambda: pd.DataFrame(usual()).astype("Float64"),
+        "the same, Polars": lambda: pl.DataFrame(usual()),
+        "the same, mixed by a random matrix": partial(mixed_at_random, 300_000, 80),
+        "the same, condition number 1e12": partial(graded, 300_000, 80),
+        "40,000 × 200, rank-deficient": partial(descriptor_like, 40_000, 200),
+        "100 × 30,000, Fortran order": lambda: correlated(30_000, 100).T,
+    }
+    print_header("Table, unscaled", "pcaparity", "scikit-learn", "with rank=10", "scikit-learn, 10 components")
+    for name, make in tables.items():
+        x, cells = make(), []
+        for rank in (None, 10) if min(x.shape) > 10 else (None,):
+            ours, theirs = quick_time(partial(pp.prcomp, x, rank=rank)), quick_time(partial(PCA(rank).fit_transform, x))
+            cells += [f"{ours * 1e3:.1f} ms", f"{theirs / ours:.1f}×"]
+        print_row(name, *cells, *[""] * (4 - len(cells)))
+
+
+SHAPES = [(2_000, 20), (5_000_000, 6), (30_000, 400), (1_200, 900), (40, 100_000), (500, 4_000)]
+
+
+def functions():
+    print_header("Call", "1,000 × 10", "500,000 × 50")
+    times = {}
+    for shape in [(1_000, 10), (500_000, 50)]:
+        x = correlated(*shape)
+        fit, other, sparse = pp.prcomp(x), pp.eigen_pca(x), scipy.sparse.csr_array(x * (np.abs(x) > 15))
+        holed = np.where(np.random.default_rng(0).random(shape) < 0.001, np.nan, x)
+        calls = {
+            "prcomp": partial(pp.prcomp, x),
+            'prcomp, na_action="omit"': partial(pp.prcomp, holed, na_action="omit"),
+            "prcomp, sparse": partial(pp.prcomp, sparse),
+            "eigen_pca": partial(pp.eigen_pca, x),
+            "princomp": partial(pp.princomp, x),
+            "predict": partial(fit.predict, x),
+            "reconstruct": partial(fit.reconstruct, 5),
+            "scale": partial(pp.scale, x),
+            "cor": partial(pp.cor, x),
+            'cor, use="pairwise"': partial(pp.cor, holed, use="pairwise"),
+            "compare": partial(pp.compare, fit, other),
+            "rnorm, one a cell": partial(pp.RRandom(1).rnorm, x.size),
+            "sample, one a row": partial(pp.RRandom(1).sample, len(x)),
+            "sending it to R": partial(connect().run, "nrow(x)", x=x),
+        }
+        for name, call in calls.items():
+            times.setdefault(name, []).append(f"{quick_time(call) * 1e3:.1f} ms")
+    for name, cells in times.items():
+        print_row(name, *cells)
+
+
+def scaling():
+    print_header("Table", "Time", "Peak memory beyond the outputs")
+    for shape in [(400_000, 50), (4_000_000, 50), (20_000, 1_000)]:
+        x = correlated(*shape)
+        seconds = best_time(partial(pp.prcomp, x, scale=True))
+        tracemalloc.start()
+        fit = pp.prcomp(x, scale=True)
+        extra = tracemalloc.get_traced_memory()[1] - 8 * (fit.x.size + fit.rotation.size)
+        tracemalloc.stop()
+        print_row("{:,} × {:,}".format(*shape), f"{seconds:.3f} s", f"{extra / 1e6:.0f} MB")
+
+
+def signs():
+    print_header("Shape, 8 tables each", "Components", "Ours with R's sign", "gesdd on R's own matrix")
+    for n, p in [
+        (30_000, 12),
+        (4_000, 50),
+        (3_000, 100),
+        (4_000, 200),
+        (2_000, 500),
+        (20, 600),
+        (100, 3_000),
+        (300, 3_000),
+    ]:
+        k, agreeing = min(n - 1, p), np.zeros(2)
+        for seed in range(8):
+            x, scale = correlated(n, p, seed), bool(seed % 2)
+            theirs = connect().run(
+                "list(v = unname(prcomp(x, scale. = s)$rotation), z = scale(x, scale = s)[, ])", x=x, s=scale
+            )
+            vectors = (
+                pp.prcomp(x, scale=scale).rotation.to_numpy(),
+                np.linalg.svd(theirs["z"], full_matrices=False)[2].T,
+            )
+            agreeing += [((v * theirs["v"]).sum(axis=0)[:k] > 0).sum() for v in vectors]
+        print_row(f"{n:,} × {p:,}", f"{8 * k:,}", *(f"{share:.1%}" for share in agreeing / (8 * k)))
+
+
+if __name__ == "__main__":
+    print_machine()
+    for part in (forms, functions, scaling, signs):
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()

@@ -1,0 +1,203 @@
+"""Every path to the SVD gives the exact answer to the stated accuracy, and R's signs."""
+
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, reduce
+
+import mpmath
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+from numpy.testing import assert_allclose
+from spectra import by_svd, with_sdev
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import pcaparity as pp
+from pcaparity.numerics import blocks, factor, svd
+from pcaparity.numerics.signs import takes_qr_first
+from pcaparity.numerics.summary import Summary
+from pcaparity.suite.cases import recorded_cases
+from pcaparity.suite.records import Question
+
+
+def merged(matrix, *options):
+    """As a stream or Dask does it: a summary for each of several uneven blocks."""
+    x = matrix[: matrix.shape[0]]
+    parts = [part for part in np.split(x, [1, 3, len(x) // 2 + 3]) if len(part)]
+    return svd.from_summary(reduce(Summary.merge, map(factor.summarise, parts)), *options)
+
+
+PATHS = {"direct": svd.direct, "tall": svd.tall, "householder": svd.tall, "merged": merged, "wide": svd.wide}
+
+
+def applies(path, n, p):
+    return path == "direct" or (takes_qr_first(p, n) if path == "wide" else takes_qr_first(n, p))
+
+
+@pytest.fixture(params=PATHS)
+def path(request, monkeypatch):
+    """Make prcomp take one path, in blocks small enough that small tables have several."""
+    monkeypatch.setattr("pcaparity.stats.prcomp.decompose", PATHS[request.param])
+    monkeypatch.setattr(blocks, "block_rows", lambda columns: 7)
+    if request.param == "householder":
+        monkeypatch.setattr(factor, "gram", lambda *_: None)
+    return request.param
+
+
+def hard_table(kind, n, p):
+    rng = np.random.default_rng(list(HARD).index(kind))
+    return HARD[kind](rng, n, p, min(n - 1, p))
+
+
+def duplicated(rng, n, p, k):
+    x = rng.normal(size=(n, p)) + 3
+    x[:, 1], x[:, 3], x[2] = x[:, 0], x[:, 2] - 2 * x[:, 4], x[1]
+    return x
+
+
+HARD = {
+    "plain": lambda rng, n, p, k: rng.normal(size=(n, p)),
+    "means of 1e9": lambda rng, n, p, k: rng.normal(size=(n, p)) + 1e9 * rng.normal(size=p),
+    "drifting means": lambda rng, n, p, k: rng.normal(size=(n, p)) + np.linspace(0, 1e9, n)[:, None],
+    "first row far out": lambda rng, n, p, k: rng.normal(size=(n, p)) + 1e8 * (np.arange(n) == 0)[:, None],
+    "duplicates": duplicated,
+    "duplicates at 1e9": lambda *a: duplicated(*a) + 1e9,
+    "mixed units": lambda rng, n, p, k: duplicated(rng, n, p, k) * 10 ** rng.uniform(-8, 8, p),
+    "few levels": lambda rng, n, p, k: (rng.random((n, p)) + np.eye(n, 1) > 0.7) * (1 - np.eye(n, 1, -1)) / 3,
+    "near 1e-170": lambda *a: duplicated(*a) * 1e-170,
+    "near 1e160": lambda *a: duplicated(*a) * 1e160,
+    "both extremes": lambda rng, n, p, k: rng.normal(size=(n, p)) * np.resize([1e-170, 1, 1e160], p),
+    **{
+        f"condition 1e{c}": lambda rng, n, p, k, c=c: with_sdev(rng, n, p, np.logspace(0, -c, k))
+        for c in (1.4, 2, 3, 6, 9, 12)
+    },
+}
+
+
+@cache
+def exact_sdev(kind, n, p, center, scale):
+    with mpmath.workdps(50):
+        columns = [[mpmath.mpf(cell) for cell in column] for column in hard_table(kind, n, p).T]
+        if center:
+            columns = [[cell - mean for cell in c] for c in columns for mean in [mpmath.fsum(c) / n]]
+        if scale:
+            columns = [[cell / sd for cell in c] for c in columns for sd in [mpmath.norm(c) / mpmath.sqrt(n - 1)]]
+        z = mpmath.matrix(columns)
+        values = mpmath.eigsy(z * z.T if p < n else z.T * z, eigvals_only=True)
+        return np.sort([float(mpmath.sqrt(abs(value) / (n - 1))) for value in values])[::-1]
+
+
+def assert_accurate(fit, exact):
+    assert (np.abs(fit.sdev - exact) <= 1e-11 * exact + 1e-13 * exact[0]).all()
+    rotation = fit.rotation.to_numpy()
+    assert_allclose(rotation.T @ rotation, np.eye(len(exact)), rtol=0, atol=1e-10)
+
+
+@pytest.mark.parametrize("kind", HARD)
+def test_fifty_digit_arithmetic_referees(path, kind):
+    for n, p in (shape for shape in [(60, 6), (7, 40)] if applies(path, *shape)):
+        x = hard_table(kind, n, p)
+        for center, scale in [(True, False), (True, True), (False, False)]:
+            fit = pp.prcomp(x, center=center, scale=scale)
+            assert_accurate(fit, exact_sdev(kind, n, p, center, scale))
+            rebuilt = np.abs(fit.reconstruct().to_numpy() - x)
+            assert (rebuilt <= 1e-12 * np.abs(x).max(axis=0 if scale else None)).all()
+
+
+def test_the_seeded_suite_passes_on_every_path(path):
+    records = [case.records["prcomp"] for case in recorded_cases().values() if "prcomp" in case.records]
+    fitting = [r for r in records if applies(path, r.result.n_obs, len(r.result.loadings))]
+    assert len(fitting) >= (2 if path == "wide" else 20)
+    for record in fitting:
+        comparison = pp.compare(pp.prcomp(record.question.data, **record.question.options), record.result)
+        assert comparison.ok, comparison
+
+
+def extended_sdev(x, scale):
+    """gesdd's values for the matrix centred in extended precision: within a few ε·σ₁ of the exact ones."""
+    z = x.astype(np.longdouble)
+    for _ in range(2):
+        z -= z.mean(axis=0)
+    z /= np.sqrt((z * z).sum(axis=0) / (len(x) - 1)) if scale else 1
+    return np.linalg.svd(z.astype(float), compute_uv=False) / np.sqrt(len(x) - 1)
+
+
+@pytest.mark.parametrize("kind", HARD)
+@pytest.mark.parametrize("shape", [(20_000, 40), (70, 4000)])
+def test_large_tables_on_the_default_path(kind, shape):
+    x = hard_table(kind, *shape)
+    for scale in (False, True):
+        assert_accurate(pp.prcomp(x, scale=scale), extended_sdev(x, scale))
+
+
+SIGNED = ["plain", "means of 1e9", "condition 1e3", "condition 1e9"]
+
+
+@pytest.mark.parametrize("kind", [*SIGNED, "drifting means"])
+@pytest.mark.parametrize("shape", [(30_000, 12), (6000, 25), (45, 25)])
+def test_tall_data_has_r_s_signs(r, kind, shape):
+    x = hard_table(kind, *shape)
+    for center, scale in [(True, False), (True, True), (False, False)]:
+        question = Question("prcomp", x, center=center, scale=scale)
+        comparison = pp.compare(pp.prcomp(x, center=center, scale=scale), question.ask(r).result)
+        assert comparison.ok, comparison
+        assert not comparison.flipped
+
+
+@pytest.mark.parametrize("kind", SIGNED)
+@pytest.mark.parametrize("shape", [(3000, 90), (366, 200), (365, 200)])
+def test_broader_data_has_the_signs_of_lapack(kind, shape):
+    """Here R's own builds differ on a few signs, so the reference is the routine that R calls."""
+    x = hard_table(kind, *shape)
+    assert not pp.compare(pp.prcomp(x), by_svd(x)).flipped
+
+
+@pytest.mark.parametrize("n", [21, 40_001])
+def test_a_first_cell_that_equals_its_mean_has_r_s_sign(r, n):
+    for seed in range(10):
+        half = np.random.default_rng(seed).integers(-50, 50, (n // 2, 8))
+        x = np.vstack([[0, *half[0, 1:]], half, -np.column_stack([half[:, 0], half[::-1, 1:]])]) + 7.0 * seed
+        assert not pp.compare(pp.prcomp(x), Question("prcomp", x).ask(r).result).flipped
+
+
+def test_threads_share_the_blas_limit_and_give_it_back():
+    x = np.random.default_rng(0).normal(size=(40_000, 20))
+    with threadpool_limits(2):
+        expected, before = pp.prcomp(x), threadpool_info()
+        with ThreadPoolExecutor(6) as pool:
+            fits = list(pool.map(pp.prcomp, [x] * 18))
+        with pytest.raises(pp.InputError):
+            pp.prcomp(np.where(x > 4, np.nan, x))
+        assert threadpool_info() == before
+    for fit in fits:
+        assert_allclose(fit.x, expected.x, atol=1e-11)
+
+
+def mapped(x, folder):
+    np.save(folder / "x.npy", x)
+    return np.load(folder / "x.npy", mmap_mode="r")
+
+
+FORMS = {
+    "array": lambda x, folder: x,
+    "float32": lambda x, folder: x.astype("float32"),
+    "mixed frame": lambda x, folder: pd.DataFrame(x).astype({0: "float32"}),
+    "frame of separate columns": lambda x, folder: pd.DataFrame(dict(enumerate(x.T.copy())), copy=False),
+    "memory map": mapped,
+    "sparse": lambda x, folder: scipy.sparse.csr_array(x * (x > 1)),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_tall_input_is_not_copied(form, tmp_path):
+    x = np.random.default_rng(0).normal(size=(200_000, 30))
+    given = FORMS[form](x, tmp_path)
+    pp.prcomp(x[:9000])
+    for na_action in ("fail", "omit"):
+        with threadpool_limits(2):
+            tracemalloc.start()
+            pp.prcomp(given, scale=True, rank=1, na_action=na_action)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+        assert peak < x.nbytes / 4
