@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pcaparity.auditing.audit import audit as audit
+    from pcaparity.auditing.outcome import Audit as Audit
     from pcaparity.comparison.compare import compare as compare
     from pcaparity.comparison.outcome import Comparison as Comparison
     from pcaparity.errors import InputError as InputError
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "audit": "auditing.audit",
+    "Audit": "auditing.outcome",
     "PrComp": "estimator",
     "check": "suite.checking",
     "read_table": "readers.table",

@@ -7,13 +7,15 @@ from typing import Annotated
 import typer
 
 from pcaparity import __version__
-from pcaparity.cli import check, demo, pca, r
+from pcaparity.cli import audit, check, compare, demo, pca, r
 from pcaparity.cli.output import TROUBLE
 from pcaparity.errors import PcaparityError
 from pcaparity.text import printable
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(check.check)
+app.command()(compare.compare)
+app.command()(audit.audit)
 app.command()(pca.pca)
 app.command()(demo.demo)
 app.add_typer(r.app, name="r")

@@ -1,0 +1,136 @@
+"""Evidence that a result is the right analysis of this data, computed inaccurately.
+
+Being close is no evidence, since other data can be close too. An inaccurate solver leaves exact traces, though: its
+vectors are still orthonormal, and its scores and variances still follow from those vectors and this data. So each
+function here recomputes what the solver must have returned, given its vectors, and the usual proof is run on that.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import sqrt
+
+import numpy as np
+
+from pcaparity.auditing.recipe import Accuracy
+from pcaparity.auditing.reference import Reference
+from pcaparity.auditing.side import Numbers, Side
+from pcaparity.numerics.blocks import Floats, column_norms
+
+Suspect = tuple[Accuracy, Side, Reference]
+
+_LEAST_CAPTURED = 0.7  # of a component's sdev, by a solver that is still worth calling approximate
+
+
+def suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
+    """Each inaccuracy that has evidence, with the side and the reference on which to prove it."""
+    if not side.vectors:
+        yield from _round_off(side, reference, None)
+    for vectors, blur in _unit_loadings(side, reference):
+        if _is_orthogonal(vectors, blur):
+            widened = _widened(side, 2 * blur * reference.sdev[0] / reference.sdev[: vectors.shape[1]].clip(1e-300))
+            yield from _round_off(widened, reference, vectors)
+            yield from _approximate(widened, reference, vectors, blur)
+
+
+def _unit_loadings(side: Side, reference: Reference) -> Iterator[tuple[Floats, float]]:
+    """The solver's unit vectors, and how far rounding may have moved an inner product with one."""
+    for quantity, told in list(side.vectors.items())[:1]:
+        told = told.take((slice(None), slice(reference.loadings.shape[1])))
+        if not np.isfinite(told.blur).all() or not np.isfinite(told.sizes).all():
+            return
+        unit = told.values / told.sizes
+        blur = 1e4 * side.epsilon if side.precision == "float64" else 100 * side.epsilon
+        blur += 0.0 if told.rounding is None else 3 * float((told.rounding / told.sizes).max())
+        if quantity == "loadings":
+            yield unit, blur
+            return
+        rank = reference.rank
+        relative = reference.sdev[:rank, None] / reference.sdev[0]
+        coordinates = reference.scores[:, :rank].T @ unit / reference.sdev[:rank, None]
+        # The scores are Z times the loadings, or the loadings are Z' times the scores.
+        for vectors in (reference.loadings[:, :rank] @ (coordinates * relative**power) for power in (-1, 1)):
+            yield vectors / column_norms(vectors), blur * sqrt(1 / relative[-1, 0])
+
+
+def _is_orthogonal(columns: Floats, blur: float) -> bool:
+    unit = columns / column_norms(columns)
+    return bool((np.abs(np.triu(unit.T @ unit, 1)) <= blur).all())
+
+
+def _widened(side: Side, share: Floats) -> Side:
+    """What is recomputed from rounded vectors inherits their rounding."""
+    if next(iter(side.vectors.values())).rounding is None:
+        return side
+    changes = {}
+    for quantity, told in side.numbers.items():
+        more = np.abs(told.values).max(axis=0) * share.take(np.arange(told.width), mode="clip").clip(max=0.01)
+        changes[quantity] = Numbers(told.values, np.broadcast_to(more, told.values.shape) + told.bounds)
+    return side.with_numbers(**changes)
+
+
+def _round_off(side: Side, reference: Reference, vectors: Floats | None) -> Iterator[Suspect]:
+    """The exact answer for a covariance matrix that is off by no more than forming it can put it off."""
+    if side.route == "svd":
+        return
+    unit, n = reference.sdev[0], reference.n
+    variances = (reference.values(side.width) / unit) ** 2
+    errors = []
+    if vectors is not None:
+        coordinates = reference.loadings.T @ vectors
+        image = reference.loadings @ (variances[: len(coordinates), None] * coordinates)
+        errors.append(float(column_norms(image - variances[: vectors.shape[1]] * vectors).max()))
+        reference = replace(reference, loadings=vectors, scores=reference.scores @ coordinates)
+    # Forming the covariances squares the condition number. Subtracting the means afterwards cancels digits too.
+    squaring = side.epsilon * (50 + 4 * sqrt(n))
+    cancelling = side.epsilon * (reference.offset / unit) ** 2 * (8 + sqrt(n) / 4)
+    noise = squaring + cancelling
+    if (shares := side.numbers.get("proportions")) is not None:
+        more = noise * len(variances) * (unit / reference.total) ** 2
+        side = side.with_numbers(proportions=Numbers(shares.values, shares.bounds + more))
+    for leading, error in _own_values(side, reference):
+        found = np.array(errors + error)
+        # Far less error than the cancelling must cause would be evidence against it.
+        plausible = (found <= squaring) | ((found <= 2 * noise) & (found >= cancelling * 1e-4))
+        if plausible.all() and (found.max(initial=0) <= squaring or found.min() >= cancelling * 1e-4):
+            yield "float32" if side.precision == "float32" else "round-off", side, replace(reference, leading=leading)
+
+
+def _own_values(side: Side, reference: Reference) -> Iterator[tuple[Floats | None, list[float]]]:
+    """The side's sdev under each divisor, with the worst error of its variances in units of the first."""
+    told, n, unit = side.numbers.get("sdev"), reference.n, reference.sdev[0]
+    if told is None:
+        yield None, []
+        return
+    exact = reference.values(side.width)
+    for factor in (1, sqrt(n / (n - 1)), sqrt((n - 1) / n), 1 / sqrt(n - 1), 1 / sqrt(n)):
+        own, slack = told.values[0] * factor / unit, told.slack * factor / unit
+        errors = np.abs(own * np.abs(own) - (exact[: told.width] / unit) ** 2) - slack * (2 * np.abs(own) + slack)
+        leading = np.concatenate([own * unit, exact[told.width : side.width]])
+        yield leading, [float(errors.max())] if errors.max() > 0 or not slack.any() else []
+
+
+def _approximate(side: Side, reference: Reference, vectors: Floats, blur: float) -> Iterator[Suspect]:
+    """A randomized or Lanczos solver returns the exact SVD of the matrix confined to a subspace, on either side.
+
+    In the true components' coordinates its vectors are then orthogonal under the weights sdev² (confined on the
+    variables' side) or 1 / sdev² (on the rows' side), and its sdev are their lengths under those weights.
+    """
+    k, rank = vectors.shape[1], reference.rank
+    if k >= rank or (k == 1 and len(side.numbers) == 1 and "loadings" in side.numbers):
+        return
+    sdev = reference.sdev[:rank, None] / reference.sdev[0]
+    coordinates = reference.loadings[:, :rank].T @ vectors
+    if column_norms(coordinates - np.eye(rank, k) * coordinates).max() < 30 * blur:
+        return  # so small an error could be a slip in one rounded cell
+    for power in (1, -1):
+        weighted = coordinates * sdev**power
+        own = column_norms(weighted) ** power
+        amplification = float(1 / own[-1] if power == 1 else own[0] / sdev[-1, 0])
+        if (own < _LEAST_CAPTURED * sdev[:k, 0]).any() or not _is_orthogonal(weighted, blur * amplification):
+            continue
+        leading = np.concatenate([own * reference.sdev[0], reference.sdev[k:]])
+        # The scores are the projections, or the solver's own left vectors times its singular values.
+        for mixture in (coordinates, coordinates * (own / sdev) ** 2)[: 1 if power == 1 else 2]:
+            scores = reference.scores[:, :rank] @ mixture
+            loadings = reference.loadings[:, :rank] @ coordinates
+            yield "approximate-solver", side, replace(reference, loadings=loadings, scores=scores, leading=leading)

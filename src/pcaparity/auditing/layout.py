@@ -1,0 +1,149 @@
+"""The ways in which a result's rows and variables can be those of the data."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from pcaparity.auditing.data import Data, Sheet
+from pcaparity.auditing.matrix import EXTRA
+from pcaparity.auditing.side import Numbers, Side
+from pcaparity.comparison.labels import is_positional, match
+from pcaparity.comparison.tolerance import Positions
+from pcaparity.errors import InputError
+from pcaparity.stats.result import PCAResult
+from pcaparity.text import count
+
+_NUMBER = re.compile(r"[VXx]?(\d{1,9})")
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """`side` is in the data's order. `rows` and `columns` are its positions in the data, where labels give them.
+
+    A `note` says that the result's tables were not taken as they were named.
+    """
+
+    side: Side
+    transposed: bool
+    rows: Positions | None
+    columns: Positions | None
+    note: str = ""
+
+    def has_rows(self, rows: Positions) -> bool:
+        return _same(rows, self.rows, self.side.length("scores"))
+
+    def has_columns(self, columns: Positions) -> bool:
+        widest = max((numbers.width for numbers in self.side.vectors.values()), default=0)
+        return len(columns) >= widest and _same(columns, self.columns, self.side.length("loadings"))
+
+
+def _same(positions: Positions, labelled: Positions | None, length: int | None) -> bool:
+    return np.array_equal(positions, labelled) if labelled is not None else length in (None, len(positions))
+
+
+def layouts(result: PCAResult, data: Data, name: str, *, from_file: bool) -> list[Layout]:
+    """The likeliest first. Raises InputError if the result is too large to have come from the data."""
+    found = [
+        replace(layout, note=note)
+        for reading, note in _readings(_without_blank_rows(result), data, from_file=from_file)
+        for layout in _orientations(reading, data)
+    ]
+    if not found:
+        n, p = data.shape
+        raise InputError(
+            f"{name} has {_shapes(result)}, which does not fit the data, {n:,} × {p:,}, either way round, even as a "
+            "subset of its rows or columns. Give the table that this result was computed from."
+        )
+    return found
+
+
+def _shapes(result: PCAResult) -> str:
+    tables = [(name, getattr(result, name)) for name in ("loadings", "scores")]
+    shapes = [f"{name} of {len(table):,} × {table.shape[1]:,}" for name, table in tables if table is not None]
+    return " and ".join(shapes) or count(Side.of(result).width, "component")
+
+
+def _without_blank_rows(result: PCAResult) -> PCAResult:
+    """R's na.exclude, and a matrix product, give a row with a missing cell scores of NA."""
+    if result.scores is None or not result.scores.iloc[:, 0].isna().any():
+        return result
+    return _with_rows(result, "scores", result.scores.notna().any(axis=1).to_numpy())
+
+
+def _with_rows(result: PCAResult, quantity: str, kept: np.ndarray) -> PCAResult:
+    """The rows that are kept go by their numbers, if they had no names."""
+    table = getattr(result, quantity)
+    if kept.sum() < table.shape[1]:
+        return result
+    rounding = {name: bound[kept] if name == quantity else bound for name, bound in result.rounding.items()}
+    return result.replace(**{quantity: table[kept]}, rounding=rounding, center=None, scale=None)
+
+
+def _readings(result: PCAResult, data: Data, *, from_file: bool) -> Iterator[tuple[PCAResult, str]]:
+    yield result, ""
+    loadings = result.loadings
+    if loadings is None:
+        return
+    used = loadings.to_numpy().any(axis=1)
+    if not used.all():  # as scanpy marks the genes that it left out
+        yield _with_rows(result, "loadings", used), ""
+    if from_file and len(loadings) == loadings.shape[1] > 1 and is_positional(loadings.index):
+        rounding = {name: bound.T if name == "loadings" else bound for name, bound in result.rounding.items()}
+        turned = result.replace(loadings=loadings.to_numpy().T, rounding=rounding)
+        yield turned, "its loadings have the components in rows"
+
+
+def _orientations(result: PCAResult, data: Data) -> list[Layout]:
+    """Names that the data has settle which way round it went in."""
+    side, found, named = Side.of(result), [], []
+    for transposed in (False, True):
+        sheet = data.sheet(transposed)
+        if not _is_small_enough(side, sheet):
+            continue
+        rows, rows_named = _locate(result.scores, sheet.rows, spare=0)
+        columns, columns_named = _locate(result.loadings, sheet.columns, spare=1)
+        ways = [_layout(side, transposed, *positions) for positions in product(rows, columns)]
+        found += ways
+        named += ways if rows_named or columns_named else []
+    return named or found
+
+
+def _is_small_enough(side: Side, sheet: Sheet) -> bool:
+    n, p = sheet.values.shape
+    return (side.length("scores") or 0) <= n and (side.length("loadings") or 0) <= p + 1 and side.width <= max(n, p + 1)
+
+
+def _locate(table: pd.DataFrame | None, names: pd.Index, *, spare: int) -> tuple[list[Positions | None], bool]:
+    """Each way to read the table's labels as positions, None being to ignore them; and whether they are real names.
+
+    `spare` labels may be unknown to the data.
+    """
+    if table is None or is_positional(table.index):
+        return [None], False
+    labels, ways = table.index, []
+    found = match(labels, names)
+    if found.how != "position" and len(found.a) >= max(1, len(labels) - spare):
+        positions = np.full(len(labels), EXTRA)
+        positions[found.a] = found.b
+        if not all(_NUMBER.fullmatch(str(label)) for label in labels[found.a[:100]]):
+            return [positions], True
+        ways.append(positions)
+    numbers = [_NUMBER.fullmatch(str(label)) for label in (labels if _NUMBER.fullmatch(str(labels[-1])) else [])]
+    if numbers and all(numbers) and labels.is_unique:
+        counted = np.array([int(number[1]) for number in numbers if number])
+        ways += [counted - start for start in (0, 1) if start <= counted.min() and counted.max() - start < len(names)]
+    distinct = list({way.tobytes(): way for way in ways}.values())
+    return [*distinct, None], False
+
+
+def _layout(side: Side, transposed: bool, rows: Positions | None, columns: Positions | None) -> Layout:
+    ordered: dict[str, Numbers] = {}
+    for quantity, positions in (("scores", rows), ("loadings", columns)):
+        if positions is not None and (np.diff(positions) < 0).any():
+            ordered[quantity] = side.numbers[quantity].take(np.argsort(positions))
+    rows, columns = (None if positions is None else np.sort(positions) for positions in (rows, columns))
+    return Layout(side.with_numbers(**ordered) if ordered else side, transposed, rows, columns)

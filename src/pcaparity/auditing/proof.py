@@ -1,0 +1,190 @@
+"""The proof: a result, put back into prcomp's form and order, must pass `compare` against the reference."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from math import e, log, sqrt
+from typing import Any
+
+import numpy as np
+
+from pcaparity.auditing.forms import FORMS, Form
+from pcaparity.auditing.recipe import POWERS, Recipe, Varimax
+from pcaparity.auditing.reference import Reference
+from pcaparity.auditing.side import Side
+from pcaparity.auditing.varimax import unrotated
+from pcaparity.comparison.compare import compare
+from pcaparity.comparison.outcome import Comparison
+from pcaparity.comparison.tolerance import Positions
+from pcaparity.numerics.blocks import Floats
+from pcaparity.stats.result import PCAResult
+
+_NULL = 1e-13  # A form cannot be undone on a component with less sdev than this, in units of the first.
+_LOG_BASES = {e: 0.0, 2.0: 0.0, 10.0: 0.1}
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """`places` are the reference's components that the side holds; `factors` what its forms multiplied them by."""
+
+    side: Side
+    reference: Reference
+    places: Positions
+    factors: dict[str, Floats]
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return self.against(self.reference)
+
+    @property
+    def holds(self) -> bool:
+        own = {f"PC{place + 1}" for place in self.places}
+        return self.comparison.ok and not own.isdisjoint(self.comparison.verified)
+
+    def against(self, reference: Reference) -> Comparison:
+        return compare(self.canonical, reference.result(self.places.max() + 1))
+
+    @cached_property
+    def canonical(self) -> PCAResult:
+        """The side as prcomp would report it. The reference fills in the components that the side skips."""
+        tables: dict[str, Any] = {}
+        rounding = {}
+        for quantity, numbers in self.side.numbers.items():
+            whole = self.reference.table(quantity, self.places.max() + 1)
+            places, factors = self.places[: numbers.width], self.factors[quantity]
+            null = np.abs(self.reference.values(places.max() + 1)[places]) < _NULL * self.reference.sdev[0]
+            usable = (places < whole.shape[1]) & np.isfinite(factors) & (factors != 0)
+            usable &= ~null | (factors == factors[0])
+            tables[quantity] = _placed(numbers.values, factors, places, usable, whole)
+            if numbers.rounding is not None:
+                rounding[quantity] = _placed(numbers.rounding, np.abs(factors), places, usable, np.zeros_like(whole))
+        return PCAResult(**tables, rounding=rounding, route=self.side.route, precision=self.side.precision)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A recipe whose sizes agree with the result. Recipes that give the very same numbers share a proof."""
+
+    recipe: Recipe
+    rarity: float
+    proof: Proof
+
+
+def proved(side: Side, reference: Reference, recipe: Recipe) -> list[Reading]:
+    """The ways to complete `recipe` so that it gives the side, likeliest first. The first has been proved."""
+    for arranged, places, varimax in _arrangements(side, reference):
+        order = None if (places == np.arange(len(places))).all() else tuple(places.tolist())
+        found = _readings(arranged, reference, places, replace(recipe, order=order, varimax=varimax))
+        for first, reading in enumerate(found):
+            if reading.proof.holds:
+                return found[first:]
+    return []
+
+
+def nearest(side: Side, reference: Reference, recipe: Recipe) -> Reading:
+    """The forms that come closest, for saying how a result fails."""
+    places = np.arange(side.width)
+    choices = []
+    for gain, rarity, completed in _gains(recipe, reference.n):
+        best = {
+            q: min(_forms(side, q, reference, places, gain, recipe), key=lambda f: (max(f[0], 1), f[1].rarity))
+            for q in side.numbers
+        }
+        misfit = sum(log(max(misfit, 1)) for misfit, _, _ in best.values())
+        proof = Proof(side, reference, places, {q: factors for q, (_, _, factors) in best.items()})
+        choices.append(
+            (misfit + rarity, Reading(_with_forms(completed, {q: f[1] for q, f in best.items()}), rarity, proof))
+        )
+    return min(choices, key=lambda choice: choice[0])[1]
+
+
+def _arrangements(side: Side, reference: Reference) -> Iterator[tuple[Side, Positions, Varimax | None]]:
+    falling = np.arange(side.width)
+    yield side, falling, None
+    for places in {order.tobytes(): order for order in _orders(side, reference)}.values():
+        if (places != falling).any():
+            yield side, places, None
+    for turned_back, varimax in unrotated(side, reference):
+        yield turned_back, falling, varimax
+
+
+def _orders(side: Side, reference: Reference) -> Iterator[Positions]:
+    """The places of the side's components: by its own variances, from the smallest up, or by its vectors."""
+    if side.spectrum is not None and side.spectrum.width == side.width:
+        yield np.argsort(np.argsort(-side.spectrum.values[0], kind="stable"))
+    if side.width <= len(reference.loadings):
+        yield len(reference.loadings) - 1 - np.arange(side.width)
+    for quantity, vectors in list(side.vectors.items())[:1]:
+        basis = reference.vectors(quantity)
+        if vectors.width == side.width <= basis.shape[1] and np.isfinite(vectors.sizes).all():
+            from scipy.optimize import linear_sum_assignment
+
+            cosines = np.abs(vectors.values.T @ basis) / vectors.sizes[:, None] / reference.sizes(quantity, 0)
+            yield linear_sum_assignment(np.nan_to_num(cosines, posinf=0), maximize=True)[1]
+
+
+def _readings(side: Side, reference: Reference, places: Positions, recipe: Recipe) -> list[Reading]:
+    found, proofs = [], dict[bytes, Proof]()
+    for gain, rarity, completed in _gains(recipe, reference.n):
+        options = []
+        for quantity in side.numbers:
+            options.append([f for f in _forms(side, quantity, reference, places, gain, recipe) if f[0] <= 1])
+            if not options[-1]:
+                break
+        for choice in product(*options):
+            forms = {quantity: form for quantity, (_, form, _) in zip(side.numbers, choice, strict=True)}
+            factors = {quantity: factor for quantity, (_, _, factor) in zip(side.numbers, choice, strict=True)}
+            key = np.log(np.abs(np.concatenate(list(factors.values())))).round(11) + 0.0
+            proof = proofs.setdefault(key.tobytes(), Proof(side, reference, places, factors))
+            rarities = rarity + sum(form.rarity for form in forms.values())
+            found.append(Reading(_with_forms(completed, forms), rarities, proof))
+    return sorted(found, key=lambda reading: reading.rarity)
+
+
+def _with_forms(recipe: Recipe, forms: dict[str, Form]) -> Recipe:
+    fields: dict[str, Any] = {"variances" if quantity == "sdev" else quantity: form for quantity, form in forms.items()}
+    return replace(recipe, **fields)
+
+
+def _gains(recipe: Recipe, n: int) -> Iterator[tuple[float, float, Recipe]]:
+    """An sd's divisor and a logarithm's base only multiply the matrix by a constant: that, its rarity and its recipe."""
+    power = 0.0 if recipe.scale == "none" else POWERS.get(recipe.scale, 1.0)
+    early = recipe.preparation.early_ddof
+    divisors: dict[int | None, float] = {early: 1.0}
+    if early is None and recipe.scale in POWERS:
+        divisors = {1: 1.0, 0: sqrt(n / (n - 1)) ** power}
+    bases: dict[Any, float] = {None: 0.0} if recipe.preparation.pseudocount is None else dict(_LOG_BASES)
+    for (ddof, gain), (base, rarity) in product(divisors.items(), bases.items()):
+        from_base = 1.0 if base is None else log(base) ** (power - 1)
+        yield gain * from_base, rarity + 0.2 * (ddof == 0), replace(recipe, ddof=ddof, log_base=base)
+
+
+def _forms(
+    side: Side, quantity: str, reference: Reference, places: Positions, gain: float, recipe: Recipe
+) -> Iterator[tuple[float, Form, Floats]]:
+    """Each form with its factors, and how far the sizes of the large components are from it, in tolerances."""
+    numbers = side.numbers[quantity]
+    places = places[: numbers.width]
+    terms = reference.terms(places, gain)
+    sizes = reference.sizes(quantity, places.max() + 1)
+    large = (np.abs(terms.s) >= 0.1 * np.abs(terms.s).max()) & (places < len(sizes))
+    sizes, told = sizes[places[large]], numbers.sizes[large]
+    spread = terms.sdev[0] / np.abs(terms.s[large])
+    relative = sqrt(side.epsilon) / 2 + 100 * side.epsilon * (reference.offset / reference.sdev[0] + spread) * spread
+    for form in FORMS[quantity]:
+        if form.kind == "of-scores" and recipe.center == "mean":
+            continue
+        factors = np.broadcast_to(form.factor(terms) * (gain if quantity in ("sdev", "scores") else 1.0), len(places))
+        expected = sizes * np.abs(factors[large])
+        misfits = np.abs(told - expected) / (numbers.slack[large] + relative * np.fmin(expected, 2 * told) + 1e-300)
+        misfit = float(misfits.max()) if large.any() else np.inf
+        yield (misfit if misfit == misfit else np.inf), form, factors
+
+
+def _placed(values: Floats, factors: Floats, places: Positions, usable: np.ndarray, whole: Floats) -> Floats:
+    if usable.all() and (places == np.arange(len(places))).all():
+        return values if (factors == 1).all() else values / factors
+    table = whole[:, : places.max() + 1].copy()
+    table[:, places[usable]] = values[:, usable] / factors[usable]
+    return table

@@ -1,0 +1,69 @@
+"""What can be said of a result that no recipe reproduces: what was ruled out, and how the nearest recipe fails."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pcaparity.auditing.search import Fit, Search
+from pcaparity.auditing.wording import sentence, steps
+from pcaparity.comparison.outcome import Cell
+from pcaparity.text import count, listing
+
+_FEW_BITS = 30
+_NEAR_DIGITS = 0.5
+
+
+def unexplained(name: str, search: Search) -> str:
+    return " ".join(
+        [f"No recipe reproduces {name} from this data.", *_ruled_out(name, search), *_nearest(name, search)]
+    )
+
+
+def _ruled_out(name: str, search: Search) -> Iterator[str]:
+    recipes = search.ruled_out
+    if not recipes:
+        yield "None even gives tables of its size, and its labels do not say which rows or columns it used."
+        return
+    preparations = {recipe.preparation for recipe in recipes}
+    tried = {
+        "centred or not": len({recipe.center for recipe in recipes}) > 1,
+        "scaled in several ways": len({recipe.scale for recipe in recipes}) > 2,
+        "logged": any(p.pseudocount is not None for p in preparations),
+        "clipped": any(p.clip for p in preparations),
+        "transposed": any(p.transposed for p in preparations),
+        "without some rows": any(p.dropped_rows for p in preparations),
+        "with other columns": any(p.dropped_columns or p.top or p.extra for p in preparations),
+        "with missing cells dropped or filled": any(p.missing for p in preparations),
+    }
+    ways = listing((way for way, done in tried.items() if done), quote=False, most=len(tried))
+    yield f"Ruled out: {count(len(recipes), 'preparation')} of the data ({ways}), in every convention and order."
+    if not search.exhausted and not search.thorough:
+        yield "Rarer combinations were left untried, for time: --thorough, or thorough=True, tries many more."
+    elif search.bits < _FEW_BITS:
+        yield f"{name} has too few digits to tell a rarer recipe from a coincidence: save it with more."
+
+
+def _nearest(name: str, search: Search) -> Iterator[str]:
+    fit = search.closest()
+    worst = {} if fit is None else fit.error.worst
+    wrong = [cell for cell in worst.values() if not cell.ok]
+    right = [quantity for quantity, cell in worst.items() if cell.ok]
+    if fit is None or not wrong:
+        return
+    cell = _labelled(max(wrong, key=lambda cell: cell.excess), fit, search)
+    yield f"The nearest recipe {sentence(steps(fit, search.data))}."
+    if right:
+        yield f"It gives {name}'s {listing(right, quote=False)}, but not its {cell}."
+        yield "So the result's parts do not belong together: look for an edit or a sort after the PCA."
+    else:
+        yield f"It misses {name}'s {cell}."
+        yield f"{name} may come from other data, or from a step that the audit does not know."
+
+
+def _labelled(cell: Cell, fit: Fit, search: Search) -> Cell:
+    """The proof goes by position; the reader wants the name."""
+    if cell.label is None or not cell.label.isdecimal():
+        return cell
+    sheet = search.data.sheet(fit.layout.transposed)
+    names, positions = (sheet.rows, fit.rows) if cell.quantity == "scores" else (sheet.columns, fit.columns)
+    position = positions[int(cell.label)]
+    return replace(cell, label=str(names[position]) if position >= 0 else "the extra column")

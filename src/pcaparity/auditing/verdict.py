@@ -1,0 +1,186 @@
+"""From the recipes that were found to a verdict, its causes and what to do."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pcaparity.auditing.causes import Named, axis_cause, harmless_causes, impact, inaccuracies, is_noticeable
+from pcaparity.auditing.data import Data
+from pcaparity.auditing.differences import Pairing, pairings
+from pcaparity.auditing.inputs import Given
+from pcaparity.auditing.libraries import contradicts_format, resembled
+from pcaparity.auditing.outcome import Account, Alternative, Audit, Cause, Verdict
+from pcaparity.auditing.search import Fit, Search
+from pcaparity.auditing.snippets import snippets
+from pcaparity.auditing.unexplained import unexplained
+from pcaparity.auditing.wording import sentence, steps
+from pcaparity.comparison.outcome import Comparison
+from pcaparity.readers.results import tool_of
+from pcaparity.text import count, listing
+
+# The causes that rescale or reorder one decomposition, and change no conclusion drawn from it.
+_CONVENTIONS = {
+    *("scale-divisor", "variance-divisor", "proportion-formula"),
+    *("score-scaling", "loading-scaling", "component-order"),
+}
+_FEW_BITS = 16
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """The evidence. `direct` compares A with B as they stand."""
+
+    data: Data
+    sides: tuple[Given, Given]
+    searches: tuple[Search, Search]
+    direct: Callable[[], Comparison]
+    against_prcomp: bool
+
+
+@dataclass(frozen=True)
+class _Finding:
+    verdict: Verdict
+    headline: str
+    fits: tuple[Fit | None, ...]
+    causes: tuple[Cause, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def judged(hearing: Hearing, *, statement: tuple[str, ...], provenance: Callable[[], Mapping[str, Any]]) -> Audit:
+    first, second = hearing.searches
+    pairs = pairings(first.fits, second.fits, (tool_of(hearing.sides[0].result), tool_of(hearing.sides[1].result)))
+    finding = _explained(hearing, pairs) if pairs else _unexplained(hearing)
+    a, b = (_account(side, fit, hearing.data) for side, fit in zip(hearing.sides, finding.fits, strict=True))
+    notes = [*finding.notes]
+    for side, search, fit in zip(hearing.sides, hearing.searches, finding.fits, strict=True):
+        notes += [] if fit is None else _caveats(side.name, search, fit)
+    return Audit(
+        finding.verdict,
+        finding.headline,
+        finding.causes,
+        finding.alternatives,
+        tuple(notes),
+        a,
+        b,
+        statement,
+        hearing.direct,
+        provenance,
+    )
+
+
+def _explained(hearing: Hearing, pairs: list[Pairing]) -> _Finding:
+    best, data = pairs[0], hearing.data
+    a, b = Named(hearing.sides[0].name, best.a), Named(hearing.sides[1].name, best.b)
+    axes = _axes(best, hearing)
+    causes = [axis_cause(axis, a, b, data, axes) for axis in axes]
+    # Each library is named once, with the first cause that points to it.
+    pointing = [i for i, cause in enumerate(causes) if cause.resembles]
+    causes = [replace(cause, resembles="") if i in pointing[1:] else cause for i, cause in enumerate(causes)]
+    off = [side.name for side in (a, b) if side.fit.accuracy and is_noticeable(side.fit)]
+    flaws = _merged([cause for side in (a, b) for cause in inaccuracies(side)])
+    harmless = tuple(harmless_causes(a, b))
+    fits = (best.a, best.b)
+    if not axes and len(off) == 2 and hearing.direct().ok:
+        headline = "The same PCA, but both are inaccurate in the same way"
+        return _Finding("same", headline, fits, harmless, notes=tuple(map(str, flaws)))
+    found = (*causes, *flaws, *harmless)
+    rivals = tuple(_alternative(rival, hearing) for rival in pairs[1:])
+    named = listing([*axes, *(flaw.id for flaw in flaws)], quote=False, most=len(found))
+    if not all(_is_convention(axis, best) for axis in axes):
+        notes = () if best.a.exact is best.b.exact else (impact(a, b),)
+        return _Finding("different", f"Different analyses: {named}", fits, found, rivals, notes)
+    if off:
+        who = f"One side is inaccurate, {off[0]}" if len(off) == 1 else "Both sides are inaccurate"
+        return _Finding("inaccurate", f"{who}: {named}", fits, found, rivals)
+    if axes:
+        return _Finding("conventions", f"The same analysis in other conventions: {named}", fits, found, rivals)
+    headline = "The same PCA" + " as R's prcomp" * hearing.against_prcomp + ", to float32's precision" * bool(flaws)
+    return _Finding("same", headline, fits, found, notes=tuple(_what_the_data_added(hearing)))
+
+
+def _axes(pair: Pairing, hearing: Hearing) -> tuple[str, ...]:
+    if hearing.against_prcomp and pair.a.recipe.ddof == 0 and pair.b.recipe.ddof is None:
+        # Even when asked to scale, prcomp would not divide by n.
+        return tuple(
+            found for axis in pair.axes for found in ((axis, "scale-divisor") if axis == "scaling" else (axis,))
+        )
+    if not pair.axes and pair.a.recipe.varimax and pair.b.recipe.varimax and hearing.direct().differences:
+        return ("varimax",)  # the same criterion, but another order or another place to stop
+    return pair.axes
+
+
+def _is_convention(axis: str, pair: Pairing) -> bool:
+    if axis == "component-order":  # unless the order made one side keep the wrong components
+        return all(fit.proof.places.max() < len(fit.proof.places) for fit in (pair.a, pair.b))
+    return axis in _CONVENTIONS or (axis == "log-transform" and pair.a.exact is pair.b.exact)
+
+
+def _merged(causes: list[Cause]) -> list[Cause]:
+    """One cause an id, though both sides may have it."""
+    ids = dict.fromkeys(cause.id for cause in causes)
+    return [Cause(id_, " ".join(cause.text for cause in causes if cause.id == id_)) for id_ in ids]
+
+
+def _alternative(rival: Pairing, hearing: Hearing) -> Alternative:
+    a, b = Named(hearing.sides[0].name, rival.a), Named(hearing.sides[1].name, rival.b)
+    texts = [axis_cause(axis, a, b, hearing.data, rival.axes).text for axis in rival.axes]
+    opening = f"These numbers cannot tell that from {listing(rival.axes, quote=False)}, where:"
+    return Alternative(rival.axes, " ".join([opening, *texts]))
+
+
+def _what_the_data_added(hearing: Hearing) -> Iterator[str]:
+    if not hearing.against_prcomp and not (direct := hearing.direct()).ok:
+        reason = next(iter(direct.problems), None) or "".join(f"{cell}." for cell in direct.differences[:1])
+        yield (
+            f'Without the data, compare says "{direct.verdict}". {reason} The data settles it: one recipe reproduces '
+            "both, each to its own precision."
+        )
+
+
+def _unexplained(hearing: Hearing) -> _Finding:
+    fits = tuple(_likeliest(side, search) for side, search in zip(hearing.sides, hearing.searches, strict=True))
+    lost = [
+        (side.name, search) for side, search, fit in zip(hearing.sides, hearing.searches, fits, strict=True) if not fit
+    ]
+    text = " ".join(unexplained(name, search) for name, search in lost)
+    if len(lost) == 2 and hearing.direct().ok:
+        headline = "The same PCA, but no recipe reproduces it from this data"
+        return _Finding("same", headline, fits, notes=(unexplained(*lost[0]),))
+    who = " or ".join(name for name, _ in lost)
+    return _Finding("unexplained", f"Unexplained: no recipe reproduces {who}", fits, (Cause("unexplained", text),))
+
+
+def _likeliest(side: Given, search: Search) -> Fit | None:
+    ranked = sorted(search.fits, key=lambda fit: (contradicts_format(fit.recipe, tool_of(side.result)), fit.rarity))
+    return next((fit for fit in ranked if fit.proof.holds), None)
+
+
+def _account(side: Given, fit: Fit | None, data: Data) -> Account:
+    if fit is None:
+        return Account(side.name, side.result.source, side.holds)
+    code = snippets(fit, data)
+    libraries = tuple(library.name for library in resembled(fit.recipe))
+    verified = len({f"PC{place + 1}" for place in fit.proof.places} & set(fit.proof.comparison.verified))
+    told = (side.name, side.result.source, side.holds)
+    return Account(*told, fit.recipe, steps(fit, data), libraries, verified, code.python, code.r)
+
+
+def _caveats(name: str, search: Search, fit: Fit) -> Iterator[str]:
+    if fit.layout.note:
+        yield f"{name} fits the data only if {fit.layout.note}, so it was read that way."
+    if fit.accuracy and not fit.error.ok and not is_noticeable(fit):
+        digits = count(int(fit.error.digits or 0), "digit")
+        yield f"{name} is right to {digits}: the rest is its solver's ({fit.accuracy}), and too small to matter."
+    if search.bits < _FEW_BITS:
+        yield f"{name} has so few digits that a recipe which was not tried could fit it too. Save it with more."
+    own = fit.recipe.preparation, fit.recipe.scaling
+    for other in search.likeliest():
+        if (
+            (other.recipe.preparation, other.recipe.scaling) != own
+            and other.rarity < fit.rarity + 1
+            and other.proof.holds
+        ):
+            instead = [step for step in steps(other, search.data) if step not in steps(fit, search.data)]
+            if instead:
+                yield f"{name}'s numbers fit just as well if it {sentence(instead)}."

@@ -1,0 +1,42 @@
+"""`pcaparity audit`: why two results differ."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
+from pcaparity.cli.tables import with_table_options
+from pcaparity.files import refuse_overwriting
+from pcaparity.readers.options import TableOptions
+
+
+@with_table_options
+def audit(
+    data: Annotated[Path, typer.Argument(help="The table that both results came from, before any preparation.")],
+    a: Annotated[Path, typer.Argument(help="A result: .rds, .RData, .npz, R's printout, a table or a folder of them.")],
+    b: Annotated[Path | None, typer.Argument(help="The other result. Without one, R's prcomp of DATA.")] = None,
+    thorough: Annotated[bool, typer.Option("--thorough", help="Try many more recipes before giving up.")] = False,
+    as_json: AsJson = False,
+    report: Report = None,
+    *,
+    table_options: TableOptions,
+) -> None:
+    """Say why two PCA results differ, whether it matters, and how to make them match. Needs no R."""
+    from pcaparity.auditing.audit import audit_given
+    from pcaparity.auditing.inputs import Given
+    from pcaparity.readers.table import load_table
+    from pcaparity.views.audit import audit_document
+
+    # What each side did with the missing cells is one of the things to find out.
+    table = load_table(data, replace(table_options, na="keep") if table_options.na == "fail" else table_options)
+    first = Given.read("A", a, table_options)
+    second = None if b is None else Given.read("B", b, table_options)
+    inputs = [data, *first.files, *(second.files if second else [])]
+    if report is not None:
+        refuse_overwriting(report, inputs)
+    result = audit_given(table, first, second, thorough=thorough)
+    document = audit_document(result, for_report=report is not None)
+    deliver(document, evidence=result.to_dict() if as_json else None, report=report, inputs=inputs)
+    raise typer.Exit(SAME if result.ok else DIFFERENT)

@@ -1,0 +1,45 @@
+"""`pcaparity compare`: whether two results are the same PCA, for people who lack the data."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
+from pcaparity.readers.options import TableOptions
+
+
+def compare(
+    a: Annotated[Path, typer.Argument(help="A result: .rds, .RData, .npz, R's printout, a table or a folder of them.")],
+    b: Annotated[Path, typer.Argument(help="The other result.")],
+    rtol: Annotated[
+        float | None, typer.Option("--rtol", help="A relative tolerance, in place of the derived ones.")
+    ] = None,
+    min_components: Annotated[
+        int | None, typer.Option("--min-components", metavar="K", help="Demand at least K verified components.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option("--encoding", metavar="NAME", help="If not Unicode: gbk, big5, cp1252, ...")
+    ] = None,
+    as_json: AsJson = False,
+    report: Report = None,
+) -> None:
+    """Say whether two results are the same PCA. With the data, `audit` also says why not."""
+    from pcaparity.auditing.inputs import Given
+    from pcaparity.comparison.compare import compare
+    from pcaparity.provenance import python_versions
+    from pcaparity.views.compare import compare_document
+
+    reading = TableOptions(encoding=encoding, command_line=True)
+    sides = Given.read("A", a, reading), Given.read("B", b, reading)
+    comparison = compare(sides[0].result, sides[1].result, rtol=rtol, min_components=min_components)
+    provenance = {
+        "results": {side.name.lower(): side.to_dict() for side in sides},
+        "options": {"rtol": rtol, "min_components": min_components},
+        "versions": python_versions(),
+    }
+    evidence = {"command": "compare", **comparison.to_dict(), **provenance}
+    document = compare_document(comparison, [side.statement for side in sides], provenance)
+    inputs = [file for side in sides for file in side.files]
+    deliver(document, evidence=evidence if as_json else None, report=report, inputs=inputs)
+    raise typer.Exit(SAME if comparison.ok else DIFFERENT)

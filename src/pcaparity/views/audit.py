@@ -1,0 +1,60 @@
+"""An audit: the verdict, each cause, and what to do."""
+
+from collections.abc import Iterator
+
+from pcaparity.auditing.outcome import Account, Audit
+from pcaparity.text import count, listing
+from pcaparity.views.compare import cell_table, parity_picture, provenance_rows
+from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Table, Tone
+
+_TONES: dict[str, Tone] = {"same": "good", "conventions": "warning"}
+_MEANINGS = {
+    "conventions": "Both are right, and lead to the same conclusions. Only the way the numbers are reported differs.",
+    "different": "This matters: the two answer different questions. Choose one, and use it on both sides.",
+    "inaccurate": "Both are the same analysis. Recompute the inaccurate one.",
+}
+
+
+def audit_document(audit: Audit, *, for_report: bool) -> Document:
+    """Only a report has the picture, the cells and the provenance, which cost a pass over everything."""
+    names = audit.a.name, audit.b.name
+    blocks: list[Block] = [*parity_picture(audit.comparison, names)] if for_report else []
+    if audit.causes:
+        rows = [[cause.id, str(cause)] for cause in audit.causes]
+        blocks.append(Table(["Cause", "What differs"], rows, align="ll"))
+    meaning = [_MEANINGS[audit.verdict]] if audit.verdict in _MEANINGS else []
+    blocks += map(Paragraph, [*meaning, *audit.notes])
+    blocks += [Paragraph(rival.text, "warning") for rival in audit.alternatives]
+    blocks += _remedies(audit)
+    blocks += [Heading("What was read, and the recipes found"), *map(Paragraph, audit.statement)]
+    blocks += [Paragraph(_recipe(side)) for side in _given(audit) if side.recipe]
+    if for_report and audit.comparison.components:
+        blocks += [Heading(f"{names[0]} against {names[1]}, as they stand"), *cell_table(audit.comparison)]
+    verdict = Paragraph(audit.headline, _TONES.get(audit.verdict, "bad"))
+    return Document(
+        "Why two PCA results differ", verdict, blocks, provenance_rows(audit.provenance) if for_report else {}
+    )
+
+
+def _given(audit: Audit) -> tuple[Account, ...]:
+    return (audit.a, audit.b) if audit.b.name == "B" else (audit.a,)
+
+
+def _recipe(side: Account) -> str:
+    like = f" As far as it shows, that is {' or '.join(side.resembles[:3])}." if side.resembles else ""
+    steps = listing(side.steps, quote=False, most=len(side.steps))
+    return f"{side.name} {steps}: proved on {count(side.verified, 'component')}.{like}"
+
+
+def _remedies(audit: Audit) -> Iterator[Block]:
+    """Python for A and R for B; both for A, if it is alone."""
+    in_python, in_r = audit.a, _given(audit)[-1]
+    if (audit.ok and in_r is not in_python) or not (in_python.python or in_r.r):
+        return
+    accurate = " An inaccurate side comes out as it should have been." * (audit.verdict == "inaccurate")
+    yield Heading("What to do")
+    yield Paragraph(f"With the table that was read in `data`, this code reproduces a side, up to sign.{accurate}")
+    if in_python.python:
+        yield Code(in_python.python, f"{in_python.name} in Python", "python")
+    if in_r.r:
+        yield Code(in_r.r, f"{in_r.name} in R", "r")
