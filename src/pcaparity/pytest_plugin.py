@@ -1,4 +1,4 @@
-"""The pytest plugin: the fixtures `r_pca` and `pca_case`. PYTEST_DONT_REWRITE
+"""The pytest plugin: the fixtures `r_pca` and `r_pca_case`. PYTEST_DONT_REWRITE
 
 Every pytest run on the user's machine loads this file, so the rest of pcaparity is imported only on use.
 """
@@ -29,7 +29,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--pca-record", action="store_true", help="Ask live R, and store its answers beside the tests.")
     group.addoption("--pca-live", action="store_true", help="Check the stored answers against live R.")
     group.addoption("--pca-r", metavar="VERSION", help="The R to ask: 3.6, 4.0 to 4.5, or system.")
-    parser.addini("pca_known_deviations", "A file of the seeded cases that pca_case is known to fail.", type="paths")
+    parser.addini("pca_known_deviations", "A file of the seeded cases that r_pca_case is known to fail.", type="paths")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -55,7 +55,7 @@ def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
 
 
 @pytest.fixture
-def pca_case(request: pytest.FixtureRequest) -> "PcaCase":
+def r_pca_case(request: pytest.FixtureRequest) -> "PcaCase":
     """Each seeded case that needs only center and scale: `.x`, `.center`, `.scale` and R's `.expected`."""
     from pcaparity.suite.cases import recorded_cases
     from pcaparity.suite.parametrized import PcaCase
@@ -64,7 +64,7 @@ def pca_case(request: pytest.FixtureRequest) -> "PcaCase":
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if "pca_case" not in metafunc.fixturenames:
+    if "r_pca_case" not in metafunc.fixturenames:
         return
     from pcaparity.suite.cases import recorded_cases
     from pcaparity.suite.known import read_known
@@ -73,7 +73,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     reasons = {name: reason for path in files for name, reason in read_known(path).items()}
     marks = {name: pytest.mark.xfail(reason=f"{_KNOWN} {reason}", strict=False) for name, reason in reasons.items()}
     names = [name for name, case in recorded_cases().items() if case.is_plain]
-    metafunc.parametrize("pca_case", [pytest.param(name, marks=marks.get(name, ())) for name in names], indirect=True)
+    metafunc.parametrize("r_pca_case", [pytest.param(name, marks=marks.get(name, ())) for name in names], indirect=True)
 
 
 @pytest.hookimpl(tryfirst=True)  # before -k and -m take tests away
@@ -91,13 +91,13 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
             config.stash[_REMARKS].update(f"Unused record, whose test is gone: {path}" for path in orphans)
 
 
-@pytest.hookimpl(wrapper=True, tryfirst=True)  # outside the hook that turns a pass into an xpass
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    report = yield
+# Outside the hook that turns a pass into an xpass. The newer `wrapper=True` would break every run of pytest 7.
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    report = (yield).get_result()
     if report.when == "call" and report.passed:
         item.stash[_PASSED] = True
         item.config.stash[_REMARKS].update(_remarks_on_passing(item, getattr(report, "wasxfail", "")))
-    return report
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:

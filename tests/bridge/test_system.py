@@ -20,6 +20,7 @@ def machine(r, monkeypatch):
     def arrange(version, *, rpy2):
         monkeypatch.setenv("R_HOME", connect(version).launcher.environment["R_HOME"])
         monkeypatch.setattr(choosing, "_sessions", {})
+        choosing._system_works.cache_clear()
         if rpy2:
             python = Path(r.launcher.python[0])
             monkeypatch.setattr(sys, "executable", str(python))
@@ -27,7 +28,8 @@ def machine(r, monkeypatch):
         else:
             monkeypatch.setattr(system, "rpy2_version", lambda: None)
 
-    return arrange
+    yield arrange
+    choosing._system_works.cache_clear()
 
 
 def test_a_system_r_that_works_is_the_default(machine, tmp_path, monkeypatch):
@@ -40,7 +42,7 @@ def test_a_system_r_that_works_is_the_default(machine, tmp_path, monkeypatch):
 
 def test_a_mismatched_rpy2_gets_the_exact_remedy_and_the_default_moves_on(machine):
     machine("3.6", rpy2=True)
-    with pytest.raises(RError, match=r'does not work with.*For R 3\.6, run: pip install .*"rpy2<3\.6"'):
+    with pytest.raises(RError, match=r'does not work with.*For R 3\.6, run: pip uninstall .*"rpy2<3\.6"'):
         connect("system")
     assert connect().versions["source"] == "private"
 

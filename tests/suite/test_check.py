@@ -38,7 +38,7 @@ def test_the_recorded_suite_needs_no_r_and_loads_nothing_heavy(tmp_path):
     assert (run.returncode, run.stderr) == (0, "set()\n")
     assert f"{len(CASES)} of {len(CASES)} cases pass" in run.stdout
     assert len(run.stdout.splitlines()) < 25
-    for words in ("sdev², in R", "sdev², in Python", "in Python = sdev² in R", "eigen: scores", "Recorded from R 4."):
+    for words in ("sdev², in R", "sdev², in Python", "sdev², across them", "eigen: scores", "Recorded from R 4."):
         assert words in run.stdout
 
 
@@ -91,7 +91,8 @@ def test_a_file_against_live_r(r, cli, table):
     assert "50 rows" in run.out
     assert "Answered by R " in run.out
     assert "drowns" not in run.out
-    assert "'Assault' carries 95.7%" in cli("check", table).out
+    share = USARRESTS.var()["Assault"] / USARRESTS.var().sum()
+    assert f"'Assault' carries {share:.1%}" in cli("check", table).out
 
 
 def test_the_json_is_evidence_in_the_documented_shape(r, cli, table):

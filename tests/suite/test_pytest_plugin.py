@@ -54,12 +54,13 @@ class Project:
     def run(self, *arguments):
         """In this process, which spares the imports and shares the R session."""
         sys.modules.pop("test_mine", None)
-        status = pytest.main(["-q", "-p", "no:cacheprovider", "-p", "no:hypothesispytest", *arguments])
+        status = pytest.main(["-q", "-p", "pcaparity", *arguments])
         return status, self._capsys.readouterr().out
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # other packages' plugins are slow to load
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
@@ -75,26 +76,29 @@ def recorded(r, project):
     return project
 
 
+def test_it_is_active_once_installed(request):
+    assert request.config.pluginmanager.has_plugin("pcaparity")
+
+
 def test_a_run_that_does_not_use_it_loads_almost_nothing(project):
     (project.folder / "test_plain.py").write_text(
         "import sys\n"
-        "def test_it(request):\n"
-        "    assert request.config.pluginmanager.has_plugin('pcaparity')\n"
+        "def test_it():\n"
         "    ours = {name for name in sys.modules if name.startswith(('pcaparity', 'numpy', 'pandas'))}\n"
         "    assert ours == {'pcaparity', 'pcaparity.pytest_plugin'}\n"
     )
-    run = subprocess.run([sys.executable, "-m", "pytest", "-p", "no:hypothesispytest"], capture_output=True, text=True)
+    run = subprocess.run([sys.executable, "-m", "pytest", "-p", "pcaparity"], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout
 
 
 def test_record_and_replay_under_xdist_with_no_r(r, project, monkeypatch):
     project.write(MANY + TWO_CALLS + ONE_CALL.replace("test_one", "test_retired"))
-    assert project.run("--pca-record", "-n", "2")[0] == 0
+    assert project.run("--pca-record", "-p", "xdist", "-n", "2")[0] == 0
     assert len({path.name.lower() for path in project.records}) == 6
     monkeypatch.setenv("PCAPARITY_OFFLINE", "1")
     monkeypatch.setenv("PCAPARITY_CACHE", str(project.folder / "empty"))
     project.write(MANY + ONE_CALL)
-    status, out = project.run("-n", "2")
+    status, out = project.run("-p", "xdist", "-n", "2")
     assert (status, "5 passed" in out) == (0, True)
     assert re.search(r"whose test is gone: .*test_retired.json", out)
     assert re.search(r"drops: reference_eigen_pca\(x\) in .*test_one.json", out)
@@ -202,9 +206,10 @@ def test_an_r_habit_gets_our_spelling(project):
 
 def test_the_seeded_cases_as_a_parametrisation(project):
     project.write(
-        "def test_suite(pca_case):\n"
-        "    fit = pp.prcomp(pca_case.x, center=pca_case.center, scale=pca_case.scale or pca_case.name == 'iris')\n"
-        "    assert_pca_equal(fit, pca_case.expected)\n"
+        "def test_suite(r_pca_case):\n"
+        "    case = r_pca_case\n"
+        "    fit = pp.prcomp(case.x, center=case.center, scale=case.scale or case.name == 'iris')\n"
+        "    assert_pca_equal(fit, case.expected)\n"
     )
     total = sum(case.is_plain for case in recorded_cases().values())
     status, out = project.run()

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from functools import cache
 
 from pcaparity.bridge import private
 from pcaparity.bridge.private import PrivateR
+from pcaparity.bridge.process import require_posix
 from pcaparity.bridge.session import Session
 from pcaparity.bridge.system import rpy2_version, system_session
 from pcaparity.errors import InputError, RError
@@ -19,15 +20,15 @@ def connect(version: str | None = None, packages: Iterable[str] = ()) -> Session
 
     With no version: the system's R if rpy2 works with it, else the newest private R there is, else a new one.
     """
+    require_posix("Live R")
     packages = tuple(packages)
     if version == "system" and packages:
         raise InputError("Packages are installed only into a private R. Give a version instead of 'system'.")
     with _turn:
         if version == "system":
             return _system()
-        if version is None and not packages and rpy2_version():
-            with suppress(RError):
-                return _system()
+        if version is None and not packages and _system_works():
+            return _system()
         return _private(version, packages)
 
 
@@ -42,6 +43,14 @@ def _system() -> Session:
     if "system" not in _sessions:
         _sessions["system"] = system_session()
     return _sessions["system"]
+
+
+@cache
+def _system_works() -> bool:
+    try:
+        return rpy2_version() is not None and bool(_system())
+    except RError:
+        return False
 
 
 def _private(version: str | None, packages: tuple[str, ...]) -> Session:

@@ -19,7 +19,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock, Timeout
 
-from pcaparity.bridge.process import describe_end, end_group
+from pcaparity.bridge.process import describe_end, end_group, require_posix
 from pcaparity.bridge.session import Launcher, Session
 from pcaparity.errors import InputError, RError
 from pcaparity.files import written_whole
@@ -99,6 +99,7 @@ def install(wanted: PrivateR) -> None:
     """Install it unless it is there. Whoever comes second waits for the first."""
     if wanted.is_installed:
         return
+    require_posix("A private R")
     if is_offline():
         command = " --with ".join([f"pcaparity r install {wanted.version}", *wanted.packages])
         raise RError(

@@ -13,6 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pcaparity.errors import PcaparityError
+
 
 class Worker:
     """A child that answers requests with `worker.serve`. It ends with this object, or with this process."""
@@ -73,6 +75,12 @@ class Worker:
             raise ChildProcessError(describe_end(process.wait(), self._log.read_bytes())) from None
         finally:
             timer.cancel()
+
+
+def require_posix(what: str) -> None:
+    """Children are ended by process group, which Windows lacks."""
+    if not hasattr(os, "killpg"):
+        raise PcaparityError(f"{what} is not available on Windows. Run this under WSL.")
 
 
 def end_group(process: "subprocess.Popen[bytes]") -> None:

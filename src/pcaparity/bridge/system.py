@@ -12,6 +12,8 @@ from pcaparity.bridge.session import Launcher, Session
 from pcaparity.errors import RError
 
 _OTHERWISE = "Or leave out --r system, and a private R is used."
+# From 3.6 on rpy2 is three packages, whose files break an older one. A cached wheel may be built for another R.
+_REINSTALL = "pip uninstall -y rpy2 rpy2-rinterface rpy2-robjects && pip install --no-cache-dir"
 
 
 def system_session() -> Session:
@@ -24,14 +26,16 @@ def system_session() -> Session:
         )
     rpy2 = rpy2_version()
     if rpy2 is None:
-        raise RError(f"The system's R needs rpy2, which is not installed. {_remedy(program, 'install')} {_OTHERWISE}")
+        raise RError(
+            f"The system's R needs rpy2, which is not installed. {_remedy(program, 'pip install')} {_OTHERWISE}"
+        )
     # `R CMD` gives the worker the library path that this R was built for.
     environment = {**os.environ, "R_PROFILE_USER": os.devnull}
     session = Session(Launcher("system", (program, "CMD", sys.executable, "-P"), environment))
     try:
         _ = session.versions
     except RError as error:
-        remedy = _remedy(program, "install --force-reinstall --no-cache-dir")
+        remedy = _remedy(program, _REINSTALL)
         cause = str(error).splitlines()[-1]
         raise RError(f"rpy2 {rpy2} does not work with the system's R ({cause}). {remedy} {_OTHERWISE}") from None
     return session
@@ -50,9 +54,9 @@ def _program() -> str | None:
     return (home and shutil.which(Path(home, "bin", "R"))) or shutil.which("R")
 
 
-def _remedy(program: str, action: str) -> str:
+def _remedy(program: str, install: str) -> str:
     banner = subprocess.run([program, "--version"], capture_output=True, text=True, errors="replace").stdout
     found = re.search(r"R version (\d+)\.(\d+)", banner)
     if found and (int(found[1]), int(found[2])) < (4, 5):
-        return f'For R {found[1]}.{found[2]}, run: pip {action} "rpy2<3.6" (rpy2 3.6 needs R 4.5).'
-    return f"Run: pip {action} rpy2 (it is pcaparity's rpy2 extra)."
+        return f'For R {found[1]}.{found[2]}, run: {install} "rpy2<3.6" (the latest rpy2 needs R 4.5).'
+    return f"Run: {install} rpy2 (it is pcaparity's rpy2 extra)."

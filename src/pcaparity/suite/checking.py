@@ -90,12 +90,13 @@ def check(
             outcomes.append([replace(judge(case), known=deviations.get(case.name)) for case in answers])
             advance(1)
     runs = [Run(cases[0].case.versions, bool(sessions), cases) for cases in zip(*outcomes, strict=True)]
+    settings = {"route": route, "known": deviations, "timeout": timeout}
     return Check(
         implementation=OURS if implementation is None else implementation.name,
         runs=tuple(runs),
         input=None if table is None else table.description,
         statement=() if table is None else table.statement,
-        options={**(options if table else {}), "r": versions, "route": route, "known": deviations, "timeout": timeout},
+        options=(options if table else {}) | {"r": versions} | (settings if implementation else {}),
         versions=python_versions() | ({} if implementation is None else dict(implementation.versions)),
         notes=tuple(notes),
     )

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from pcaparity.bridge.process import Worker, describe_end, end_group
+from pcaparity.bridge.process import Worker, describe_end, end_group, require_posix
 from pcaparity.errors import InputError, PcaparityError
 from pcaparity.numerics.blocks import Floats
 from pcaparity.readers.results import as_result
@@ -49,6 +49,7 @@ def from_function(impl: str | Callable[..., Any], timeout: float) -> Implementat
         return Implementation(impl, partial(call_guarded, peer.function), peer.options, peer_versions(peer))
     if not isinstance(impl, str) or not re.fullmatch(r"\w[\w.]*:\w[\w.]*", impl):
         raise InputError(f"The implementation {impl!r} is neither module:function nor one of {listing(PEERS)}.")
+    require_posix("An implementation in a process of its own")
     hosted = _Hosted(impl, timeout)
     try:
         return Implementation(impl, partial(hosted.ask, "run"), versions=hosted.ask("versions"))
@@ -60,6 +61,7 @@ def from_function(impl: str | Callable[..., Any], timeout: float) -> Implementat
 
 def from_command(command: str, timeout: float) -> Implementation:
     """From a command line with the placeholders {data} and {out}, and perhaps {center} and {scale}."""
+    require_posix("Checking a command")
     try:
         words = shlex.split(command)
     except ValueError as error:

@@ -15,20 +15,20 @@ Status = Literal["pass", "fail", "inconclusive", "error"]
 OURS = "pcaparity"
 
 # What each comparison of a case claims, quantity by quantity.
-_UP_TO_SIGN = {"loadings": "vectors equal R's, up to sign", "scores": "scores equal R's, up to sign"}
+_UP_TO_SIGN = {"loadings": "vectors = R's up to sign", "scores": "scores = R's up to sign"}
 _CLAIMS = {
     "identity-r": {"sdev": "eigenvalues = sdev², in R"},
     "identity-python": {"sdev": "eigenvalues = sdev², in Python"},
-    "identity-across": {"sdev": "eigenvalues in Python = sdev² in R"},
+    "identity-across": {"sdev": "eigenvalues = sdev², across them"},
     **{
-        name: {quantity: prefix + text for quantity, text in {"sdev": f"{values} equal R's", **_UP_TO_SIGN}.items()}
+        name: {quantity: prefix + text for quantity, text in {"sdev": f"{values} = R's", **_UP_TO_SIGN}.items()}
         for name, prefix, values in [
-            ("prcomp", "prcomp (SVD): ", "sdev"),
+            ("prcomp", "prcomp: ", "sdev"),
             ("eigen_pca", "eigen: ", "eigenvalues"),
             ("princomp", "princomp: ", "sdev"),
         ]
     },
-    "implementation": {"sdev": "sdev equal R's", "proportions": "proportions equal R's", **_UP_TO_SIGN},
+    "implementation": {"sdev": "sdev = R's", "proportions": "proportions = R's", **_UP_TO_SIGN},
 }
 
 
@@ -108,7 +108,6 @@ class Claim:
     held: int
     tried: int
     worst: Cell
-    worst_case: str
 
 
 @dataclass(frozen=True)
@@ -129,8 +128,7 @@ class Run:
         for quantity, text in _CLAIMS[name].items():
             if cells := {case: found[quantity] for case, found in worst.items() if quantity in found}:
                 held = sum(cell.ok and not made[case].problems for case, cell in cells.items())
-                case, cell = max(cells.items(), key=lambda entry: entry[1].excess)
-                yield Claim(text, held, len(cells), cell, case)
+                yield Claim(text, held, len(cells), max(cells.values(), key=lambda cell: cell.excess))
 
 
 def _telling_cells(comparison: Comparison) -> dict[str, Cell]:

@@ -1,4 +1,4 @@
-"""A seeded case as the pytest fixture `pca_case` hands it to a test."""
+"""A seeded case as the pytest fixture `r_pca_case` hands it to a test."""
 
 from pcaparity.suite.cases import Case
 

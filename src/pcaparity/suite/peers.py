@@ -50,11 +50,11 @@ def _statsmodels(x: Floats, *, center: bool, scale: bool) -> PCAResult:
 
 
 def _prince(x: Floats, *, center: bool, scale: bool) -> PCAResult:
-    frame = pd.DataFrame(_divided(x, center, scale))
+    frame = pd.DataFrame(_divided(x, center, scale)).rename(columns=str)
     pca = import_module("prince").PCA(
         n_components=min(x.shape), rescale_with_mean=center, rescale_with_std=False, engine="scipy"
     )
-    scores = pca.fit(frame).transform(frame)
+    scores = pca.fit_transform(frame)
     variances = pca.eigenvalues_ * len(x) / (len(x) - 1)
     return PCAResult(variances=variances, components=pca.svd_.V, scores=scores, route="svd")
 

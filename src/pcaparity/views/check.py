@@ -56,11 +56,12 @@ def _claims(check: Check) -> Table:
         texts = dict.fromkeys(text for claims in by_run for text in claims)
         rows = [[text, *(_held(claims.get(text), suite, errors=True) for claims in by_run)] for text in texts]
         return Table(["Check (worst error / tolerance)", *map(_name, check.runs)], rows, align="l" * (len(by_run) + 1))
+    header = ["Check", "Holds", "Worst error", "Tolerance"] + ([] if suite else ["Where"])
     rows = [
-        [c.text, _held(c, suite), f"{c.worst.error:.1e}", f"{c.worst.tolerance:.1e}", _place(c, suite)]
-        for c in check.runs[0].claims
+        [claim.text, _held(claim, suite), f"{claim.worst.error:.1e}", f"{claim.worst.tolerance:.1e}", _place(claim)]
+        for claim in check.runs[0].claims
     ]
-    return Table(["Check", "Holds", "Worst error", "Tolerance", "Where"], rows, align="llrrl")
+    return Table(header, [row[: len(header)] for row in rows], align="llrrl"[: len(header)])
 
 
 def _held(claim: Claim | None, suite: bool, *, errors: bool = False) -> Paragraph:
@@ -73,8 +74,8 @@ def _held(claim: Claim | None, suite: bool, *, errors: bool = False) -> Paragrap
     return Paragraph(text, "good" if holds else "bad")
 
 
-def _place(claim: Claim, suite: bool) -> str:
-    return claim.worst_case if suite else ", ".join(filter(None, [claim.worst.label, claim.worst.component]))
+def _place(claim: Claim) -> str:
+    return ", ".join(filter(None, [claim.worst.label, claim.worst.component]))
 
 
 def _scorecard(check: Check) -> Table:

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pcaparity.bridge.doctor import Finding
-from pcaparity.bridge.private import PrivateR
 from pcaparity.text import byte_size, count
 from pcaparity.views.document import Block, Document, Paragraph, Table
+
+if TYPE_CHECKING:
+    from pcaparity.bridge.doctor import Finding
+    from pcaparity.bridge.private import PrivateR
 
 
 def describe_r(versions: Mapping[str, str]) -> str:
@@ -15,7 +18,7 @@ def describe_r(versions: Mapping[str, str]) -> str:
     return f"R {v['r']} ({v['source']}; rpy2 {v['rpy2']}, LAPACK {v['lapack']}, {v['blas']})"
 
 
-def list_document(installed: Sequence[PrivateR], cache: Path) -> Document:
+def list_document(installed: "Sequence[PrivateR]", cache: Path) -> Document:
     if not installed:
         return Document("R", Paragraph(f"No private R in {cache}. `pcaparity r install` fetches one."), [])
     rows = [[r.version, ", ".join(r.packages), byte_size(r.size), r.folder.name] for r in installed]
@@ -23,7 +26,7 @@ def list_document(installed: Sequence[PrivateR], cache: Path) -> Document:
     return Document("R", verdict, [Table(["R", "With", "Size", "Folder"], rows, align="llrl")])
 
 
-def doctor_document(system: Finding, privates: Sequence[Finding], cache: Path, *, offline: bool) -> Document:
+def doctor_document(system: "Finding", privates: "Sequence[Finding]", cache: Path, *, offline: bool) -> Document:
     """The verdict is bad if a private R is broken, or if no R works and none may be fetched."""
     blocks: list[Block] = [
         Paragraph(f"{finding.name}: works. {describe_r(finding.versions)}", "good")
