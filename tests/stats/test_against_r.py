@@ -41,7 +41,8 @@ def test_scale(r, center, scale):
     x[:, 3] -= 1e6
     x[:15, 5] -= 1e8
     expected = r.run(
-        "z <- scale(x, center, scale); list(z = z[, ], center = attr(z, 'scaled:center'), scale = attr(z, 'scaled:scale'))",
+        "z <- scale(x, center, scale)\n"
+        "list(z = z[, ], center = attr(z, 'scaled:center'), scale = attr(z, 'scaled:scale'))",
         x=x,
         center=center,
         scale=scale,
@@ -100,7 +101,7 @@ def test_make_names(r):
 
 DRAWS = {
     "runif(700, -2, 3)": lambda g: g.runif(700, -2, 3),
-    "rnorm(20000)": lambda g: g.rnorm(20000),
+    "rnorm(200000)": lambda g: g.rnorm(200000),
     "rnorm(7, 1:3, c(1, 0))": lambda g: g.rnorm(7, [1, 2, 3], [1, 0]),
     "runif(5, 1, c(1, 2))": lambda g: g.runif(5, 1, [1, 2]),
     "sample(1)": lambda g: g.sample(1),

@@ -91,7 +91,8 @@ def _judge(sides: Alignment, pairs: list[Pair], bounds: Bounds, rtol: float | No
     judged = []
     for i, found in enumerate(by_component):
         status = _status(found, vectors.excused.get(i), lost=i < len(bounds.lost) and bool(bounds.lost[i]))
-        component = Component(f"PC{i + 1}", status, i in vectors.flipped, tuple(f.cell for f in found))
+        flipped = i in vectors.flipped and status == "verified"
+        component = Component(f"PC{i + 1}", status, flipped, tuple(f.cell for f in found))
         judged.append(_Judged(component, ties.get(i, ()), max(map(_relative_error, found), default=0.0)))
     return judged
 

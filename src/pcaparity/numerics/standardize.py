@@ -11,6 +11,7 @@ from pcaparity.numerics.blocks import Floats, NotFiniteError, column_norms
 
 Choice = bool | Floats  # find it from the data, leave it out, or use these values
 
+_SMALL_CELLS = 200_000
 _NEGLIGIBLE = 1e-15
 _FELT_IN_SQUARES = 1e-8
 
@@ -34,6 +35,10 @@ def given(choice: Choice) -> Floats | None:
     return None if isinstance(choice, bool) else choice
 
 
+def of_columns(choice: Choice, columns: slice) -> Choice:
+    return choice if isinstance(choice, bool) else choice[columns]
+
+
 def spread(z: Floats, n: int) -> Floats:
     """Each column's root mean square over n − 1; `z` may be a triangular factor."""
     return column_norms(z) / math.sqrt(max(1, n - 1))
@@ -45,14 +50,11 @@ def require_varying(scale: Floats) -> Floats:
     return scale
 
 
-def standardize(
-    x: NDArray[Any], center: Choice, scale: Choice, *, sums: type = np.longdouble, out: Floats | None = None
-) -> Standardized:
-    """A centred and scaled float64 copy. Found scales of zero are returned, and their columns left zero.
-
-    R sums in extended precision. Doing the same gives its very bits, on which the signs of an SVD can turn.
-    """
+def standardize(x: NDArray[Any], center: Choice, scale: Choice, *, out: Floats | None = None) -> Standardized:
+    """A centred and scaled float64 copy. Found scales of zero are returned, and their columns left zero."""
     n = len(x)
+    # R sums in extended precision. Doing so too gives its very bits, on which a small table's signs can turn.
+    sums = np.longdouble if x.size < _SMALL_CELLS else float
     with np.errstate(invalid="ignore", over="ignore"):
         means = (np.add.reduce(x, dtype=sums) / n).astype(float) if center is True else given(center)
         z = np.subtract(x, 0.0 if means is None else means, dtype=float, out=out)

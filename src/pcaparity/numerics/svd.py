@@ -10,7 +10,7 @@ from pcaparity.numerics.blocks import Floats, Matrix, column_norms, for_rows, pr
 from pcaparity.numerics.factor import summarise, triangular_factor
 from pcaparity.numerics.memory import require_room
 from pcaparity.numerics.signs import householder_signs, takes_qr_first
-from pcaparity.numerics.standardize import Choice, Standardized, given, require_varying, spread, standardize
+from pcaparity.numerics.standardize import Choice, Standardized, given, of_columns, require_varying, spread, standardize
 from pcaparity.numerics.summary import Summary
 from pcaparity.numerics.threads import threads_for
 
@@ -127,8 +127,7 @@ def _standardize_by_columns(matrix: Matrix, center: Choice, scale: Choice) -> St
 
     def work(columns: range) -> None:
         where = slice(columns.start, columns.stop)
-        choices = (c if isinstance(c, bool) else c[where] for c in (center, scale))
-        part = standardize(x[:, where], *choices, sums=float, out=z[:, where])
+        part = standardize(x[:, where], of_columns(center, where), of_columns(scale, where), out=z[:, where])
         means[where], divisors[where] = part.center, part.scale
 
     for_rows(x.T, work)

@@ -126,6 +126,11 @@ class Fit(Printed):
                 return self._project_lazily(source, omit=na_action == "omit")
         return None
 
+    @property
+    def has_row_labels(self) -> bool:
+        """False if the rows came without an index, as from an array, so that the scores' index only counts them."""
+        return not (isinstance(self._scores, HeldScores) and self._scores.rows is None)
+
     def score_blocks(self) -> Iterator[pd.DataFrame]:
         """The scores a block at a time, so that those of a stream need not fit in memory."""
         if isinstance(self._scores, LazyScores) and isinstance(self._scores.source, Stream):

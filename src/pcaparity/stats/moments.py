@@ -8,7 +8,7 @@ import pandas as pd
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats, NotFiniteError
 from pcaparity.numerics.covariance import centred_products, require_covariance_room
-from pcaparity.numerics.standardize import Choice, standardize
+from pcaparity.numerics.standardize import Choice, of_columns, standardize
 from pcaparity.stats.data import complete_cases, not_finite
 from pcaparity.stats.options import by_column, spelling_checked
 from pcaparity.stats.table import Table, as_table
@@ -25,30 +25,34 @@ def scale(x: Any, *, center: Any = True, scale: Any = True) -> pd.DataFrame:
     a constant column becomes NaN. `attrs` holds "scaled:center" and "scaled:scale".
     """
     table = as_table(x)
-    p = table.shape[1]
+    n, p = table.shape
+    if not n:
+        raise InputError("The data has no rows. Give a table with observations in rows and variables in columns.")
     center, scale = by_column("center", center, table.columns, p), by_column("scale", scale, table.columns, p)
-    z, means, divisors = np.full(table.shape, np.nan), np.full(p, np.nan), np.full(p, np.nan)
-    finite = np.isfinite(table.values)
-    if np.isinf(table.values).any():
-        raise not_finite(table)
-    whole = finite.all(axis=0) & finite.any(axis=0)
-    pieces: list[tuple[Any, Any]] = [(finite[:, j], [j]) for j in np.flatnonzero(~whole & finite.any(axis=0))]
-    if whole.any():
-        pieces.append((slice(None), slice(None) if whole.all() else whole))
-    for rows, columns in pieces:
-        cells = (rows, columns) if isinstance(rows, slice) else np.ix_(rows, columns)
-        part = standardize(table.values[cells], _of(center, columns), _of(scale, columns))
-        z[cells], means[columns], divisors[columns] = part.z, part.center, part.scale
-    with np.errstate(invalid="ignore", divide="ignore"):
-        z[:, divisors == 0] /= 0.0
+    try:
+        done = standardize(table.values, center, scale)
+        z, means, divisors = done.z, done.center, done.scale
+    except NotFiniteError:
+        z, means, divisors = _scale_around_missing(table, center, scale)
+    if divisors is not None:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            z[:, divisors == 0] /= 0.0
     frame = pd.DataFrame(z, index=table.rows, columns=table.columns, copy=False)
     used = {"scaled:center": (center, means), "scaled:scale": (scale, divisors)}
-    frame.attrs = {name: tuple(values.tolist()) for name, (choice, values) in used.items() if choice is not False}
+    frame.attrs = {name: tuple(np.ravel(values).tolist()) for name, (how, values) in used.items() if how is not False}
     return frame
 
 
-def _of(choice: Choice, columns: Any) -> Choice:
-    return choice if isinstance(choice, bool) else choice[columns]
+def _scale_around_missing(table: Table, center: Choice, scale: Choice) -> tuple[Floats, Floats, Floats]:
+    if np.isinf(table.values).any():
+        raise not_finite(table)
+    z = np.array(table.values, order="F")
+    means, divisors = np.full((2, z.shape[1]), np.nan)
+    for j, column in enumerate(z.T):
+        if (present := ~np.isnan(column)).any():
+            part = standardize(column[present, None], *(of_columns(how, slice(j, j + 1)) for how in (center, scale)))
+            column[present], means[j : j + 1], divisors[j : j + 1] = part.z[:, 0], part.center, part.scale
+    return z, means, divisors
 
 
 @spelling_checked
@@ -115,7 +119,7 @@ def _pairwise(table: Table, *, correlation: bool) -> Floats:
     present = ~np.isnan(table.values)
     scaled = scale(table)
     units = np.nan_to_num(np.array(scaled.attrs["scaled:scale"]))
-    z, mask = np.nan_to_num(scaled.to_numpy()), present.astype(float)
+    z, mask = np.where(present & (units > 0), scaled, 0.0), present.astype(float)
     counts, sums, squares = mask.T @ mask, z.T @ mask, (z * z).T @ mask
     with np.errstate(invalid="ignore", divide="ignore"):
         products, spreads = z.T @ z - sums * sums.T / counts, squares - sums * sums / counts

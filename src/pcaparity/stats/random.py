@@ -1,19 +1,30 @@
 """R's default random stream, so that a seeded R example runs in Python with no R."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pcaparity.errors import InputError
-from pcaparity.numerics.blocks import Floats
+from pcaparity.numerics.blocks import Floats, slices
 from pcaparity.stats.options import flag, whole_number
 from pcaparity.text import count
 
 _LARGEST_SEED = 2**31 - 1
 _SMALLEST_UNIFORM = 0.5 / (2**32 - 1)  # R never returns 0
+_DRAWS_AT_ONCE = 1 << 14
+
+# The central rational function of Wichura's algorithm AS 241, highest power first.
+_NUMERATOR = (
+    *(2509.0809287301226727, 33430.575583588128105, 67265.770927008700853, 45921.953931549871457),
+    *(13731.693765509461125, 1971.5909503065514427, 133.14166789178437745, 3.387132872796366608),
+)
+_DENOMINATOR = (
+    *(5226.495278852854561, 28729.085735721942674, 39307.89580009271061, 21213.794301586595867),
+    *(5394.1960214247511077, 687.1870074920579083, 42.313330701600911252, 1.0),
+)
 
 
 class RRandom:
@@ -62,9 +73,11 @@ class RRandom:
 
     def _normals(self, n: int) -> Floats:
         # One uniform has too few bits for the tails, so R joins two.
-        first, second = self._uniforms(2 * n).reshape(n, 2).T
-        probabilities = (np.floor(first * 2**27) + second) / 2**27
-        return np.fromiter(map(statistics.NormalDist().inv_cdf, probabilities.tolist()), float, n)
+        normals = np.empty(n)
+        for block in slices(range(n), _DRAWS_AT_ONCE):
+            first, second = self._uniforms(2 * (block.stop - block.start)).reshape(-1, 2).T
+            normals[block] = _normal_quantiles((np.floor(first * 2**27) + second) / 2**27)
+        return normals
 
     def _candidates(self, n: int, number: int) -> NDArray[np.int64]:
         """Integers below the power of two that covers n, built from 16 bits of each uniform."""
@@ -108,6 +121,16 @@ class RRandom:
                     n -= 1
 
 
+def _normal_quantiles(probabilities: Floats) -> Floats:
+    """R's `qnorm` to the bit. The tails go through the standard library, whose logarithm is R's; NumPy's is not."""
+    offsets = probabilities - 0.5
+    rest = 0.180625 - offsets * offsets
+    quantiles: Floats = offsets * np.polyval(_NUMERATOR, rest) / np.polyval(_DENOMINATOR, rest)
+    tails = np.flatnonzero(np.abs(offsets) > 0.425)
+    quantiles[tails] = list(map(statistics.NormalDist().inv_cdf, probabilities[tails].tolist()))
+    return quantiles
+
+
 def _recycled(n: int, **parameters: ArrayLike) -> list[Floats]:
     n = whole_number("n", n, least=0)
     vectors = []
@@ -119,9 +142,11 @@ def _recycled(n: int, **parameters: ArrayLike) -> list[Floats]:
     return vectors
 
 
-def _drawn(location: Floats, width: Floats, draw: Any) -> Floats:
+def _drawn(location: Floats, width: Floats, draw: Callable[[int], Floats]) -> Floats:
     """location + width × a draw. Where the width is zero, R takes nothing from the stream."""
     varies = width != 0
+    if varies.all():
+        return location + width * draw(len(width))
     numbers = np.zeros(len(width))
     numbers[varies] = draw(int(varies.sum()))
     return location + width * numbers

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -121,6 +122,11 @@ class PCAResult:
 
 def component_names(number: int, prefix: str = "PC") -> pd.Index:
     """PC1, PC2, ..."""
+    return _component_names(number, prefix).view()  # a view, since an index can be renamed
+
+
+@lru_cache(maxsize=64)
+def _component_names(number: int, prefix: str) -> pd.Index:
     return pd.Index([f"{prefix}{i}" for i in range(1, number + 1)])
 
 

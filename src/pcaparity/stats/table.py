@@ -130,10 +130,17 @@ def _from_pandas(frame: pd.DataFrame) -> Table:
         return Table(_from_array(frame.to_numpy()), frame.index, frame.columns)
     if len(frame) < 4 * frame.shape[1] or not kinds:
         return Table(frame.to_numpy(dtype=float, na_value=np.nan), frame.index, frame.columns)
-    columns = [
-        c.to_numpy() if c.dtype.kind != "O" and isinstance(c.dtype, np.dtype) else c.array for _, c in frame.items()
-    ]
-    return Table(_Columns(columns), frame.index, frame.columns)
+    return Table(_Columns([_plain(column) for _, column in frame.items()]), frame.index, frame.columns)
+
+
+def _plain(column: Any) -> Any:
+    """The NumPy array behind a pandas or Polars column where there is one, since it is far quicker to slice."""
+    if is_from("polars", column):
+        is_array = column.n_chunks() == 1 and not column.has_nulls() and column.dtype.is_float()
+        return column.to_numpy() if is_array else column
+    if isinstance(column.array, pd.arrays.FloatingArray | pd.arrays.IntegerArray) and not column.hasnans:
+        return column.to_numpy(column.dtype.numpy_dtype)
+    return column.to_numpy() if isinstance(column.dtype, np.dtype) and column.dtype != object else column.array
 
 
 def _holds_numbers(column: pd.Series) -> bool:
@@ -149,7 +156,11 @@ def _from_polars(frame: Any) -> Table:
     _refuse_columns(
         [name for name, dtype in frame.schema.items() if not (dtype.is_numeric() or dtype.to_python() is bool)]
     )
-    return Table(_Columns(frame.get_columns()) if frame.width else np.empty((0, 0)), None, pd.Index(frame.columns))
+    return Table(
+        _Columns(list(map(_plain, frame.get_columns()))) if frame.width else np.empty((0, 0)),
+        None,
+        pd.Index(frame.columns),
+    )
 
 
 @dataclass(frozen=True)
