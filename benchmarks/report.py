@@ -36,6 +36,7 @@ def time_reports(shape, folder):
     np.savez(folder / "b.npz", sdev=fit.sdev, loadings=-fit.rotation, scores=-fit.x)
     commands = [
         "pca x.csv --scale --group batch --adjust tissue",
+        "check x.csv --scale --exclude batch",
         "compare a.npz b.npz",
         "audit x.csv a.npz b.npz --exclude batch",
     ]

@@ -55,7 +55,19 @@ def test_every_kind_of_block_keeps_text_as_text():
 
 
 def test_an_option_is_set_as_code():
-    assert "&lt;use <code>--scale</code>." in render(Document("", Paragraph(""), [Paragraph("<use --scale.")]))
+    html = render(Document("", Paragraph(""), [Paragraph("For '`a`' try `b <c>` --scale.")]))
+    assert "For &#39;`a`&#39; try <code>b &lt;c&gt;</code> <code>--scale</code>." in html
+
+
+@pytest.mark.parametrize("command", ["check", "compare a b", "audit assay.csv a b --exclude batch", "demo"])
+def test_every_command_has_a_report_with_the_verdict_and_then_a_picture(cli, assay, command):
+    cli("pca", "assay.csv", "--exclude", "batch", "--out", "a")
+    cli("pca", "assay.csv", "--exclude", "batch", "--out", "b", "--scale")
+    verdict = cli(*command.split(), "--report", "r.html").out.splitlines()[0]
+    html = Path("r.html").read_text(encoding="utf-8")
+    assert verdict in Page(html[: html.index("<svg")]).text
+    assert "<h2>Provenance" in html
+    assert not re.search(r"https?:", html)
 
 
 def test_a_report_is_self_contained_and_in_order(cli, assay):

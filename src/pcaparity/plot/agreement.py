@@ -122,12 +122,14 @@ def _draw_errors(ax: Axes, comparison: Comparison) -> None:
 
 def _scale_errors(ax: Axes) -> None:
     """A logarithmic axis that has a tick at 1, the tolerance."""
-    lowest, highest = min(ax.dataLim.ymin, 1e-2) / 3, max(ax.dataLim.ymax, 10) * 3
-    step = 1 if highest / lowest < 1e6 else 2 if highest / lowest < 1e12 else 6
+    drawn = np.concatenate([(1e-2, 10), *(line.get_ydata() for line in ax.lines)])
+    lowest, highest = drawn.min(), drawn.max()
+    step = 1 if highest / lowest < 1e6 else 2 if highest / lowest < 1e11 else 6
     powers = range(_LEAST_POWER, _MOST_POWER + 1, step)
     edges = {_LEAST_POWER: "≤ ", _MOST_POWER: "≥ "}
     labels = [edges.get(power, "") + (f"{10.0**power:g}" if abs(power) < 3 else f"1e{power}") for power in powers]
     ax.set_yscale("log")
     ax.set_yticks([10.0**power for power in powers], labels)
     ax.set_yticks([], minor=True)
-    ax.set_ylim(lowest, highest)
+    margin = (highest / lowest) ** 0.1
+    ax.set_ylim(lowest / margin, highest * margin)

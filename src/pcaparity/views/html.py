@@ -14,6 +14,7 @@ from pcaparity.views.document import Document, Picture
 
 _WIDTH_INCHES, _HEIGHT_INCHES, _EXTRA_ROW_INCHES = 8.0, 4.3, 1.7
 _DOTS_PER_INCH = 130  # of point clouds; everything else stays a vector
+_CODE = re.compile(r"(?<!\S)(?:`([^`\n]{1,60})`|--[a-z][a-z0-9-]*)")
 
 
 def render(document: Document) -> str:
@@ -32,8 +33,8 @@ def render(document: Document) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """Escaped, with options such as --scale set as code so that no line breaks inside them."""
-    return Markup(re.sub(r"(?<!\S)--[a-z][a-z0-9-]*", r"<code>\g<0></code>", str(escape(printable(text)))))
+    """Escaped, with `commands` and --options set as code."""
+    return Markup(_CODE.sub(lambda found: f"<code>{found[1] or found[0]}</code>", str(escape(printable(text)))))
 
 
 def _svg(picture: Picture, number: int) -> Markup:
