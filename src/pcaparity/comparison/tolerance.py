@@ -178,7 +178,7 @@ def _spectra(sides: Sequence[PCAResult]) -> list[_Spectrum]:
             inferred.append(_spectrum(i, roots, np.sqrt(roots * roots + bound) - np.abs(roots), False))
         elif side.scores is not None and all(other.sdev is None for other in sides):
             spread = column_norms(np.nan_to_num(side.scores.to_numpy())) / math.sqrt(max(1, len(side.scores) - 1))
-            bound = side.rounding["scores"].max(axis=0) if "scores" in side.rounding else 0.0
+            bound = side.rounding.get("scores", np.zeros((1, 1))).max(axis=0)
             if np.ptp(spread) > LIMIT * spread.max() / 10 + 2 * np.max(bound):
                 inferred.append(_spectrum(i, spread, bound, True))
     return sorted(stated + inferred, key=lambda spectrum: not spectrum.values.any())

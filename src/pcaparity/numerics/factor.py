@@ -57,7 +57,7 @@ def householder_factor(matrix: Matrix, shift: Floats | None, directions: Floats 
 
 
 def _gram_factor(matrix: Matrix, shift: Floats | None, products: Floats, null: Floats | None) -> Floats:
-    lengths = np.sqrt(products.diagonal())
+    lengths: Floats = np.sqrt(products.diagonal())
     units = np.where(lengths > 0, lengths, 1.0)
     products /= units
     products /= units[:, None]

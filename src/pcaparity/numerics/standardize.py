@@ -67,7 +67,7 @@ def standardize(x: NDArray[Any], center: Choice, scale: Choice, *, out: Floats |
         residue *= np.abs(residue) > _NEGLIGIBLE * sizes
         if residue.any():
             z -= residue
-            means += residue  # type: ignore[operator]
+            means += residue
             sizes = spread(z, n) if scale is True and (np.abs(residue) > _FELT_IN_SQUARES * sizes).any() else sizes
     divisors = sizes if scale is True else given(scale)
     if divisors is not None:

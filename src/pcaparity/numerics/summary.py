@@ -56,4 +56,5 @@ def triangle(rows: Floats) -> Floats:
 
     size = min(rows.shape)
     with serial_blas():  # SciPy's BLAS threads would fight with NumPy's.
-        return np.triu(dgeqrt(min(size, 32), rows)[0][:size])
+        packed: Floats = dgeqrt(min(size, 32), rows)[0]
+    return np.triu(packed[:size])

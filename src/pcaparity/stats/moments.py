@@ -38,8 +38,8 @@ def scale(x: Any, *, center: Any = True, scale: Any = True) -> pd.DataFrame:
         with np.errstate(invalid="ignore", divide="ignore"):
             z[:, divisors == 0] /= 0.0
     frame = pd.DataFrame(z, index=table.rows, columns=table.columns, copy=False)
-    used = {"scaled:center": (center, means), "scaled:scale": (scale, divisors)}
-    frame.attrs = {name: tuple(np.ravel(values).tolist()) for name, (how, values) in used.items() if how is not False}
+    used = {"scaled:center": None if center is False else means, "scaled:scale": None if scale is False else divisors}
+    frame.attrs = {name: tuple(values.tolist()) for name, values in used.items() if values is not None}
     return frame
 
 
@@ -106,7 +106,7 @@ def _around_missing(table: Table, *, correlation: bool, allowed: bool) -> Floats
         names = listing(table.column_labels()[gaps])
         raise InputError(f"use='all.obs' allows no missing cells, but there are some in {names}. Try use='complete'.")
     whole = np.isfinite(table.values).all(axis=0)
-    matrix = np.full((len(whole), len(whole)), np.nan)
+    matrix = np.full((table.shape[1], table.shape[1]), np.nan)
     if whole.any():
         matrix[np.ix_(whole, whole)] = _complete(Table(table.values[:, whole]), correlation=correlation)
     if correlation:

@@ -34,7 +34,7 @@ class Table:
     def values(self) -> Floats:
         """The whole table in float64. It may be the caller's own array: do not write to it."""
         if not isinstance(self.matrix, np.ndarray):
-            require_room(*self.shape, "table", instead="Use prcomp, which reads it block by block.")
+            require_room(self.shape[0], self.shape[1], "table", instead="Use prcomp, which reads it block by block.")
         return self.matrix[: self.shape[0]].astype(float, copy=False)
 
     def frame(self) -> pd.DataFrame:
@@ -96,7 +96,7 @@ def _from_array(x: NDArray[Any]) -> NDArray[Any]:
         x = np.where(pd.isna(x), np.nan, x).astype(float)
     _require_real(x.dtype)
     if isinstance(x, np.ma.MaskedArray):
-        x = x.astype(float).filled(np.nan)
+        x = np.ma.filled(x.astype(float), np.nan)
     x = np.asarray(x, dtype=float if x.dtype.itemsize > 8 else None)
     return x[:, None] if x.ndim == 1 else x
 
