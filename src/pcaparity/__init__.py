@@ -6,6 +6,8 @@ Names load on first use: every pytest run on a user's machine imports this packa
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from pcaparity.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from pcaparity.auditing.audit import audit as audit
     from pcaparity.auditing.outcome import Audit as Audit
@@ -29,8 +31,6 @@ if TYPE_CHECKING:
     from pcaparity.stats.random import matrix as matrix
     from pcaparity.stats.result import PCAResult as PCAResult
     from pcaparity.suite.checking import check as check
-
-__version__ = "0.1.0"
 
 _HOMES = {
     "audit": "auditing.audit",

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_info
 
-from pcaparity import __version__
+from pcaparity.version import __version__
 
 
 def python_versions(*other_packages: str) -> dict[str, str]:

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from pcaparity import __version__
 from pcaparity.cli import audit, check, compare, demo, pca, r
 from pcaparity.cli.output import TROUBLE
 from pcaparity.errors import PcaparityError
 from pcaparity.text import printable
+from pcaparity.version import __version__
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(check.check)

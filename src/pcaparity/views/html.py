@@ -8,8 +8,8 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from pcaparity import __version__
 from pcaparity.text import printable
+from pcaparity.version import __version__
 from pcaparity.views.document import Document, Picture
 
 _WIDTH_INCHES, _HEIGHT_INCHES, _EXTRA_ROW_INCHES = 8.0, 4.3, 1.7
