@@ -66,7 +66,7 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
     def fit(self, X: Any, y: Any = None) -> Self:  # noqa: N803
         """Fit to X, of shape (n_samples, n_features). y is ignored."""
         x = validate_data(self, X, **_ACCEPTED)
-        if self.scale is True and len(x) == 1 and self.center is True:
+        if self.scale is True and x.shape[0] == 1 and self.center is True:
             raise InputError("Cannot scale 1 sample, whose columns are all constant. Give more rows.")
         rank = self.n_components if isinstance(self.n_components, Integral) else None
         self._require_valid(min(x.shape))

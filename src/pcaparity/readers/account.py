@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pcaparity.errors import InputError
 from pcaparity.provenance import file_sha256
 from pcaparity.readers.options import TableOptions
 from pcaparity.readers.roles import Roles
@@ -13,7 +12,7 @@ from pcaparity.text import count, listing
 _REASONS = {
     "text": "Text, kept as labels",
     "labels": "Used as labels",
-    "identifiers": "Numeric IDs, kept as labels",
+    "identifiers": "IDs or codes, kept as labels",
     "excluded": "Excluded",
     "not chosen": "Not chosen",
     "empty": "Empty, so left out",
@@ -29,13 +28,6 @@ class Account:
     roles: Roles
     rows: int
     omitted_rows: int
-
-    def __post_init__(self) -> None:
-        if not self.rows:
-            raise InputError(
-                f"Every row of {self.source.path} has a missing cell, so {self.options.spell('na', 'omit')} leaves "
-                f"none. Leave out the columns with the most gaps, with {self.options.spell('exclude', ['NAME'])}."
-            )
 
     @property
     def statement(self) -> tuple[str, ...]:

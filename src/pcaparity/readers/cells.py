@@ -1,6 +1,7 @@
 """What a cell holds: a number, nothing, or a word. Every format is read by these rules."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -57,7 +58,7 @@ def parse(cells: pa.Array, decimal: str) -> tuple[NDArray[np.float64], NDArray[n
 
 def as_written_in_c(cells: pa.Array, decimal: str) -> pa.Array:
     """With plain digits and a decimal point. Beside a decimal comma, a point makes a cell no number."""
-    if not pc.all(pc.string_is_ascii(cells)).as_py():
+    if not _is_ascii(cells):
         typographic = matches(cells, f"[{''.join(_TYPOGRAPHIC)}]")
         mended = pa.array([plain(cell) for cell in cells.filter(typographic).to_pylist()], cells.type)
         cells = pc.replace_with_mask(cells, pa.array(typographic), mended)
@@ -82,8 +83,18 @@ def guarded(labels: pa.Array) -> pa.Array:
     return pc.if_else(risky, pc.utf8_replace_slice(labels, 0, 0, "'"), labels) if risky.any() else labels
 
 
-def unguarded(labels: pa.Array) -> pa.Array:
-    """The labels that `guarded` was given."""
-    if not pc.any(pc.starts_with(labels, "'")).as_py():
-        return labels
-    return pc.replace_substring_regex(labels, f"^'({_FORMULA})", r"\1")
+def as_labels(cells: pa.Array) -> pa.Array:
+    """The labels that `guarded` was given, with accents in one form: macOS stores é as two characters."""
+    if not _is_ascii(cells):
+        cells = pa.array([cell and composed(cell) for cell in cells.to_pylist()], cells.type)
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
+        return cells
+    return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
+
+
+def _is_ascii(cells: pa.Array) -> bool:
+    return bool(pc.all(pc.string_is_ascii(cells), min_count=0).as_py())
+
+
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)

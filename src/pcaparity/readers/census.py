@@ -67,7 +67,8 @@ class Census:
         if re.fullmatch(f"[-+]?{GROUPED}", cell):
             return f"Save the file without thousands separators, or {leave_out}."
         if is_number(cell):
-            return f"The decimal mark was taken to be {self.source.decimal!r}. Use one mark throughout, and name it with {self.options.spell('decimal', ',' if ',' in cell else '.')}."
+            option = self.options.spell("decimal", "," if "," in cell else ".")
+            return f"The decimal mark was taken to be {self.source.decimal!r}. Use one throughout, or give {option}."
         if re.match(FIGURE, cell) or 2 * row.sum() <= len(row) or len(row) == 1:
             return f"Write a plain number there, or NA if it is missing, or {leave_out}."
         return "If this row holds units, headings or a note, delete it."

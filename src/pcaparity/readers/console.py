@@ -10,8 +10,8 @@ from rich.cells import cell_len
 
 from pcaparity.errors import InputError
 from pcaparity.readers.cells import UNSIGNED, as_text, parse, plain
-from pcaparity.readers.digits import Digits, significant_rounding
-from pcaparity.readers.parts import Part, quantities_in, quantity_named, recognised
+from pcaparity.readers.digits import Digits, Floats, significant_rounding
+from pcaparity.readers.parts import Part, quantities_in, quantity_named, recognised, require_agreement
 from pcaparity.text import count
 
 _NUMBER = re.compile(rf"[+-]?(?:{UNSIGNED}|Inf)|NA|NaN")
@@ -29,8 +29,12 @@ _HEADINGS = [
     (re.compile(r"Loadings:"), "sparse", None),
     (re.compile(r"eigen\(\) decomposition"), None, "eigen"),
 ]
-_MEMBER = re.compile(r"(?:>.*)?\$(\w+)(?:\[.*\])?(?:, *(?:digits *= *)?\d+)?\)*")
+# $values in a printed list, or a command that prints one member as it is: > round(fit$x[, 1:2], 3)
+_MEMBER = re.compile(
+    r"(?:> *(?:(?:round|signif|print|head|unclass)\()*[\w.]+)?\$(\w+)(?:\[(?:1:\d+|[, ])*\])?(?:,[\w =]+|\))*"
+)
 _OBSERVATIONS = re.compile(r"\d+\s+variables and\s+(\d+) observations\.")
+_FEWEST_DIGITS = 4  # that R prints by default
 _BLANK_BELOW = 0.1  # R prints smaller loadings of a princomp as blanks
 _SUMMARY_ROUNDING = 5e-6  # the summary of a prcomp rounds shares to five decimals before they are printed
 
@@ -42,6 +46,7 @@ class _Section:
     line: int
     quantity: str | None = None
     size: dict[str, str] = field(default_factory=dict)
+    headed: bool = False  # printed by the fit's own method, so not rounded by hand first
     lines: list[tuple[int, str]] = field(default_factory=list)
 
 
@@ -95,15 +100,13 @@ def _sections(lines: list[str], origin: str) -> tuple[list[_Section], str | None
             )
         for heading, quantity, function in _HEADINGS:
             if match := heading.fullmatch(bare):
-                sections.append(_Section(number, quantity, {k: v for k, v in match.groupdict().items() if v}))
+                sections.append(_Section(number, quantity, {k: v for k, v in match.groupdict().items() if v}, True))
                 tool = function or tool
                 break
         else:
             if member := _MEMBER.fullmatch(bare):
-                quantity = "scores" if member[1] == "x" else quantity_named(member[1])
-                sections.append(
-                    _Section(number, quantity or ("summary" if member[1] in ("importance", "eig") else "other"))
-                )
+                quantity = {"x": "scores", "importance": "summary"}.get(member[1]) or quantity_named(member[1])
+                sections.append(_Section(number, quantity or "other"))
             elif bare.startswith((">", "attr(", "Call:", "Eigenvalues")) or _OBSERVATIONS.fullmatch(bare):
                 sections.append(_Section(number, None if bare[0] == ">" else "other"))
             elif bare and not bare.startswith("```"):
@@ -128,13 +131,19 @@ def _read_section(section: _Section, origin: str) -> Part | None:
             )
     text = as_text(cells.to_numpy().ravel(order="F").tolist())
     values = parse(text, ".")[0].reshape(cells.shape, order="F")
-    digits = Digits(text, values)
-    # R drops the zeros that a whole column ends in, so 2 1 stands for at least 2.000 1.000.
-    whole = (digits.decimals == 0).all(axis=0)
-    rounding = np.where(whole, np.minimum(digits.as_printed(), significant_rounding(values, 4)), digits.as_printed())
+    rounding = _rounding(Digits(text, values), by_r=section.headed and section.quantity != "sparse")
     blank = (cells == "").to_numpy()
     table = pd.DataFrame(np.where(blank, 0.0, values), index=cells.index, columns=cells.columns)
     return Part(table, np.where(blank, _BLANK_BELOW, rounding), f"{origin}, line {section.line}")
+
+
+def _rounding(digits: Digits, *, by_r: bool) -> Floats:
+    """R drops the zeros that a whole column ends in, so 2 1, or a summary of 2.0 0.8 1.0, is not a rough figure."""
+    shown = digits.values[digits.informative]
+    one_digit = by_r and all(float(f"{value:.0e}") == value for value in shown)
+    short = (digits.decimals == 0).all(axis=0) | one_digit
+    bound = digits.as_printed()
+    return np.where(short, np.minimum(bound, significant_rounding(digits.values, _FEWEST_DIGITS)), bound)
 
 
 def _vector(section: _Section, origin: str) -> list[str]:
@@ -174,9 +183,7 @@ def _panels(section: _Section, origin: str) -> Iterator[tuple[int, pd.DataFrame]
             return
         names = header.split()
         # A note may follow the last panel, but a line with figures in it is a damaged row.
-        while (
-            body and stop is None and not re.search(r"\d\.\d|\s\d+\s*$", body[-1][1]) and section.quantity != "sparse"
-        ):
+        while body and stop is None and not re.search(r"\d\.\d|\d\s*$", body[-1][1]) and section.quantity != "sparse":
             body.pop()
         rows = [_row(line, header, sparse=section.quantity == "sparse") for _, line in body]
         for (number, line), (_, cells) in zip(body, rows, strict=True):
@@ -189,7 +196,7 @@ def _row(line: str, header: str, *, sparse: bool) -> tuple[str, list[str]]:
     """The label and the cells; too few cells if the line is no such row."""
     columns = [match.span() for match in re.finditer(r"\S+", header)]
     tokens = list(re.finditer(r"\S+", line))
-    numbers = []
+    numbers: list[re.Match[str]] = []
     while tokens and len(numbers) < len(columns) and _NUMBER.fullmatch(plain(tokens[-1][0])):
         if sparse and cell_len(line[: tokens[-1].end()]) <= columns[0][0]:
             break
@@ -225,11 +232,5 @@ def _quantities(section: _Section, part: Part, named: str | None) -> dict[str, P
 
 def _finer(first: Part, second: Part, name: str) -> Part:
     """A fit and its summary both print sdev. Two printouts that disagree are two fits."""
-    size = min(first.table.size, second.table.size)
-    (a, a_bound), (b, b_bound) = (
-        (p.table.to_numpy().ravel()[:size], p.rounding.ravel()[:size]) for p in (first, second)
-    )
-    with np.errstate(all="ignore"):
-        if (np.abs(a - b) > 1.01 * (a_bound + b_bound)).any():
-            raise InputError(f"{first.origin} and {second.origin} give different {name}. Keep the printout of one fit.")
+    require_agreement(first, second, name)
     return max(first, second, key=lambda part: (part.table.size, -part.rounding.max()))

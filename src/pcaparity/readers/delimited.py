@@ -4,8 +4,8 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -42,9 +42,11 @@ def open_delimited(path: Path, options: TableOptions) -> Source:
         lines = _head(path, text)
     delimiter = _find_delimiter(path, lines, options)
     layout = find_layout(path, list(_rows(path, lines, delimiter)), options)
+    if delimiter == "," and layout.short_header:
+        _refuse_split_numbers(path, layout.body)
     decimal = find_decimal(path, layout.body, delimiter, options)
     body = _Body(path, options, layout, delimiter, decimal)
-    return Source(path, layout.names, body.blocks, layout.row_names, "line", decimal, True, layout.notes)
+    return replace(layout.source(path, body.blocks, decimal), unit="line", printed=True)
 
 
 @contextmanager
@@ -68,6 +70,32 @@ def open_text(path: Path, options: TableOptions) -> Iterator[tuple[IO[str], IO[b
 
 
 @dataclass(frozen=True)
+class _Chunk:
+    """A block of text as UTF-8. It ends at a line end outside quotes."""
+
+    data: bytes
+    lines: int
+    quotes: int
+
+    @classmethod
+    def read(cls, path: Path, text: IO[str]) -> "_Chunk":
+        parts = [text.read(BLOCK_CHARACTERS).encode(), _line(path, text).encode()]
+        quotes = sum(_occurrences(part, '"') for part in parts)
+        while quotes % 2 and parts[-1] and len(parts) < _LINES_IN_A_CELL:
+            parts.append(_line(path, text).encode())
+            quotes += parts[-1].count(b'"')
+        data = b"".join(parts)
+        if not parts[-1]:  # the end of the file, where blank lines, or no line end at all, are common
+            data = data.rstrip(b"\n\x1a") + b"\n" * bool(data.strip())
+        return cls(data, _occurrences(data, "\n"), quotes)
+
+
+def _occurrences(data: bytes, character: str) -> int:
+    """Several times quicker than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+@dataclass(frozen=True)
 class _Body:
     """The rows under the header."""
 
@@ -79,7 +107,8 @@ class _Body:
 
     def blocks(self, spelt: Collection[int]) -> Iterator[Block]:
         width, line = len(self.layout.names), self.layout.skipped_lines
-        worded = {j for row in self.layout.body[:1] for j, cell in enumerate(row.cells) if not is_number(cell)}
+        worded: set[int] = set()
+        guessed = {j for row in self.layout.body[:1] for j, cell in enumerate(row.cells) if not is_number(cell)}
         with (
             open_text(self.path, self.options) as (text, raw),
             progress(f"Reading {self.path.name}", self.path.stat().st_size) as advance,
@@ -87,15 +116,15 @@ class _Body:
             for _ in range(line):
                 text.readline()
             position = 0
-            while chunk := _whole_rows(self.path, text):
-                block = self._by_arrow(chunk, line, worded.union(spelt), spelt)
+            while (chunk := _Chunk.read(self.path, text)).data:
+                block = self._by_arrow(chunk, line, guessed.union(spelt), spelt)
                 if block is None:
                     block = self._by_arrow(chunk, line, range(width), spelt)
                 if block is None:
-                    rows = _rows(self.path, io.StringIO(chunk), self.delimiter, line)
+                    rows = _rows(self.path, io.StringIO(chunk.data.decode()), self.delimiter, line)
                     block = block_of_rows(self.path, map(self._fitted, rows), width, spelt, self.decimal)
-                worded = set(np.flatnonzero(block.words.any(axis=0)).tolist())
-                line += chunk.count("\n")
+                guessed = worded = worded.union(np.flatnonzero(block.words.any(axis=0)).tolist())
+                line += chunk.lines
                 advance(raw.tell() - position)
                 position = raw.tell()
                 if len(block):
@@ -109,13 +138,12 @@ class _Body:
         needed = Row(0, names).reach or self.layout.body[0].reach
         return row if len(row.cells) < needed else replace(row, cells=(row.cells + [""] * len(names))[: len(names)])
 
-    def _by_arrow(self, chunk: str, line: int, text: Collection[int], spelt: Collection[int]) -> Block | None:
+    def _by_arrow(self, chunk: _Chunk, line: int, text: Collection[int], spelt: Collection[int]) -> Block | None:
         """None unless each line is one full row, with numbers in all but the `text` columns."""
-        data = chunk.rstrip("\n").encode() + b"\n"
         names = [str(j) for j in range(len(self.layout.names))]
         try:
             table = arrow_csv.read_csv(
-                pa.py_buffer(data),
+                pa.py_buffer(chunk.data),
                 arrow_csv.ReadOptions(column_names=names, block_size=max(1 << 20, 4096 * len(names))),
                 arrow_csv.ParseOptions(delimiter=self.delimiter),
                 arrow_csv.ConvertOptions(
@@ -126,15 +154,15 @@ class _Body:
             )
         except pa.ArrowInvalid:
             return None
-        if len(table) != data.count(b"\n") or (self.delimiter == " " and re.search(b"(?m)^ |  | $", data)):
+        if len(table) != chunk.lines or (self.delimiter == " " and re.search(b"(?m)^ |  | $", chunk.data)):
             return None
         block = block_of_columns(table, line + 1 + np.arange(len(table)), spelt, self.decimal)
         blank = np.isnan(block.values[:, 0]) & ~block.words[:, 0]
         if (np.isnan(block.values[blank]) & ~block.words[blank]).all(axis=1).any():
             return None
         # Arrow takes a quote after padding for part of the cell, and one left open for the start of it.
-        irregular = b'"' in data and (data.count(b'"') % 2 or any(matches(c, '^"').any() for c in block.text.values()))
-        return None if irregular else block
+        quotes_left = chunk.quotes and any(matches(cells, '^"').any() for cells in block.text.values())
+        return None if quotes_left or chunk.quotes % 2 else block
 
 
 def _line(path: Path, text: IO[str]) -> str:
@@ -159,17 +187,6 @@ def _head(path: Path, text: IO[str]) -> list[str]:
         lines.append(line)
         rows, size = rows + bool(line.strip(',;\t\n "') and line[0] != "#"), size + len(line)
     return lines
-
-
-def _whole_rows(path: Path, text: IO[str]) -> str:
-    """The next block of text, ending at a line end outside quotes."""
-    chunk = text.read(BLOCK_CHARACTERS)
-    more = [_line(path, text)]
-    quotes = (chunk.count('"') if '"' in chunk else 0) + more[0].count('"')
-    while quotes % 2 and more[-1] and len(more) < _LINES_IN_A_CELL:
-        more.append(_line(path, text))
-        quotes += more[-1].count('"')
-    return chunk + "".join(more)
 
 
 def _rows(path: Path, lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row]:
@@ -200,7 +217,7 @@ def _find_delimiter(path: Path, lines: list[str], options: TableOptions) -> str:
 
     `csv.Sniffer` goes by the counts of characters alone, and so splits R's `write.csv2` at its decimal commas.
     """
-    fits = {}
+    fits: dict[str, tuple[int, int]] = {}
     for delimiter in "\t;,| ":
         if any(delimiter in line for line in lines) and (rows := _trial(path, lines, delimiter)):
             width = usual_width(rows)
@@ -216,11 +233,20 @@ def _find_delimiter(path: Path, lines: list[str], options: TableOptions) -> str:
 
 def _trial(path: Path, lines: list[str], delimiter: str) -> list[Row]:
     rows: list[Row] = []
-    try:
+    with suppress(InputError):  # the wrong separator, or a fault that the real reading will name
         rows.extend(islice(_rows(path, lines, delimiter), HEAD_ROWS))
-    except InputError:  # the wrong separator, or a fault that the real reading will name
-        pass
     return rows
+
+
+def _refuse_split_numbers(path: Path, body: Sequence[Row]) -> None:
+    """A header one name short is R's, unless each row has a number like 2,613.5 with no quotes around it."""
+    for j in range(min(len(body[0].cells), JUDGED_COLUMNS) - 1):
+        pairs = [",".join(row.cells[j : j + 2]) for row in body]
+        if all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}(\.\d+)?", pair) for pair in pairs):
+            raise InputError(
+                f"{path}, line {body[0].line} has a cell more than the header, and {pairs[0]} looks like one number. "
+                "Save the file without thousands separators or, if it has row names, give their column a name."
+            )
 
 
 def _one_column_with_commas(rows: list[Row], lines: list[str], options: TableOptions) -> bool:

@@ -3,13 +3,14 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pcaparity.readers.cells import as_text, matches
 
 Floats = NDArray[np.float64]
 
 R_DIGITS = 15  # write.csv and Excel keep this many; with more, nothing was lost
+SAMPLE_CELLS = 10_000
 _PARTS = r"^[+-]?0*(?P<whole>\d*)\.?(?P<fraction>\d*)(?:[eE]\+?(?P<exponent>-?\d{1,4}))?$"
 
 
@@ -44,17 +45,16 @@ class Digits:
     def as_printed(self) -> Floats:
         """Half a unit of each cell's own last digit. Zero in scientific notation is exact."""
         exact = ~np.isfinite(self.values) | ((self.values == 0) & self.scientific)
-        return np.where(exact, 0.0, _half_unit(self.decimals))
+        return np.where(exact, 0.0, half_unit(self.decimals))
 
     def rounding(self) -> Floats:
         """For a table whose format is unknown, and which may have dropped trailing zeros."""
         if self.padded:
-            bare_zero = (self.values == 0) & (self.decimals == 0)
-            return np.where(bare_zero | (self.significant > R_DIGITS + 1), 0.0, self.as_printed())
+            bare = (self.decimals == 0) & ~self.scientific & np.isfinite(self.values)
+            own = np.where(self.significant > R_DIGITS + 1, 0.0, self.as_printed())
+            return np.where(bare, self._by_format(self.informative), own)
         if self.most > R_DIGITS or self._is_exact():
             return np.zeros(self.values.shape)
-        if self.most == R_DIGITS and not self._has_fixed_decimals():
-            return significant_rounding(self.values, R_DIGITS)
         # Excel gives small numbers a notation and a length of their own.
         apart = self.scientific & (self.significant[self.scientific].max(initial=0) > 3)
         bound = np.where(apart, self._by_format(apart), self._by_format(~apart))
@@ -73,12 +73,8 @@ class Digits:
         # A column has decimals of its own only if enough of its cells say so: 0.5, -0.5 may well be exact.
         agreeing = (cells & (decimals == longest) & (self.significant > 2)).sum(axis=0)
         own = (agreeing > 2) & (2 * agreeing > cells.sum(axis=0))
-        fixed = _half_unit(np.where(own, longest, longest.max()))
+        fixed = half_unit(np.where(own, longest, longest.max()))
         return np.maximum(fixed, significant_rounding(self.values, int(self.significant[cells].max())))
-
-    def _has_fixed_decimals(self) -> bool:
-        decimals, significant = self.decimals[self.informative], self.significant[self.informative]
-        return bool((decimals == decimals.max()).sum() > (significant == self.most).sum())
 
     def _is_exact(self) -> bool:
         """A few small whole numbers, like the 4 and 1 of a worked example, are not rounded to the unit."""
@@ -90,22 +86,26 @@ class Digits:
 def significant_rounding(values: Floats, digits: int) -> Floats:
     informative = np.isfinite(values) & (values != 0)
     exponent = np.floor(np.log10(np.abs(np.where(informative, values, 1.0))))
-    return np.where(informative, _half_unit(digits - 1 - exponent), 0.0)
+    return np.where(informative, half_unit(digits - 1 - exponent), 0.0)
 
 
 def single_precision(values: Floats) -> Floats | None:
     """The float32 numbers that these are, exactly or as their shortest text; None unless chance is ruled out."""
+    sample = sample_of(values)
+    lengths = Digits.of_values(sample).significant
     with np.errstate(over="ignore"):
-        single = values.astype(np.float32)
-    sample = values.ravel()[:: max(values.size // 2000, 1)]
-    with np.errstate(over="ignore"):
-        sample_single = sample.astype(np.float32)
-    lengths = Digits.of_values(sample[:, None]).significant
-    if np.array_equal(single, values, equal_nan=True):
-        return values if (lengths > 11).any() else None
-    shortest = np.array_equal(sample_single.astype(str).astype(float), sample, equal_nan=True)
-    return single.astype(float) if shortest and (lengths > 7).sum() >= 10 else None
+        single = sample.astype(np.float32)
+        exact = np.array_equal(single, sample, equal_nan=True) and (lengths > 11).any()
+        shortest = (lengths > 7).sum() >= 10 and np.array_equal(
+            single.astype(str).astype(float), sample, equal_nan=True
+        )
+        return values.astype(np.float32).astype(float) if exact or shortest else None
 
 
-def _half_unit(decimals: NDArray[np.generic]) -> Floats:
-    return 0.5 * 10.0 ** np.minimum(-decimals.astype(float), 308)
+def sample_of(values: Floats) -> Floats:
+    """Enough rows, spread over the table, to show its format."""
+    return values[:: max(values.size // SAMPLE_CELLS, 1)]
+
+
+def half_unit(decimals: ArrayLike) -> Floats:
+    return np.asarray(0.5 * 10.0 ** np.minimum(-np.asarray(decimals, dtype=float), 308))

@@ -41,7 +41,7 @@ def open_source(path: limits.PathLike, options: TableOptions) -> Source:
     if kind in WORKBOOKS:
         return open_workbook(file, options)
     if kind in rfiles.EXTENSIONS:
-        return source_of_frame(file, _only_table(file, rfiles.read_r(file)))
+        return _source_of_frame(file, _only_table(file, rfiles.read_r(file)))
     if kind in PARQUET:
         return _open_parquet(file)
     return _open_npy(file) if kind == ".npy" else open_delimited(file, options)
@@ -62,11 +62,15 @@ def whole(source: Source, spelt: Collection[int]) -> Block:
         blocks.append(block)
         limits.require_room(source.path, cells := cells + block.values.size)
     if not cells:
-        raise InputError(f"{source.path} has no rows of data. Check that the whole table was saved.")
+        raise no_rows(source.path)
     return joined(blocks)
 
 
-def source_of_frame(path: Path, frame: pd.DataFrame) -> Source:
+def no_rows(path: Path) -> InputError:
+    return InputError(f"{path} has no rows of data. Check that the whole table was saved.")
+
+
+def _source_of_frame(path: Path, frame: pd.DataFrame) -> Source:
     """Any row names go in a column of their own, after the others."""
     names = [""] * frame.shape[1] if isinstance(frame.columns, pd.RangeIndex) else list(map(str, frame.columns))
     if all(dtype.kind == "f" for dtype in frame.dtypes):
@@ -74,12 +78,13 @@ def source_of_frame(path: Path, frame: pd.DataFrame) -> Source:
     else:
         columns = [pa.array(cells, from_pandas=True) for _, cells in frame.items()]
         block = block_of_columns(pa.table(columns, names), np.arange(1, len(frame) + 1), range(len(names)))
+    categories = tuple(j for j, dtype in enumerate(frame.dtypes) if dtype == "category")
     if isinstance(frame.index, pd.RangeIndex):
-        return Source(path, names, lambda _: iter([block]))
+        return Source(path, names, lambda _: iter([block]), (), categories)
     values = np.column_stack([block.values, np.full(len(frame), np.nan)])
     words = np.column_stack([block.words, np.ones(len(frame), bool)])
     named = Block(values, words, {**block.text, len(names): as_text(list(frame.index))}, block.lines)
-    return Source(path, [*names, ""], lambda _: iter([named]), len(names))
+    return Source(path, [*names, ""], lambda _: iter([named]), (len(names),), categories)
 
 
 def _only_table(path: Path, value: Any) -> pd.DataFrame:
@@ -125,7 +130,10 @@ def _open_parquet(path: Path) -> Source:
 
     with limits.reading(path, "a Parquet file"):
         schema = parquet.read_schema(path)
-        index = (schema.pandas_metadata or {}).get("index_columns", [])
+        pandas = schema.pandas_metadata or {}
+        index = pandas.get("index_columns", [])
+        coded = {column["field_name"] for column in pandas.get("columns", []) if column["pandas_type"] == "categorical"}
+        categories = tuple(j for j, f in enumerate(schema) if f.name in coded or pa.types.is_dictionary(f.type))
         names = ["" if name.startswith("__index_level_") else name for name in schema.names]
         # pandas stores an index that counts as its start and step.
         counted = next((i for i in index if isinstance(i, dict) and (i["start"], i["step"]) != (0, 1)), None)
@@ -133,5 +141,5 @@ def _open_parquet(path: Path) -> Source:
     if not names:
         raise InputError(f"{path} has no columns. Check that the whole table was saved.")
     if counted:
-        return Source(path, [*names, ""], read, len(names))
-    return Source(path, names, read, stored[0] if stored else None, levels=tuple(stored[1:]))
+        return Source(path, [*names, ""], read, (len(names),), categories)
+    return Source(path, names, read, tuple(stored), categories)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -12,15 +12,15 @@ import numpy as np
 import pyarrow as pa
 
 from pcaparity.errors import InputError
-from pcaparity.readers.cells import MISSING, as_text, is_number, is_word, plain, unguarded
+from pcaparity.readers.cells import MISSING, as_labels, as_text, is_number, is_word, plain
 from pcaparity.readers.options import TableOptions
-from pcaparity.readers.source import Block, block_of_columns
+from pcaparity.readers.source import Block, Source, block_of_columns
 from pcaparity.text import count, listing
 
 HEAD_ROWS = 200
 JUDGED_COLUMNS = 100  # enough to tell a layout, however wide the table
 
-_HEADING = re.compile(
+HEADING = re.compile(
     r"(?i)(.*[ _.])?(id|name|sample|gene|probe|compound|label|class|group|variable|feature|component)s?|样本|樣本|基因"
 )
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -55,10 +55,14 @@ class Row:
 @dataclass(frozen=True)
 class Layout:
     names: list[str]
-    row_names: int | None
+    index: tuple[int, ...]  # the unnamed columns in front
     skipped_lines: int
     body: Sequence[Row]  # the first rows of data
     notes: tuple[str, ...]
+    short_header: bool = False  # one name short, as R's write.table leaves it, but without R's quotes
+
+    def source(self, path: Path, read: Callable[[Collection[int]], Iterator[Block]], decimal: str) -> Source:
+        return Source(path, self.names, read, self.index, decimal=decimal, notes=self.notes)
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -78,11 +82,17 @@ def find_layout(path: Path, head: Sequence[Row], options: TableOptions) -> Layou
     short = len(first.cells) == reach - 1
     if not (_is_header(path, first, rest, short, options) if options.header is None else options.header):
         notes.append("The file has no header, so its first row is data.")
-        return Layout([""] * width, None, titles[-1].line if titles else 0, [first, *rest], tuple(notes))
+        return Layout([""] * width, (), titles[-1].line if titles else 0, [first, *rest], tuple(notes))
+    if len(first.cells) < reach - 1:
+        raise InputError(
+            f"{path}, line {first.line} has {count(len(first.cells), 'name')}, but the rows under it have {reach} "
+            "cells. Name every column, delete this line if it is a title, and put quotes around numbers like 1,5."
+        )
     names = [""] * short + [first.cells[0].removeprefix("# "), *first.cells[1 : first.reach]]
-    names = unguarded(as_text(names)).to_pylist() + [""] * (width - len(names))
-    used = next(j for j, name in enumerate(names) if name or any(row.cells[j : j + 1] > [""] for row in rest))
-    return Layout(names, None if names[used] else used, first.line, rest, tuple(notes))
+    names = as_labels(as_text(names)).to_pylist() + [""] * (width - len(names))
+    unnamed = takewhile(lambda j: not names[j], range(len(names)))
+    index = tuple(j for j in unnamed if any("".join(row.cells[j : j + 1]) for row in rest))
+    return Layout(names, index, first.line, rest, tuple(notes), short and not first.quoted)
 
 
 def find_decimal(path: Path, body: Sequence[Row], delimiter: str, options: TableOptions) -> str:
@@ -133,7 +143,8 @@ def _titles(head: Sequence[Row], width: int) -> Sequence[Row]:
     sparse = list(takewhile(lambda row: is_note(row) or 2 * row.filled <= width, head[:-1]))
     below = head[len(sparse)]
     measured = _numeric_columns(head[len(sparse) + 1 :])
-    if measured and all(j >= len(below.cells) or not is_number(below.cells[j]) for j in measured):
+    worded = measured and not any(is_number(below.cells[j]) for j in measured if j < len(below.cells))
+    if worded or HEADING.fullmatch(below.cells[0]):
         return sparse
     return list(takewhile(is_note, sparse))
 
@@ -157,14 +168,16 @@ def _is_header(path: Path, first: Row, rest: Sequence[Row], short: bool, options
     words = [j for j, cell in above.items() if is_word(cell)]
     if 2 * len(words) >= len(above) or (not cells[0] and _names_rows([row.cells[0] for row in rest])):
         return True
-    if any(_HEADING.fullmatch(cell) and all(cell not in row.cells for row in rest) for cell in cells[:3]):
+    if any(HEADING.fullmatch(cell) and all(cell not in row.cells for row in rest) for cell in cells[:3]):
         return True
-    verdict = None if words else _numbers_are_names(above, rest)
+    verdict = _numbers_are_names({j: cell for j, cell in above.items() if j not in words}, rest)
+    if words and not (words == [0] and verdict):  # a heading over an index, or a bad cell
+        verdict = None
     if verdict is None:
         raise InDoubtError(
             f"{path}, line {first.line} ({', '.join(first.cells[:4])}) may be column names or data. "
             f"Give {options.spell('header', True)} or {options.spell('header', False)}.",
-            {"header": all(cell.isdecimal() for cell in above.values())},
+            {"header": words == [0] or all(cell.isdecimal() for cell in above.values())},
         )
     return verdict
 

@@ -14,7 +14,7 @@ from pcaparity.errors import InputError, PcaparityError, TooLargeError
 from pcaparity.text import byte_size
 
 UNPACKED_BYTES = 10**9  # an .rds, .RData, .npz or .xlsx file, which is unpacked whole
-SHEET_CELLS = 50_000_000
+SHEET_CELLS = 20_000_000
 LINE_CHARACTERS = 50_000_000
 CONSOLE_BYTES = 20_000_000
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}

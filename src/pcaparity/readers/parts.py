@@ -17,7 +17,7 @@ _SPELLINGS = {
     "sdev": "sdevs?|sds?|stdevs?|standard deviations?",
     "variances": "(explained )?variances?|eig|eigen ?val(ue)?s?|values",
     "proportions": "proportions?( of variance)?|(explained )?variance ratios?|percent(age)?s?( of variance)?"
-    "|variance percent|% (of )?variance",
+    "|(variance|proportion) explained|prop var|pve|variance percent|% (of )?variance",
     "loadings": "loadings?|rotation|(eigen ?)?vec(tor)?s",
     "components": "components",
     "scores": "scores?|x pca",
@@ -67,7 +67,8 @@ def quantities_in(part: Part) -> dict[str, Part]:
     """The columns or rows that are headed as a quantity, as in R's `summary` or FactoMineR's `eig`."""
     for way in (part, part.turned()):
         if way.table.shape[1] <= 6:
-            found = {quantity_named(label): j for j, label in reversed(list(enumerate(way.table.columns)))}
+            labels = reversed(list(enumerate(way.table.columns)))
+            found = {quantity_named(label): j for j, label in labels if label != "values"}
             if vectors := {name: way.take([found[name]]) for name in VECTORS if name in found}:
                 return vectors
     return {}
@@ -105,8 +106,26 @@ def assemble(parts: Mapping[str, Part], **known: Any) -> PCAResult:
     }
     if any(part.single for part in given.values()):
         known.setdefault("precision", "float32")
-    rounding = {name: part.rounding for name, part in given.items()}
-    return PCAResult(**{name: part.table for name, part in given.items()}, **({"rounding": rounding} | known))
+    known.setdefault("rounding", {name: part.rounding for name, part in given.items()})
+    result = PCAResult(**{name: part.table for name, part in given.items()}, **known)
+    if "sdev" in parts and "variances" in parts:
+        require_agreement(given["sdev"], _roots(_vector(parts["variances"], "variances")), "sdev")
+    return result
+
+
+def require_agreement(first: Part, second: Part, name: str) -> None:
+    """Only one of two copies is kept, so a fault in the other would go unseen."""
+    size = min(first.table.size, second.table.size)
+    a, b = (part.table.to_numpy().ravel()[:size] for part in (first, second))
+    slack = first.rounding.ravel()[:size] + second.rounding.ravel()[:size]
+    with np.errstate(all="ignore"):
+        if (np.abs(a - b) > 1.01 * slack + 1e-6 * np.abs(a).max()).any():
+            raise InputError(f"{first.origin} and {second.origin} give different {name}. Keep those of one fit.")
+
+
+def _roots(variances: Part) -> Part:
+    result = PCAResult(variances=variances.table, rounding={"variances": variances.rounding})
+    return Part(pd.DataFrame(result.sdev), result.rounding.get("sdev", variances.rounding), variances.origin)
 
 
 def _words(name: object) -> list[str]:
@@ -130,8 +149,10 @@ def _upright(part: Part) -> Part:
     """With components in columns. Labels decide, then the shape, since components are the fewer; then the numbers."""
     rows, columns = part.table.index, part.table.columns
     down, across = _names_components(rows), _names_components(columns)
-    if down != across:
-        return part.turned() if down else part
+    if across and not down:
+        return part
+    if down and not across and len(rows) == len(columns):
+        return part.turned()
     if len(rows) != len(columns):
         return part.turned() if len(rows) < len(columns) else part
     if _only_counts(rows) != _only_counts(columns):

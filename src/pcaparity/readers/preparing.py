@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pcaparity.errors import InputError
-from pcaparity.readers.cells import as_text, is_number, matches, parse, unguarded
+from pcaparity.readers.cells import as_labels, as_text, is_number, matches, parse
 from pcaparity.readers.census import place
 from pcaparity.readers.options import TableOptions
 from pcaparity.readers.roles import Roles
@@ -56,7 +56,7 @@ def prepared(source: Source, block: Block, roles: Roles, options: TableOptions, 
         if options.na == "fail":
             refuse(missing, "missing cells", f"Drop such rows with {options.spell('na', 'omit')}")
         if options.na == "omit":
-            kept = ~missing.any(axis=1)
+            kept = np.asarray(~missing.any(axis=1))
             values, index = values[kept], index[kept]
         refuse(np.isinf(values), "infinite values", "Replace them with numbers or NA")
     if options.log2:
@@ -65,15 +65,23 @@ def prepared(source: Source, block: Block, roles: Roles, options: TableOptions, 
     return Rows(values, index, kept)
 
 
+def require_rows_left(source: Source, rows: int, options: TableOptions) -> None:
+    if not rows:
+        raise InputError(
+            f"Every row of {source.path} has a missing cell, so {options.spell('na', 'omit')} leaves none. "
+            f"Leave out the columns with the most gaps, with {options.spell('exclude', ['NAME'])}."
+        )
+
+
 def row_names(block: Block, column: int) -> pd.Index:
-    return pd.Index(unguarded(block.cells(column)).to_pandas())
+    return pd.Index(as_labels(block.cells(column)).to_pandas())
 
 
 def label_frame(source: Source, block: Block, columns: Iterable[int]) -> pd.DataFrame:
     """Labels as text, with NaN where one is missing."""
 
     def labels(cells: pa.Array) -> pd.Series:
-        return unguarded(pc.if_else(pc.is_in(cells, _NO_LABEL), None, cells)).to_pandas()
+        return as_labels(pc.if_else(pc.is_in(cells, _NO_LABEL), None, cells)).to_pandas()
 
     return pd.DataFrame({source.name(j): labels(block.cells(j)) for j in columns}, index=pd.RangeIndex(len(block)))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,22 @@ from pcaparity.errors import InputError
 from pcaparity.readers import limits
 from pcaparity.readers.cells import as_written_in_c
 from pcaparity.readers.census import Census
-from pcaparity.readers.digits import R_DIGITS, Digits, Floats, significant_rounding, single_precision
+from pcaparity.readers.digits import (
+    R_DIGITS,
+    SAMPLE_CELLS,
+    Digits,
+    Floats,
+    half_unit,
+    sample_of,
+    significant_rounding,
+    single_precision,
+)
 from pcaparity.readers.formats import open_as_likeliest, whole
 from pcaparity.readers.options import TableOptions
 from pcaparity.readers.parts import Part
 from pcaparity.readers.preparing import row_names
-from pcaparity.readers.roles import assign_roles, spelt_columns
+from pcaparity.readers.roles import assign_roles, counts_rows, spelt_columns
 from pcaparity.readers.source import Source
-
-_SAMPLE_CELLS = 20_000
 
 
 def read_part(path: Path, options: TableOptions) -> Part:
@@ -30,7 +38,7 @@ def read_part(path: Path, options: TableOptions) -> Part:
     census.add(block)
     roles = assign_roles(source, block, census, options, ())
     columns, naming = roles.variables, roles.row_names
-    if naming is None and len(columns) > 1 and _counts_rows(block.values[:, columns[0]]):
+    if naming is None and len(columns) > 1 and counts_rows(block.values[:, columns[0]]):
         naming, *columns = columns
     values = block.values[:, columns]
     part = part_of_numbers(values, str(path), source, columns)
@@ -47,8 +55,8 @@ def part_of_numbers(
     return Part(pd.DataFrame(values, copy=False), _rounding(values, source, columns or []), origin)
 
 
-def read_arrays(path: Path) -> dict[str, np.ndarray]:
-    """The arrays of an .npz archive. Pickled ones are never loaded."""
+def read_arrays(path: Path) -> dict[str, Any]:
+    """The arrays of an .npz archive. Pickled ones are never loaded, and come as None."""
     arrays = {}
     with limits.reading(path, "an .npz archive"), limits.open_archive(path) as archive:
         for name in archive.namelist():
@@ -61,21 +69,16 @@ def read_arrays(path: Path) -> dict[str, np.ndarray]:
                 arrays[name.removesuffix(".npy")] = None if dtype.hasobject else np.lib.format.read_array(member)
     if not any(array is not None for array in arrays.values()):
         raise InputError(f"{path} holds only pickled objects, which can run code. Save plain arrays of numbers.")
-    return arrays  # type: ignore[return-value]
-
-
-def _counts_rows(values: Floats) -> bool:
-    """0, 1, 2, ... or 1, 2, 3, ...: an index that was saved as a column."""
-    return len(values) > 1 and values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
+    return arrays
 
 
 def _rounding(values: Floats, source: Source | None, columns: list[int]) -> Floats:
-    if values.size > _SAMPLE_CELLS:  # a large table at full length need not be read again as text
-        most = Digits.of_values(values.ravel()[:: values.size // _SAMPLE_CELLS, None]).most
-        if most > R_DIGITS:
+    if values.size > 2 * SAMPLE_CELLS:  # a large table at full length need not be read again as text
+        sample = Digits.of_values(sample_of(values))
+        if sample.most > R_DIGITS:
             return np.broadcast_to(0.0, values.shape)
-        if most == R_DIGITS:
-            return significant_rounding(values, R_DIGITS)
+        if sample.most == R_DIGITS:
+            return np.maximum(significant_rounding(values, R_DIGITS), half_unit(sample.decimals.max()))
     if source is None or not source.printed:
         digits = Digits.of_values(values)
         # Stored as binary, 2.5 or 4 is more likely exact than rounded.

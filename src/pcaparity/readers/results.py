@@ -109,7 +109,7 @@ def _from_printout(printout: Printout, place: object) -> PCAResult:
 
 
 def _printout(path: Path, options: TableOptions) -> Printout | None:
-    if limits.extension(path) not in ("", ".txt", ".text", ".out", ".rout", ".log", ".md", ".csv"):
+    if limits.extension(path) not in ("", ".txt", ".text", ".out", ".rout", ".log", ".md"):
         return None
     with open_text(path, options) as (file, _):
         text = file.read(1 << 16)
@@ -118,7 +118,7 @@ def _printout(path: Path, options: TableOptions) -> Printout | None:
         text += file.read(limits.CONSOLE_BYTES)
     if len(text) > limits.CONSOLE_BYTES:
         raise TooLargeError(
-            f"{path} is past the limit of {byte_size(limits.CONSOLE_BYTES)} for a printout. Save the fit with saveRDS()."
+            f"{path} is past the limit of {byte_size(limits.CONSOLE_BYTES)} for a printout. Use saveRDS()."
         )
     return read_printout(text, str(path), _promised(path))
 
@@ -135,9 +135,8 @@ def _stem(path: Path) -> str:
 def _identified(part: Part, named: str | None) -> dict[str, Part]:
     if named is None:
         return recognised(part)
-    # A table of variances may come with their shares beside it.
-    headed = quantities_in(part) if named in VECTORS and min(part.table.shape) > 1 else {}
-    return headed or {named: part}
+    # A table of variances may have their shares beside them, or instead of them.
+    return (named in VECTORS and quantities_in(part)) or {named: part}
 
 
 def _folder_parts(folder: Path, options: TableOptions) -> dict[str, Part]:

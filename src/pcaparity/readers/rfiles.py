@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.readers import limits
+from pcaparity.readers.cells import composed
 
 EXTENSIONS = (".rds", ".rdata", ".rda")
 _COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZ": ".bz2", b"\xfd7": ".xz"}
@@ -41,13 +43,15 @@ def _unpacked(path: Path) -> bytes:
 
 
 def _bounded_sequences(path: Path) -> dict[bytes, Any]:
-    """R stores 1:1e9 in a few bytes, which rdata would expand."""
+    """R stores 1:1e9 in a few bytes. rdata would expand it whatever its length, and cuts 4:1 short."""
     from rdata.parser import DEFAULT_ALTREP_MAP
 
     def bounded(expand: Any) -> Any:
         def checked(state: Any) -> Any:
-            limits.require_unpacked_size(path, 8 * state.value[0])
-            return expand(state)
+            length, start, step = state.value
+            limits.require_unpacked_size(path, 8 * length)
+            info, first = expand(replace(state, value=np.array([1, start, 1])))
+            return info, (start + step * np.arange(length)).astype(first.dtype)
 
         return checked
 
@@ -88,9 +92,10 @@ class _Converter:
         if kind == "STR":
             return np.array([self._string(item) for item in node.value], dtype=object)
         numbers = np.ma.filled(node.value.astype(float, copy=False), np.nan)
-        if kind == "LGL" or "factor" in classes:
-            levels = [None, *self._labels(attributes["levels"])] if "factor" in classes else ["FALSE", "TRUE"]  # type: ignore[misc]
-            return np.array([*levels, None], dtype=object)[np.nan_to_num(numbers, nan=-1).astype(int)]
+        if kind == "LGL":
+            return np.array(["FALSE", "TRUE", None])[np.nan_to_num(numbers, nan=-1).astype(int)]
+        if "factor" in classes:
+            return pd.Categorical.from_codes(np.nan_to_num(numbers).astype(int) - 1, self._labels(attributes["levels"]))
         if "Date" in classes or "POSIXct" in classes:
             return pd.to_datetime(numbers, unit="D" if "Date" in classes else "s").to_numpy()
         if "integer64" in classes:
@@ -119,7 +124,7 @@ class _Converter:
             return None
         flags = node.info.gp
         encoding = "latin-1" if flags & _LATIN1 else "utf-8" if flags & _UTF8 else self.native_encoding
-        return str(node.value.decode(encoding, "backslashreplace"))
+        return composed(node.value.decode(encoding, "backslashreplace"))
 
 
 def _data_frame(names: list[str], items: list[Any], rows: list[str] | None) -> pd.DataFrame:
@@ -130,5 +135,5 @@ def _data_frame(names: list[str], items: list[Any], rows: list[str] | None) -> p
             columns += [(name if item.shape[1] == 1 else f"{name}.{part}", cells) for part, cells in item.items()]
         else:
             columns.append((name, item if isinstance(item, pd.Series) else pd.Series(["list"] * len(item or ()))))
-    frame = pd.DataFrame({j: cells.to_numpy() for j, (_, cells) in enumerate(columns)}, index=rows)
+    frame = pd.DataFrame({j: cells.array for j, (_, cells) in enumerate(columns)}, index=rows)
     return frame.set_axis([name for name, _ in columns], axis=1)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from pcaparity.errors import InputError
 from pcaparity.readers.census import Census
@@ -19,8 +20,10 @@ from pcaparity.text import listing
 _OLD_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|\.\.\.1")
 _IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?id|id[ _.].*|(sample|subject|patient|row|case|record|gene|entrez)[ _.]?(id|no\.?|number)?"
-    r"|index|level_0|rownames?|no\.|#|(pubchem[ _.]?)?cid)|.*[a-z](ID|Id)|No|.*[编編序][号號]"
+    r"|index|idx|[psu]id|mrn|barcode|accession|serial|(.*[ _.])?date|.*日期|level_0|"
+    r"rownames?|no\.|#|(pubchem[ _.]?)?cid)|.*[a-z](ID|Id)|No|.*[编編序][号號]"
 )
+_NAMES = re.compile(r"(?i)(sample[ _.]?)?(id|name)?|sample")  # row names, though not in the first column
 
 
 @dataclass(frozen=True)
@@ -73,8 +76,9 @@ def assign_roles(source: Source, block: Block, census: Census, options: TableOpt
     variables = [j for j in chosen or columns if reasons.get(j, "row names") is None]
     label_columns = sorted({*asked, *(j for j in columns if reasons[j] in ("text", "identifiers"))})
     census.require_numbers(variables)
-    first = [j for j in columns[:1] if j in label_columns or (j in excluded and census.is_text(j))]
-    row_names, notes = _row_names(source, block, first[0] if source.row_names is None and first else source.row_names)
+    naming = [j for j in columns if j in label_columns or (j in excluded and census.is_text(j))]
+    naming = [j for j in naming if j == columns[0] or _NAMES.fullmatch(source.names[j])]
+    row_names, notes = _row_names(source, block, next(iter((*source.index, *naming)), None))
     set_aside: dict[str, list[str]] = {}
     for j, why in reasons.items():
         if why and j != row_names:
@@ -83,18 +87,26 @@ def assign_roles(source: Source, block: Block, census: Census, options: TableOpt
         raise InputError(
             f"{source.path} has no column of numbers left to analyse. Its columns are "
             f"{listing(map(source.name, columns)) or 'row names only'}. Check its separator, and any columns left out."
+            + "".join(f" {note}" for note in source.notes)
         )
     notes += _counting_notes(source, block, [j for j in variables if j not in chosen_set], options)
     return Roles(variables, label_columns, row_names, set_aside, notes)
 
 
 def is_identifier(source: Source, block: Block, column: int) -> bool:
-    """Whole numbers under a name like sample_id, or part of a saved index."""
+    """Whole numbers under a name like sample_id, part of a saved index, or a factor."""
     name = source.names[column]
-    if column in source.levels or _OLD_INDEX.fullmatch(name):
+    if column in source.index or _OLD_INDEX.fullmatch(name):
         return True
+    if column in source.categories:  # with words among the numbers, it may be what read.csv made of a bad cell
+        return not block.words[:, column].any()
     values = block.values[:, column]
     return _is_identifier_name(name) and not (np.floor(values) < values).any() and not np.isnan(values).all()
+
+
+def counts_rows(values: NDArray[np.float64]) -> bool:
+    """0, 1, 2, ... or 1, 2, 3, ...: an index that was saved as a column."""
+    return len(values) > 1 and values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
 
 
 def require_distinct(source: Source, columns: Iterable[int]) -> None:
@@ -146,18 +158,22 @@ def _row_names(source: Source, block: Block, column: int | None) -> tuple[int | 
 
 def _counting_notes(source: Source, block: Block, variables: list[int], options: TableOptions) -> tuple[str, ...]:
     """A column like 1, 2, 3 or 1947, 1948, 1949 may be a real variable, so it stays, but not unseen."""
-    if len(block) < 5:
-        return ()
     top = block.values[:64, variables]
-    whole = np.flatnonzero((top == np.floor(top)).all(axis=0) & (top[1:] > top[:-1]).all(axis=0))
-    suspects = [variables[i] for i in whole if (block.values[1:, variables[i]] > block.values[:-1, variables[i]]).all()]
-    leading = block.values[:, variables[0]] if variables[:1] == [0] and len(block) >= 20 else None
-    if leading is not None and (leading == np.floor(leading)).all() and len(np.unique(leading)) == len(block):
-        suspects += [0] if np.ptp(leading) < 2 * len(block) and 0 not in suspects else []
+    whole: list[int] = np.flatnonzero((top == np.floor(top)).all(axis=0)).tolist() if len(block) >= 5 else []
+
+    def numbers_rows(i: int) -> bool:
+        leading = variables[i] == 0 and len(block) >= 10 and 2 * len(whole) <= len(variables)
+        if not (leading or (top[1:, i] > top[:-1, i]).all()):
+            return False
+        cells = block.values[:, variables[i]]
+        return bool((cells[1:] > cells[:-1]).all() or (leading and len(np.unique(cells)) == len(cells)))
+
+    named = [j for j in variables if _is_identifier_name(source.names[j])]
+    suspects = sorted({*named, *(variables[i] for i in whole if numbers_rows(i))})
     if not 0 < len(suspects) <= 3:
         return ()
     names = [source.name(j) for j in suspects]
     return (
-        f"Used as a variable, though it numbers the rows like an ID: {listing(names)}. "
+        f"Used as a variable, though it looks like an ID: {listing(names)}. "
         f"To leave it out, give {options.spell('exclude', names)}.",
     )

@@ -1,7 +1,6 @@
 """Tall CSV and Parquet files, a block at a time, by the rules of the one table reader."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,9 @@ from pcaparity.errors import InputError
 from pcaparity.readers import limits
 from pcaparity.readers.account import Account
 from pcaparity.readers.census import Census
-from pcaparity.readers.formats import LOADED_WHOLE, PARQUET, open_source
+from pcaparity.readers.formats import LOADED_WHOLE, PARQUET, no_rows, open_source
 from pcaparity.readers.options import DecimalMark, Missing, TableOptions
-from pcaparity.readers.preparing import Rows, label_frame, prepared, selection, with_numbers
+from pcaparity.readers.preparing import Rows, label_frame, prepared, require_rows_left, selection, with_numbers
 from pcaparity.readers.roles import assign_roles, find_columns, spelt_columns
 from pcaparity.readers.source import Block, Source
 from pcaparity.readers.table import LoadedTable, as_names, load_table
@@ -73,14 +72,13 @@ class ScannedTable:
         """Read on until every named column has shown what it holds: nearly always, in the first block."""
         census, first = Census(self._source, self._options), None
         named = np.array([bool(name) for name in self._source.names])
-        with closing(self._source.read(self._spelt)) as blocks:  # type: ignore[type-var]
-            for block in blocks:
-                census.add(block)
-                first = first or block
-                if (census.numbers + census.words)[named].all():
-                    break
-        if first is None:
-            raise InputError(f"{self.path} has no rows of data. Check that the whole table was saved.")
+        for block in self._source.read(self._spelt):
+            census.add(block)
+            first = first or block
+            if (census.numbers + census.words)[named].all():
+                break
+        if first is None or not census.rows:
+            raise no_rows(self.path)
         return first, census
 
     def _rows(self) -> Iterator[Rows]:
@@ -102,7 +100,7 @@ class ScannedTable:
         if late := set(assign_roles(source, self._first, census, options, self._asked).variables) - {*roles.variables}:
             raise InputError(f"{source.path}: column {min(late) + 1} has no name and starts empty. Name or delete it.")
         census.require_no_totals(roles.variables, roles.naming)
-        Account(source, options, roles, kept, census.rows - kept)
+        require_rows_left(source, kept, options)
         self._passed = self._passed or (kept, census.rows - kept, pd.concat(labels) if labels else pd.DataFrame())
 
 

@@ -39,12 +39,16 @@ class Source:
     path: Path
     names: Sequence[str]  # empty for a column that has none
     read: Callable[[Collection[int]], Iterator[Block]]
-    row_names: int | None = None  # the column that the format itself marks as row names
+    index: tuple[int, ...] = ()  # the columns that the format itself marks as row names
+    categories: tuple[int, ...] = ()  # factors, which are labels even if their levels are numbers
     unit: str = "row"  # what `Block.lines` counts
     decimal: str = "."
     printed: bool = False  # whether the numbers were text, and so may have been rounded
     notes: tuple[str, ...] = ()
-    levels: tuple[int, ...] = ()  # further columns of a pandas index
+
+    @property
+    def row_names(self) -> int | None:
+        return self.index[0] if self.index else None
 
     def name(self, column: int) -> str:
         """The column's name, or the one that R would give it."""
@@ -73,8 +77,8 @@ def block_of_columns(table: pa.Table, lines: NDArray[np.int64], spelt: Collectio
             pa.chunked_array([c for column in columns for c in column.chunks], columns[0].type).combine_chunks()
         )
         values[:, others], words[:, others] = (part.reshape(len(others), n).T for part in parse(cells, decimal))
-        worded = words.any(axis=0)
-        text |= {j: cells.slice(i * n, n) for i, j in enumerate(others) if worded[j] or j in spelt}
+        worded = set(np.flatnonzero(words.any(axis=0)).tolist())
+        text |= {j: cells.slice(i * n, n) for i, j in enumerate(others) if j in worded or j in spelt}
     return Block(values, words, text, lines)
 
 

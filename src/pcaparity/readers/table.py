@@ -13,8 +13,8 @@ from pcaparity.readers.census import Census
 from pcaparity.readers.formats import open_as_likeliest, open_source, whole
 from pcaparity.readers.limits import PathLike
 from pcaparity.readers.options import DecimalMark, Missing, TableOptions
-from pcaparity.readers.preparing import label_frame, prepared, row_names, selection, with_numbers
-from pcaparity.readers.roles import assign_roles, require_distinct, spelt_columns
+from pcaparity.readers.preparing import label_frame, prepared, require_rows_left, row_names, selection, with_numbers
+from pcaparity.readers.roles import assign_roles, counts_rows, require_distinct, spelt_columns
 from pcaparity.readers.transposing import transposed
 from pcaparity.text import listing
 
@@ -113,6 +113,7 @@ def load_table(path: PathLike, options: TableOptions, *, labels: Sequence[str] =
     roles = assign_roles(source, block, census, options, labels)
     census.require_no_totals(roles.variables, roles.naming)
     rows = prepared(source, block, roles, options)
+    require_rows_left(source, len(rows.index), options)
     final = selection(source, roles, [rows.values], options)
     account = Account(source, options, final, len(rows.index), len(block) - len(rows.index))
     label_columns = label_frame(source, block, roles.labels).iloc[rows.kept].set_axis(rows.index)
@@ -131,8 +132,11 @@ def read_labels(path: PathLike, options: TableOptions | None = None) -> pd.DataF
     require_distinct(source, columns)
     if not columns:
         raise InputError(f"{source.path} has no named column. Give it a header, with the samples' names first.")
-    naming = columns[0] if source.row_names is None else source.row_names
-    index = row_names(block, naming)
+    index = row_names(block, columns[0])
+    # Row names come first, unless they are only the counter that pandas or R put before the real names.
+    if source.row_names is not None:
+        only_count = counts_rows(block.values[:, source.row_names]) and index.is_unique and len(columns) > 1
+        index = index if only_count and block.words[:, columns[0]].all() else row_names(block, source.row_names)
     if index.has_duplicates:
         raise InputError(
             f"{source.path} has duplicate names in its first column: {listing(index[index.duplicated()].unique())}. "

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pcaparity.errors import InputError
-from pcaparity.readers.cells import as_text, unguarded
+from pcaparity.readers.cells import as_labels, as_text
 from pcaparity.readers.census import Census
 from pcaparity.readers.options import TableOptions
 from pcaparity.readers.roles import is_identifier, require_distinct
@@ -29,7 +29,7 @@ def transposed(source: Source, block: Block, options: TableOptions, labels: Sequ
     if not samples:
         raise InputError(f"{source.path} has no column of numbers to analyse. Check its separator.")
     require_distinct(source, samples)
-    names = unguarded(block.cells(naming)).to_pylist() if naming >= 0 else [""] * len(block)
+    names = as_labels(block.cells(naming)).to_pylist() if naming >= 0 else [""] * len(block)
     if not options.columns and names[-1] not in options.exclude:
         census.require_no_totals(samples, [naming] if naming >= 0 else [])
 
@@ -45,5 +45,5 @@ def transposed(source: Source, block: Block, options: TableOptions, labels: Sequ
     turned = Block(values, words, text, np.array(samples) + 1)
     note = "Transposed: the file's rows are the variables"
     note += f", and {listing(map(source.name, others))} only described them." if others else "."
-    changes = {"names": names, "row_names": row_names, "unit": "column", "levels": (), "notes": (*source.notes, note)}
-    return replace(source, read=lambda _: iter([turned]), **changes), turned  # type: ignore[arg-type]
+    index = () if row_names is None else (row_names,)
+    return replace(source, names=names, index=index, categories=(), unit="column", notes=(*source.notes, note)), turned

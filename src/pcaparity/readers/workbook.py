@@ -3,16 +3,19 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pcaparity.errors import InputError, TooLargeError
 from pcaparity.readers import limits
-from pcaparity.readers.layout import HEAD_ROWS, Row, block_of_rows, find_layout
+from pcaparity.readers.layout import HEAD_ROWS, Row, block_of_rows, find_decimal, find_layout
 from pcaparity.readers.options import TableOptions
 from pcaparity.readers.source import Source
 from pcaparity.text import count, listing
 
-_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"')
 _ERROR_CELL = re.compile(rb'(<(?:\w+:)?c [^>]*t=)"e"')
 
 
@@ -26,46 +29,33 @@ def open_workbook(path: Path, options: TableOptions) -> Source:
     rows = [row for line, cells in enumerate(grid, 1) if (row := Row(line, list(map(_text, cells)))).filled]
     layout = find_layout(path, rows[:HEAD_ROWS], options)
     body = [row for row in rows if row.line > layout.skipped_lines]
-    notes = (f"Read the sheet {name!r}, and not {listing(others)}.",) if others else ()
-    decimal = options.decimal or "."
-    if decimal == ",":  # only for numbers that were typed as text
-        body = [
-            Row(
-                r.line,
-                [
-                    c.replace(".", ",") if type(v) is float else c
-                    for c, v in zip(r.cells, grid[r.line - 1], strict=True)
-                ],
-            )
-            for r in body
-        ]
-    return Source(
-        path,
-        layout.names,
-        lambda spelt: iter([block_of_rows(path, body, len(layout.names), spelt, decimal)] if body else []),
-        layout.row_names,
-        decimal=decimal,
-        notes=notes + layout.notes,
+    # Only numbers that were typed as text have a decimal mark of their own.
+    typed = [Row(row.line, [cell.strip() for cell in grid[row.line - 1] if type(cell) is str]) for row in layout.body]
+    decimal = find_decimal(path, typed, "", options)
+    if decimal != ".":
+        body = [Row(row.line, [_text(cell, decimal) for cell in grid[row.line - 1]]) for row in body]
+    source = layout.source(
+        path, lambda spelt: iter([block_of_rows(path, body, len(layout.names), spelt, decimal)]), decimal
     )
+    choice = f"Read the sheet {name!r}, and not {listing(others)}; choose with {options.spell('sheet', 'NAME')}."
+    return replace(source, notes=(choice, *source.notes)) if others else source
 
 
-def _text(cell: object) -> str:
+def _text(cell: object, decimal: str = ".") -> str:
     """A float's repr reads back to the same bits."""
-    return repr(cell).removesuffix(".0") if type(cell) is float else str(cell).strip()
+    return repr(cell).removesuffix(".0").replace(".", decimal) if type(cell) is float else str(cell).strip()
 
 
-def _chosen(path: Path, book: "object", options: TableOptions) -> str:
-    """The sheet asked for, by name or number; else the first visible one that holds anything."""
+def _chosen(path: Path, book: Any, options: TableOptions) -> str:
+    """The sheet asked for, by name or number; else the first visible one with more than a column of notes."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    names: list[str] = book.sheet_names  # type: ignore[attr-defined]
+    names: list[str] = book.sheet_names
     if options.sheet is None:
-        shown = (
-            sheet.name
-            for sheet in book.sheets_metadata  # type: ignore[attr-defined]
-            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
-        )
-        return next((name for name in shown if book.get_sheet_by_name(name).height), names[0])  # type: ignore[attr-defined]
+        usual = (SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet)
+        shown = [sheet.name for sheet in book.sheets_metadata if (sheet.visible, sheet.typ) == usual] or names
+        tables = (name for name in shown if len(shown) == 1 or book.get_sheet_by_name(name).width > 1)
+        return str(next(tables, shown[0]))
     known = {str(number): name for number, name in enumerate(names, 1)} | {name: name for name in names}
     if options.sheet not in known:
         raise InputError(
@@ -80,14 +70,19 @@ def _checked(path: Path) -> io.BytesIO:
     with limits.open_archive(path) as archive, zipfile.ZipFile(copy, "w") as target:
         for name in dict.fromkeys(archive.namelist()):
             part = archive.read(name)
-            if extent := _EXTENT.search(part, 0, 4096):
-                _require_extent(path, extent[1].decode(), int(extent[2]))
+            if "worksheets/" in name:
+                _require_extent(path, part)
             target.writestr(name, _ERROR_CELL.sub(rb'\1"str"', part) if b't="e"' in part else part)
     copy.seek(0)
     return copy
 
 
-def _require_extent(path: Path, column: str, rows: int) -> None:
+def _require_extent(path: Path, sheet: bytes) -> None:
+    """calamine holds the whole rectangle, however empty, so one stray cell can ask for gigabytes."""
+    extent = _EXTENT.search(sheet, 0, 4096)
+    corners = [extent.groups()] if extent else _CELL.findall(sheet)
+    column = max((letters for letters, _ in corners), key=lambda letters: (len(letters), letters), default=b"").decode()
+    rows = max((int(number) for _, number in corners), default=0)
     columns = sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(column)))
     if rows * columns > limits.SHEET_CELLS:
         raise TooLargeError(
