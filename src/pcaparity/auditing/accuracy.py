@@ -18,18 +18,37 @@ from pcaparity.numerics.blocks import Floats, column_norms
 
 Suspect = tuple[Accuracy, Side, Reference]
 
+_SINGLE = float(np.finfo(np.float32).eps)
 _LEAST_CAPTURED = 0.7  # of a component's sdev, by a solver that is still worth calling approximate
 
 
 def suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
     """Each inaccuracy that has evidence, with the side and the reference on which to prove it."""
+    yield from _rounded_float32(side, reference)
     if not side.vectors:
         yield from _round_off(side, reference, None)
     for vectors, blur in _unit_loadings(side, reference):
         if _is_orthogonal(vectors, blur):
+            # What is recomputed from these vectors inherits their blur.
             widened = _widened(side, 2 * blur * reference.sdev[0] / reference.sdev[: vectors.shape[1]].clip(1e-300))
             yield from _round_off(widened, reference, vectors)
             yield from _approximate(widened, reference, vectors, blur)
+
+
+def _rounded_float32(side: Side, reference: Reference) -> Iterator[Suspect]:
+    """Rounding hides the type of float32 numbers, but each must still be a float32 number, rounded.
+
+    With eight digits or more that is evidence enough. With fewer, the result must also be as close as float32 gets.
+    """
+    tables = [(v.values, v.bounds) for v in side.vectors.values()]
+    tables = tables or [(s.values**2, 2.5 * s.values * s.bounds) for q, s in side.numbers.items() if q == "sdev"]
+    if side.precision == "float32" or not tables:
+        return
+    if all(bounds.any() and (np.abs(values.astype(np.float32) - values) <= bounds).all() for values, bounds in tables):
+        if sum(np.count_nonzero(bounds < np.abs(values) * _SINGLE / 8) for values, bounds in tables) >= 6:
+            yield "float32", replace(side, precision="float32"), reference
+        spread = (reference.sdev[0] + reference.offset) / reference.values(side.width).clip(1e-300)
+        yield "float32", _widened(side, 30 * _SINGLE * spread.clip(max=30)), reference
 
 
 def _unit_loadings(side: Side, reference: Reference) -> Iterator[tuple[Floats, float]]:
@@ -58,9 +77,7 @@ def _is_orthogonal(columns: Floats, blur: float) -> bool:
 
 
 def _widened(side: Side, share: Floats) -> Side:
-    """What is recomputed from rounded vectors inherits their rounding."""
-    if next(iter(side.vectors.values())).rounding is None:
-        return side
+    """With each component's rounding larger by a share of its largest number."""
     changes = {}
     for quantity, told in side.numbers.items():
         more = np.abs(told.values).max(axis=0) * share.take(np.arange(told.width), mode="clip").clip(max=0.01)
@@ -87,6 +104,8 @@ def _round_off(side: Side, reference: Reference, vectors: Floats | None) -> Iter
     if (shares := side.numbers.get("proportions")) is not None:
         more = noise * len(variances) * (unit / reference.total) ** 2
         side = side.with_numbers(proportions=Numbers(shares.values, shares.bounds + more))
+    if (scores := side.numbers.get("scores")) is not None:  # a product with the data errs alike in every column
+        side = side.with_numbers(scores=Numbers(scores.values, scores.bounds + squaring * np.abs(scores.values).max()))
     for leading, error in _own_values(side, reference):
         found = np.array(errors + error)
         # Far less error than the cancelling must cause would be evidence against it.

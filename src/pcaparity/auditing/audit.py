@@ -12,7 +12,7 @@ from pcaparity.auditing.layout import layouts
 from pcaparity.auditing.outcome import Audit
 from pcaparity.auditing.recipe import Missing, Preparation, Scaling
 from pcaparity.auditing.reference import decompose
-from pcaparity.auditing.search import References, Search
+from pcaparity.auditing.search import References, Search, search_both
 from pcaparity.auditing.verdict import Hearing, judged
 from pcaparity.comparison.compare import compare
 from pcaparity.errors import InputError
@@ -60,11 +60,7 @@ def audit_given(table: Any, a: Given, b: Given | None, *, thorough: bool) -> Aud
             Search(data, layouts(s.result, data, s.title, from_file=s.path is not None), references, advance, thorough)
             for s in sides
         )
-        first.run()
-        second.follow(first)
-        second.run()
-        first.follow(second)
-        second.follow(first)
+        search_both(first, second)
         direct = cache(partial(compare, sides[0].result, sides[1].result))
         statement = loaded.statement if loaded else (_statement(data),)
         given = sides if b else sides[:1]

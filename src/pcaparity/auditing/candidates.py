@@ -5,7 +5,7 @@ Each axis has options with a rarity: about 1 for each step away from what people
 
 import heapq
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,13 @@ BY_ORDER = {
     Scaling("none", "max"): 2.5,
 }
 SCALING_RARITY = BY_MOMENTS | BY_ORDER
+_AXES = (
+    ("dropped_rows",),
+    ("dropped_columns", "extra", "drop_constant", "top"),
+    ("pseudocount",),
+    ("missing", "missing_first"),
+    ("early_ddof", "clip"),
+)
 _CAPS = {10: 1.2, 3: 1.6, 5: 1.7, 2: 2.2, 4: 2.2, 2.5: 2.4, 6: 2.6, 3.5: 3, 8: 3, 1.5: 3.2, 7: 3.2, 1: 3.4, 20: 3.4}
 
 
@@ -52,8 +59,17 @@ class Candidate:
     scalings: tuple[Scaling, ...]
 
 
-def candidates(layouts: Sequence[Layout], data: Data) -> Iterator[Candidate]:
-    return heapq.merge(*(_for_layout(layout, data) for layout in layouts), key=lambda candidate: candidate.rank)
+def candidates(layouts: Sequence[Layout], data: Data, hint: Preparation) -> Iterator[Candidate]:
+    """Two results of one study share most choices, so those of the `hint` count as usual, however rare."""
+    return heapq.merge(*(_for_layout(layout, data, hint) for layout in layouts), key=lambda candidate: candidate.rank)
+
+
+def choices(preparation: Preparation, *, transposed: bool) -> list[dict[str, Any]]:
+    """Its choice on each axis, as far as that means anything for a table that is `transposed` or not."""
+    source = preparation
+    if transposed != preparation.transposed:
+        source = replace(preparation, dropped_columns=(), extra=None, dropped_rows=())
+    return [{name: getattr(source, name) for name in axis} for axis in _AXES]
 
 
 def scalings_after(preparation: Preparation, *, by_order: bool) -> tuple[Scaling, ...]:
@@ -80,9 +96,13 @@ def is_sensible(preparation: Preparation) -> bool:
     return p.missing != "pairwise" and (p.clip is not None or p.transposed)
 
 
-def _for_layout(layout: Layout, data: Data) -> Iterator[Candidate]:
+def _for_layout(layout: Layout, data: Data, hint: Preparation) -> Iterator[Candidate]:
     sheet = data.sheet(layout.transposed)
-    start = 1.0 * layout.transposed * (not layout.side.vectors) + 0.5 * bool(layout.note) + _misshapen(layout, sheet)
+    start = (
+        1.0 * (layout.transposed > hint.transposed) * (not layout.side.vectors)
+        + 0.5 * bool(layout.note)
+        + _misshapen(layout, sheet)
+    )
     axes = [
         row_options(layout, sheet),
         column_options(layout, data),
@@ -91,6 +111,9 @@ def _for_layout(layout: Layout, data: Data) -> Iterator[Candidate]:
         _scaling_options(layout),
         [(0.0, {}), (3.0, {"single_precision": True})] if layout.side.bits == np.inf else [(0.0, {})],
     ]
+    for options, choice in zip(axes, choices(hint, transposed=layout.transposed), strict=False):
+        if made := {name: value for name, value in choice.items() if value != getattr(Preparation(), name)}:
+            options.append((0.05, made))
     seen = set()
     for rank, fields in _cheapest_first(axes):
         by_order = fields.pop("by_order", False)

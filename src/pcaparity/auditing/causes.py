@@ -7,15 +7,18 @@ from math import floor
 import numpy as np
 
 from pcaparity.auditing.data import Data
+from pcaparity.auditing.forms import FORMS
 from pcaparity.auditing.libraries import resembled
 from pcaparity.auditing.outcome import Cause
 from pcaparity.auditing.recipe import POWERS
 from pcaparity.auditing.search import Fit
-from pcaparity.auditing.wording import PHRASES, SCALES, components, labels
+from pcaparity.auditing.wording import PHRASES, components, labels
+from pcaparity.comparison.outcome import Cell
 from pcaparity.numerics.blocks import column_norms
 from pcaparity.text import count, listing
 
-_HARMLESS_DIGITS = 9  # A solver that keeps this many has done nothing that a reader could notice.
+_HARMLESS_ERROR = 1e-9  # A solver that errs by less has done nothing that a reader could notice.
+_DEPENDENCY = 1e-5  # a component's sdev, in units of the sd of the variables that make it up
 _SET_BY_LIBRARIES = (
     *("centering", "scaling", "scale-divisor", "clipping", "variance-divisor"),
     *("score-scaling", "loading-scaling", "varimax"),
@@ -52,7 +55,7 @@ def axis_cause(axis: str, a: Named, b: Named, data: Data, axes: tuple[str, ...])
 def _scale_divisor(a: Named, b: Named, *, alone: bool) -> str:
     with_n, other = (a, b) if a.fit.recipe.ddof == 0 else (b, a)
     n, scale = len(with_n.fit.rows), with_n.fit.recipe.scale
-    how = f"its columns were scaled by {'an sd' if scale != 'rms' else 'a ' + SCALES[scale]} with n"
+    how = f"its columns were scaled by {'a root mean square' if scale == 'rms' else 'an sd'} with n"
     if alone and POWERS[scale] == 1 and with_n.fit.recipe.preparation.early_ddof is None:
         if a.fit.recipe.variances and b.fit.recipe.variances:
             return f"{with_n.name}'s variances are {n}/{n - 1} of {other.name}'s: {how}, not n − 1."
@@ -162,36 +165,49 @@ def _is_turned(a: Fit, b: Fit, quantity: str, place: int) -> bool:
 
 def is_noticeable(fit: Fit) -> bool:
     """Whether the result is further from the accurate answer than its precision allows, by enough to matter."""
-    return not fit.error.ok and (fit.error.digits or 0) < _HARMLESS_DIGITS
+    return bool(_wrong_cells(fit))
+
+
+def _wrong_cells(fit: Fit) -> list[tuple[float, Cell]]:
+    """With each one's error as a share of its component's size, worst first.
+
+    A component that only records a dependency among the columns, such as a total, is no loss.
+    """
+    exact, found = fit.exact, []
+    weights = exact.loadings**2
+    own = exact.sdev[: weights.shape[1]] / exact.total
+    is_real = own > _DEPENDENCY * np.sqrt((weights @ own**2) @ weights)
+    for place, component in enumerate(fit.error.components[: len(own)]):
+        for cell in component.cells if is_real[place] else ():
+            size = {"loadings": 1.0, "proportions": abs(cell.b)}.get(cell.quantity, exact.sdev[place])
+            if not cell.ok and not cell.error <= _HARMLESS_ERROR * size:
+                found.append((cell.error / size, cell))
+    return sorted(found, key=lambda pair: -pair[0])
 
 
 def inaccuracies(side: Named) -> Iterator[Cause]:
     fit = side.fit
     found = {fit.accuracy} if fit.accuracy and is_noticeable(fit) else set()
-    if fit.layout.side.precision == "float32" or fit.recipe.preparation.single_precision:
+    if fit.proof.side.precision == "float32" or fit.recipe.preparation.single_precision:
         found.add("float32")
     for accuracy in sorted(found):
-        yield Cause(accuracy, _INACCURACIES[accuracy].format(name=side.name, error=_error(fit), formula=_formula(fit)))
+        formula = _formula(fit) if accuracy == "round-off" else ""
+        yield Cause(accuracy, _INACCURACIES[accuracy].format(name=side.name, error=_error(fit), formula=formula))
 
 
 def _error(fit: Fit) -> str:
-    worst = fit.error.differences
-    digits = f"and is right to {count(floor(fit.error.digits or 0), 'digit')}"
-    if not worst:
-        return digits
-    off = [component.name for component in fit.error.components if component.status in ("different", "inconclusive")]
-    cell = next((cell for cell in worst if cell.quantity == "sdev" and cell.b), None)
-    size = (
-        f"the sdev of {cell.component} by {abs(cell.a / cell.b - 1):.2g} of its size"
-        if cell
-        else f"its {worst[0].quantity} by up to {worst[0].error:.2g}"
-    )
-    return f"and is off on {listing(off, quote=False, most=3)}: {size}"
+    wrong = _wrong_cells(fit)
+    if not wrong:
+        return f"and is right to {count(floor(fit.error.digits or 0), 'digit')}"
+    off = sorted({cell.component for _, cell in wrong}, key=lambda name: int(name[2:]))
+    worst = {cell.quantity: error for error, cell in reversed(wrong)}
+    sizes = [f"its {quantity} by up to {worst[quantity]:.2g}" for quantity in FORMS if quantity in worst]
+    return f"and is off on {listing(off, quote=False, most=3)}: relative to their size, {listing(sizes, quote=False)}"
 
 
 def _formula(fit: Fit) -> str:
     ratio = fit.exact.offset / fit.exact.sdev[0]
     if ratio > 30:
         return f"forming X'X before centring causes, with means {ratio:.2g} times the largest sdev"
-    smallest = fit.exact.sdev[fit.exact.rank - 1]
-    return f"going through the covariance matrix causes, with sdev that span a factor of {fit.exact.sdev[0] / smallest:.2g}"
+    span = fit.exact.sdev[0] / fit.exact.sdev[max(int(cell.component[2:]) for _, cell in _wrong_cells(fit)) - 1]
+    return f"forming the covariance matrix causes, with sdev that span a factor of {span:.2g}"

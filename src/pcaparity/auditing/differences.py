@@ -15,8 +15,15 @@ _MOST_FITS = 48
 _MOST_RIVALS = 3
 
 
+def _same_cells(a: Fit, b: Fit) -> bool:
+    """Whether one took the very cells of the other, transposed."""
+    turned = a.layout.transposed != b.layout.transposed
+    return turned and np.array_equal(a.rows, np.sort(b.columns)) and np.array_equal(np.sort(a.columns), b.rows)
+
+
 def _rows(a: Fit, b: Fit) -> bool:
-    return a.recipe.preparation.dropped_rows != b.recipe.preparation.dropped_rows and not np.array_equal(a.rows, b.rows)
+    dropped = a.recipe.preparation.dropped_rows != b.recipe.preparation.dropped_rows
+    return dropped and not np.array_equal(a.rows, b.rows) and not _same_cells(a, b)
 
 
 def _columns(a: Fit, b: Fit) -> bool:
@@ -24,9 +31,8 @@ def _columns(a: Fit, b: Fit) -> bool:
     p, q = a.recipe.preparation, b.recipe.preparation
     rules = [(r.dropped_columns, r.drop_constant, r.top and replace(r.top, order="data")) for r in (p, q)]
     extras = [r.extra and (r.extra.kind, r.extra.name, r.extra.start, r.extra.logged) for r in (p, q)]
-    return extras[0] != extras[1] or (
-        rules[0] != rules[1] and not np.array_equal(np.sort(a.columns), np.sort(b.columns))
-    )
+    same_set = np.array_equal(np.sort(a.columns), np.sort(b.columns)) or _same_cells(a, b)
+    return extras[0] != extras[1] or (rules[0] != rules[1] and not same_set)
 
 
 def _missing(a: Fit, b: Fit) -> bool:

@@ -1,6 +1,6 @@
 """The proof: a result, put back into prcomp's form and order, must pass `compare` against the reference."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -21,6 +21,8 @@ from pcaparity.numerics.blocks import Floats
 from pcaparity.stats.result import PCAResult
 
 _NULL = 1e-13  # A form cannot be undone on a component with less sdev than this, in units of the first.
+# Where digits are few, many forms have the right size. If the likeliest fail, the fault lies elsewhere.
+_MOST_PROOFS, _MOST_FAILURES = 8, 3
 _LOG_BASES = {e: 0.0, 2.0: 0.0, 10.0: 0.1}
 
 
@@ -71,15 +73,36 @@ class Reading:
     proof: Proof
 
 
-def proved(side: Side, reference: Reference, recipe: Recipe) -> list[Reading]:
-    """The ways to complete `recipe` so that it gives the side, likeliest first. The first has been proved."""
+def proved(side: Side, reference: Reference, recipe: Recipe, charge: Callable[[], None]) -> list[Reading]:
+    """The ways to complete `recipe` so that it gives the side, likeliest first. The first has been proved.
+
+    `charge` is called for each proof that fails.
+    """
     for arranged, places, varimax in _arrangements(side, reference):
+        if not _points_alike(arranged, reference, places):
+            continue
         order = None if (places == np.arange(len(places))).all() else tuple(places.tolist())
         found = _readings(arranged, reference, places, replace(recipe, order=order, varimax=varimax))
-        for first, reading in enumerate(found):
-            if reading.proof.holds:
-                return found[first:]
+        proofs = list(dict.fromkeys(reading.proof for reading in found))[:_MOST_PROOFS]
+        for tried, proof in enumerate(proofs[:_MOST_FAILURES]):
+            if proof.holds:
+                return [reading for reading in found if reading.proof in proofs[tried:]]
+            charge()
     return []
+
+
+def _points_alike(side: Side, reference: Reference, places: Positions) -> bool:
+    """A quick look before the proof: each large vector must lie among the components with about its variance."""
+    for quantity, vectors in list(side.vectors.items())[:1]:
+        basis, sdev = reference.vectors(quantity), reference.values()
+        for column in np.argsort(places[: vectors.width])[:3]:
+            place = places[column]
+            if place < basis.shape[1] and sdev[place] > 1e-3 * sdev[0] and vectors.blur[column] < 0.1:
+                near = np.flatnonzero(np.abs(sdev[: basis.shape[1]] / sdev[place] - 1) < 1e-3)
+                cosines = vectors.values[:, column] @ basis[:, near] / reference.sizes(quantity, 0)[near]
+                if not np.linalg.norm(cosines / vectors.sizes[column]) > 0.98:
+                    return False
+    return True
 
 
 def nearest(side: Side, reference: Reference, recipe: Recipe) -> Reading:
@@ -148,7 +171,7 @@ def _with_forms(recipe: Recipe, forms: dict[str, Form]) -> Recipe:
 
 
 def _gains(recipe: Recipe, n: int) -> Iterator[tuple[float, float, Recipe]]:
-    """An sd's divisor and a logarithm's base only multiply the matrix by a constant: that, its rarity and its recipe."""
+    """An sd's divisor and a logarithm's base only multiply the matrix by a constant: each, with rarity and recipe."""
     power = 0.0 if recipe.scale == "none" else POWERS.get(recipe.scale, 1.0)
     early = recipe.preparation.early_ddof
     divisors: dict[int | None, float] = {early: 1.0}
@@ -172,6 +195,7 @@ def _forms(
     sizes, told = sizes[places[large]], numbers.sizes[large]
     spread = terms.sdev[0] / np.abs(terms.s[large])
     relative = sqrt(side.epsilon) / 2 + 100 * side.epsilon * (reference.offset / reference.sdev[0] + spread) * spread
+    relative = relative.clip(max=0.05)
     for form in FORMS[quantity]:
         if form.kind == "of-scores" and recipe.center == "mean":
             continue

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from pcaparity.auditing.accuracy import suspects
-from pcaparity.auditing.candidates import SCALING_RARITY, Candidate, candidates, is_sensible, scalings_after
+from pcaparity.auditing.candidates import SCALING_RARITY, Candidate, candidates, choices, is_sensible, scalings_after
 from pcaparity.auditing.data import Data
 from pcaparity.auditing.layout import Layout
 from pcaparity.auditing.matrix import Matrix
@@ -26,14 +26,6 @@ _BUDGET_IN_TABLES = 8
 _CALL = 40_000  # what a screening costs beside its cells
 _DECOMPOSITION = 2  # in screenings
 _THOROUGH = 50  # times the budget
-_POSITIONAL = ("dropped_rows", "dropped_columns", "extra")
-_AXES = (
-    ("dropped_rows",),
-    ("dropped_columns", "extra", "drop_constant", "top"),
-    ("pseudocount",),
-    ("missing", "missing_first"),
-    ("early_ddof", "clip"),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +44,11 @@ class Fit:
     @cached_property
     def error(self) -> Comparison:
         """The result against the accurate answer."""
-        return self.proof.comparison if self.proof.reference is self.exact else self.proof.against(self.exact)
+        if self.proof.reference is self.exact and self.accuracy is None:
+            return self.proof.comparison
+        return replace(self.proof, side=self.proof.side if self.recipe.varimax else self.layout.side).against(
+            self.exact
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +91,14 @@ class Search:
         budget = max(_LEAST_BUDGET, _BUDGET_IN_TABLES * self.data.upright.values.size)
         return budget * (_THOROUGH if self.thorough else 1)
 
-    def run(self) -> None:
-        """Stop at the first fit; but few digits can fit several recipes, so then look a little further."""
-        limit, budget = self._most_rarity, self._budget
-        for candidate in candidates(self.layouts, self.data):
+    def run(self, other: "Search", share: float) -> None:
+        """Spend a share of the budget, starting near what the `other` side was found to be.
+
+        Stop at the first fit; but few digits can fit several recipes, so then look a little further.
+        """
+        hint = next((fit.recipe.preparation for fit in other.likeliest()), Preparation())
+        limit, budget = self._most_rarity, self._spent + share * self._budget
+        for candidate in candidates(self.layouts, self.data, hint):
             if self.fits and self.bits == np.inf:
                 return
             if self.fits:
@@ -108,15 +108,15 @@ class Search:
                 self.exhausted = self._spent <= budget
                 break
             self._attempt(candidate, self._most_rarity)
-        if not self.fits:
-            self._allow_for_inaccuracy()
+        else:
+            self.exhausted = True
 
     def follow(self, other: "Search") -> None:
         """Try the other side's recipes here, whole and one axis at a time: they may fit as well as what was found."""
         own = [fit.recipe.preparation for fit in self.likeliest()]
         for fit in other.likeliest():
             theirs = fit.recipe.preparation
-            mixed = [_with_axis(p, theirs, axis) for p in own for axis in _AXES]
+            mixed = [replace(p, **choice) for p in own for choice in choices(theirs, transposed=p.transposed)]
             for preparation in filter(is_sensible, [theirs, *(p for p in mixed if p not in own)]):
                 wanted = {fit.recipe.scaling, *(mine.recipe.scaling for mine in self.likeliest())}
                 for by_order in (False, True):
@@ -198,7 +198,7 @@ class Search:
             return False
         side = trial.candidate.layout.side
         accuracy: Accuracy | None = "float32" if side.precision == "float32" else None
-        readings = proved(side, found[1], _recipe(trial))
+        readings = proved(side, found[1], _recipe(trial), self._charge_proof)
         fits = [_fit(trial, reading, *found, accuracy) for reading in readings]
         fits = [fit for fit in fits if fit.rarity <= most_rarity]
         self.fits += fits
@@ -212,28 +212,39 @@ class Search:
         usual = sorted(self._failed, key=lambda trial: trial.rarity)
         return list(dict.fromkeys([*nearest_first[:2], *usual[:3], *nearest_first[2:12]]))
 
-    def _allow_for_inaccuracy(self) -> None:
+    def allow_for_inaccuracy(self) -> None:
         budget = self._spent + self._budget / 2
         for trial in self._near_misses():
             if self.fits or self._spent > budget:
                 return
             if (found := self._prepared(trial)) is not None:
                 for accuracy, side, inexact in suspects(trial.candidate.layout.side, found[1]):
-                    readings = proved(side, inexact, _recipe(trial))
+                    readings = proved(side, inexact, _recipe(trial), self._charge_proof)
                     self.fits += [
                         _fit(trial, r, *found, accuracy) for r in readings if not (r.recipe.order or r.recipe.varimax)
                     ]
+
+    def _charge_proof(self) -> None:
+        side = self.layouts[0].side
+        self._spend(sum(numbers.values.size for numbers in side.numbers.values()) + _CALL * (4 + side.width / 4))
 
     def _spend(self, work: float) -> None:
         self._spent += work
         self.advance(work / self._budget)
 
 
-def _with_axis(own: Preparation, theirs: Preparation, axis: tuple[str, ...]) -> Preparation:
-    """Positions mean nothing the other way round."""
-    if own.transposed != theirs.transposed and any(getattr(theirs, name) for name in axis if name in _POSITIONAL):
-        return own
-    return replace(own, **{name: getattr(theirs, name) for name in axis})
+def search_both(first: Search, second: Search) -> None:
+    """Whichever side is found first helps to find the other, so neither spends all its time before the other's turn."""
+    first.run(second, 0.25)
+    second.follow(first)
+    second.run(first, 0.25)
+    for side, other in ((first, second), (second, first)):
+        side.follow(other)
+        if not side.fits:
+            side.run(other, 0.75)
+            side.allow_for_inaccuracy()
+    first.follow(second)
+    second.follow(first)
 
 
 def _recipe(trial: _Trial) -> Recipe:

@@ -33,6 +33,9 @@ def row_options(layout: Layout, sheet: Sheet) -> list[Option]:
     drops: list[tuple[float, Iterable[int]]] = [(0, ()), (1.2, [0]), (2.5, [n - 1])]
     drops += [(2.8, np.flatnonzero(dropped)) for dropped in _groups(sheet)]
     if kept is None:
+        drops += [
+            (3.2, range(head, n)) for head in (n - 2, n - 3, n - 5, n - 10, 20, 50, 100, 500, 1000) if 2 < head < n
+        ]
         return [(rarity, {"dropped_rows": _positions(rows)}) for rarity, rows in drops]
     drops += [(1.5, range(kept, n)), (1.5, range(n - kept))]
     drops += [(2.5, rows) for lost in {n - kept, n - kept - gappy.sum()} for rows in _all_subsets(n, lost)]

@@ -33,7 +33,7 @@ def unrotated(side: Side, reference: Reference) -> Iterator[tuple[Side, Varimax]
     rotation = _nearest_rotation(coordinates * weights[:, None] / weights.max() ** 2)
     rounding = 0.0 if vectors.rounding is None else 3 * vectors.rounding.max()
     doubt = (rounding + 1e3 * side.epsilon * weights.max()) / weights.min()
-    if np.abs(coordinates / weights[:, None] - rotation).max() > 1e-6 + 3 * doubt:
+    if doubt > 0.1 or np.abs(coordinates / weights[:, None] - rotation).max() > 1e-6 + 3 * doubt:
         return
     if (np.abs(rotation).max(axis=0) > 1 - 1e-12 - doubt**2).all():
         return

@@ -16,7 +16,7 @@ from pcaparity.auditing.unexplained import unexplained
 from pcaparity.auditing.wording import sentence, steps
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.readers.results import tool_of
-from pcaparity.text import count, listing
+from pcaparity.text import listing
 
 # The causes that rescale or reorder one decomposition, and change no conclusion drawn from it.
 _CONVENTIONS = {
@@ -170,8 +170,7 @@ def _caveats(name: str, search: Search, fit: Fit) -> Iterator[str]:
     if fit.layout.note:
         yield f"{name} fits the data only if {fit.layout.note}, so it was read that way."
     if fit.accuracy and not fit.error.ok and not is_noticeable(fit):
-        digits = count(int(fit.error.digits or 0), "digit")
-        yield f"{name} is right to {digits}: the rest is its solver's ({fit.accuracy}), and too small to matter."
+        yield f"{name} has traces of its solver ({fit.accuracy}), but only where they are too small to matter."
     if search.bits < _FEW_BITS:
         yield f"{name} has so few digits that a recipe which was not tried could fit it too. Save it with more."
     own = fit.recipe.preparation, fit.recipe.scaling

@@ -13,14 +13,14 @@ from pcaparity.comparison.labels import is_positional
 from pcaparity.comparison.tolerance import Positions
 from pcaparity.text import count, listing
 
-SCALES = {
-    "sd": "sd",
-    "rms": "root mean square",
-    "pareto": "root of its sd (Pareto scaling)",
-    "variance": "variance",
-    "range": "range",
-    "iqr": "interquartile range",
-    "max": "largest absolute value",
+_SCALES = {
+    "sd": "its sd",
+    "rms": "its root mean square",
+    "pareto": "the root of its sd (Pareto scaling)",
+    "variance": "its variance",
+    "range": "its range",
+    "iqr": "its interquartile range",
+    "max": "its largest absolute value",
 }
 _EXTRAS = {
     "row-numbers": "the row numbers",
@@ -99,7 +99,8 @@ def _missing(fit: Fit, data: Data) -> str:
         if preparation.pseudocount is None
         else f" {'before' if preparation.missing_first else 'after'} the logarithm"
     )
-    return f"filled {cells} with {'zero' if preparation.missing == 'zero' else f'the column {preparation.missing}'}{timing}"
+    filling = "zero" if preparation.missing == "zero" else f"the column {preparation.missing}"
+    return f"filled {cells} with {filling}{timing}"
 
 
 def log_name(recipe: Recipe) -> str:
@@ -129,7 +130,7 @@ def _scaling(fit: Fit, data: Data) -> str:
         return "did not scale the columns"
     timing = " before transposing" if fit.recipe.preparation.scaled_before_transposing else ""
     divisor = " (with n)" if fit.recipe.ddof == 0 else ""
-    return f"divided each column by {'the' if fit.recipe.scale == 'pareto' else 'its'} {SCALES[fit.recipe.scale]}{divisor}{timing}"
+    return f"divided each column by {_SCALES[fit.recipe.scale]}{divisor}{timing}"
 
 
 def _clipping(fit: Fit, data: Data) -> str:
