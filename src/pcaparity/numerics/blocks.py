@@ -13,7 +13,9 @@ Floats = NDArray[np.float64]
 R = TypeVar("R")
 
 _BLOCK_CELLS = 160_000
+_LEAST_ROWS = 1024
 _BLOCKS_A_PART = 32
+_STRIP_ROWS, _STRIP_WEIGHTS = 128, 7800
 _SCRATCH_BYTES = 70e6
 
 
@@ -32,7 +34,7 @@ class NotFiniteError(ArithmeticError):
 
 def block_rows(columns: int) -> int:
     """Enough rows to outweigh the columns² work that each block costs."""
-    return max(_BLOCK_CELLS // columns, min(2 * columns, 2048))
+    return _LEAST_ROWS * max(_BLOCK_CELLS // (_LEAST_ROWS * columns), 1 if columns < BROAD else 2)
 
 
 def slices(rows: range, size: int) -> Iterator[slice]:
@@ -79,10 +81,16 @@ def shifted_blocks(matrix: Matrix, rows: range, shift: Floats | None) -> Iterato
 def project(matrix: Matrix, shift: Floats | None, weights: Floats) -> Floats:
     """(matrix − shift) · weights, with no copy of the matrix."""
     product = np.empty((matrix.shape[0], weights.shape[1]))
+    weights = np.ascontiguousarray(weights)
 
     def work(rows: range) -> None:
         for where, block in shifted_blocks(matrix, rows, shift):
-            np.matmul(block, weights, out=product[where])
+            # OpenBLAS has quicker kernels for products of under a million steps.
+            in_strips = weights.size <= _STRIP_WEIGHTS and len(block) % _STRIP_ROWS == 0
+            shape = (-1, _STRIP_ROWS if in_strips else len(block))
+            np.matmul(
+                block.reshape(*shape, len(weights)), weights, out=product[where].reshape(*shape, weights.shape[1])
+            )
 
     if matrix.shape[1] >= BROAD:
         work(range(len(product)))  # The SVD has just woken BLAS's own threads.

@@ -64,9 +64,9 @@ def _gram_factor(matrix: Matrix, shift: Floats | None, products: Floats, null: F
     np.fill_diagonal(products, 1.0)  # An empty column stands alone here, and its length of 0 empties it again.
     weak = _weak_directions(products, None if null is None or not lengths.all() else null * lengths)
     if not weak.size:
-        return np.linalg.cholesky(products.T).T * lengths
+        return np.linalg.cholesky(products.T, upper=True) * lengths
     # Lift the weak directions so that Cholesky is safe, project them out, and put the measured ones in.
-    strong = np.linalg.cholesky(products + weak @ weak.T).T
+    strong = np.linalg.cholesky(products + weak @ weak.T, upper=True)
     strong -= (strong @ weak) @ weak.T
     measured = householder_factor(matrix, shift, weak / units[:, None]) @ weak.T
     return triangle(np.vstack([strong, measured])) * lengths
@@ -78,7 +78,7 @@ def _weak_directions(products: Floats, null: Floats | None) -> Floats:
     trial = products.copy() if null is None else products + known * known.T
     trial.flat[:: len(trial) + 1] -= _WEAK
     try:
-        np.linalg.cholesky(trial.T)
+        np.linalg.cholesky(trial.T, upper=True)
     except np.linalg.LinAlgError:
         with serial_blas():
             return eigh(products, subset_by_value=(-np.inf, 2 * _WEAK), check_finite=False)[1]  # type: ignore[no-any-return]

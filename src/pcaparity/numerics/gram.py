@@ -41,7 +41,11 @@ def gram(matrix: Matrix, shift: Floats | None) -> Floats | None:
         products, sums = over_rows(matrix, work, lambda a, b: (a[0] + b[0], a[1] + b[1]))
     if not _in_range(matrix, shift, products.diagonal()):
         return None
-    return products if shift is None else np.block([[float(n), sums], [sums[:, None], products]])
+    if shift is None:
+        return products
+    bordered = np.empty((p + 1, p + 1))
+    bordered[0, 0], bordered[0, 1:], bordered[1:, 0], bordered[1:, 1:] = n, sums, sums, products
+    return bordered
 
 
 def _in_range(matrix: Matrix, shift: Floats | None, squares: Floats) -> bool:
