@@ -27,6 +27,7 @@ def test_sklearn(solver, route, whiten, data):
     result = as_result(PCA(3, svd_solver=solver, whiten=whiten, random_state=0).fit(data))
     assert (tool_of(result), result.route, result.n_obs, result.scale) == ("sklearn.PCA", route, 30, None)
     assert list(result.loadings.index) == list(data)
+    assert ("whitens" in result.source) == whiten
     pp.testing.assert_pca_equal(result, pp.prcomp(data), min_components=3)
 
 

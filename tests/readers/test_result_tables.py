@@ -92,6 +92,11 @@ def test_rows_may_be_named_like_components(fit):
     assert_array_equal(as_result({"scores": scores}).scores, scores)
 
 
+def test_a_variable_may_be_called_total(fit, tmp_path):
+    fit.rotation.rename({"area": "Total"}).to_csv(tmp_path / "loadings.csv")
+    assert_array_equal(as_result(tmp_path).loadings, fit.rotation)
+
+
 def test_a_nan_reaches_the_comparison(fit, tmp_path):
     fit.x.mask(fit.x > 2).to_csv(tmp_path / "scores.csv")
     assert pp.compare(fit, tmp_path).verdict == "different"
@@ -129,7 +134,8 @@ def test_mappings(fit):
         ({"sdev.csv": "2.00\n", "variances.csv": "5.00\n"}, "give different sdev"),
         ({"scores.csv": "PC2,PC3\n1,2\n3,5\n4,4\n"}, "scores.csv holds 'PC2' and 'PC3'.*from PC1"),
         ({"variances.csv": "a,b\n5,2\n3,5\n"}, "variances.csv should hold one row or column"),
-        ({"scores.csv": "PC1,PC2\n1,2\n3,#REF!\n"}, "line 3, column 'PC2': '#REF!'"),
+        ({"scores.csv": "PC1,PC2\n1,2\n3,#REF!\n"}, "line 3, column 'PC2': '#REF!'.*is missing.$"),
+        ({"variances.csv": "Run 2\n,variance\nPC1,2.5\nPC2,1.25\nTotal,3.75\n"}, "line 5.*row of totals"),
     ],
 )
 def test_folder_faults(files, message, saved, tmp_path):

@@ -184,6 +184,7 @@ def test_accents_have_one_form(saved):
     "text",
     [
         "sample,batch,age\n007,1,31.5\n008,2,NA\n",
+        "Details,Values,\nsample,batch,age\n007,1,31.5\n008,2,\n",
         "My samples\nsample;batch;age\n007;1;31,5\n008;2;\n",
         '"batch" "age"\n"007" 1 31.5\n"008" 2 NA\n',
     ],

@@ -57,7 +57,11 @@ def test_rows_without_names_keep_their_position(saved):
 def test_transpose_comes_first(saved):
     frame = read_table(saved(GENES), transpose=True, exclude=["g1", "g3"])
     assert_frame_equal(frame, pd.DataFrame({"g2": [0.0, 8, 3], "g4": [2.0, 1, 9]}, index=["s1", "s2", "s3"]))
-    assert "'about' only described them" in frame.attrs["statement"]
+    assert "left out: 'about'" in frame.attrs["statement"]
+
+
+def test_under_transpose_a_column_of_the_file_can_be_excluded(saved):
+    assert read_table(saved(GENES), transpose=True, exclude=["s2", "g1"]).index.tolist() == ["s1", "s3"]
 
 
 def test_transposed_rows_may_be_labels(saved):

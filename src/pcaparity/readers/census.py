@@ -11,6 +11,7 @@ from pcaparity.readers.options import TableOptions
 from pcaparity.readers.source import Block, Source
 from pcaparity.text import count
 
+_NAME = r"^[^<>≤≥#]*\pL"
 _TOTAL = re.compile(r"(?i)((grand|sub|column)[ -]?)?(totals?|sum|summe|gesamt|mean|average):?|[合总總小][计計]|平均值?")
 
 
@@ -22,6 +23,7 @@ class Census:
         self.rows = 0
         self.numbers, self.words, self._figures, self._names = np.zeros((4, len(source.names)), dtype=np.int64)
         self._sums = np.zeros(len(source.names))
+        self._measured = np.zeros(len(source.names), bool)  # whether a number with a fraction is among the words
         self._first_word: dict[int, tuple[Block, int]] = {}
         self._last: Block
 
@@ -39,12 +41,13 @@ class Census:
                 cells = block.text[j].filter(block.words[:, j])
                 figures = matches(cells, FIGURE)
                 self._figures[j] += figures.sum()
-                self._names[j] += pc.count_distinct(cells.filter(~figures)).as_py()
+                self._names[j] += pc.count_distinct(cells.filter(~figures & matches(cells, _NAME))).as_py()
+            self._measured[j] |= (np.floor(block.values[:, j]) < block.values[:, j]).any()
 
     def is_text(self, column: int) -> bool:
-        """Numbers may occur among many different names, but not among a few words like ND or <0.05."""
+        """Whole numbers may occur among many different names, but not among a few words like ND or <5."""
         if self.numbers[column]:
-            return bool(self._names[column] > 2 * self.numbers[column])
+            return bool(self._names[column] > 2 * self.numbers[column] and not self._measured[column])
         return bool(self.words[column] and 2 * self._figures[column] <= self.words[column])
 
     def require_numbers(self, columns: list[int]) -> None:
@@ -63,26 +66,34 @@ class Census:
         )
 
     def _remedy(self, cell: str, name: str, row: np.ndarray) -> str:
-        leave_out = f"leave the column out with {self.options.spell('exclude', [name])}"
+        leave_out = f", or leave the column out with {self.options.spell('exclude', [name])}" * self.options.for_data
         if re.fullmatch(f"[-+]?{GROUPED}", cell):
-            return f"Save the file without thousands separators, or {leave_out}."
+            return f"Save the file without thousands separators{leave_out}."
         if is_number(cell):
-            option = self.options.spell("decimal", "," if "," in cell else ".")
-            return f"The decimal mark was taken to be {self.source.decimal!r}. Use one throughout, or give {option}."
+            option = f", or give {self.options.spell('decimal', ',' if ',' in cell else '.')}" * self.options.for_data
+            return f"The decimal mark was taken to be {self.source.decimal!r}. Use one throughout{option}."
         if re.match(FIGURE, cell) or 2 * row.sum() <= len(row) or len(row) == 1:
-            return f"Write a plain number there, or NA if it is missing, or {leave_out}."
+            return f"Write a plain number there, or NA if it is missing{leave_out}."
         return "If this row holds units, headings or a note, delete it."
 
     def require_no_totals(self, columns: list[int], labels: list[int]) -> None:
-        """Raise if a last row is called a total, or is the sum of the rows above it."""
+        """Raise if a last row is called a total, or is the sum of the rows above it.
+
+        In a result it must be both: a variable may be called Total, and a variance may equal the sum of the others.
+        """
         block = self._last
         rows = range(max(len(block) - 3, 0), len(block))
         called = [i for i in rows for j in labels[:2] if _is_called_total(block, i, j)]
         last = block.values[-1, columns]
         with np.errstate(all="ignore"):
-            adds_up = np.isclose(self._sums[columns], 2 * last, rtol=1e-5, atol=0).all()
-        # In a small or sparse table a row may be the sum of the others by chance.
-        if called or (adds_up and self.rows > 4 and np.count_nonzero(last) > 1):
+            excess = np.abs(self._sums[columns] - 2 * last)
+            if self.options.for_data:  # in a small or sparse table, a row may add up by chance
+                found = called or (
+                    (excess <= 1e-5 * np.abs(last)).all() and self.rows > 4 and np.count_nonzero(last) > 1
+                )
+            else:
+                found = called and (excess <= 0.01 * np.abs(block.values[:, columns]).max(axis=0)).all()
+        if found:
             raise InputError(
                 f"{place(self.source, block, min(called, default=len(block) - 1))} looks like a row of totals, "
                 f"which would distort the PCA. Delete it or, if it is data, {'rename it' if called else 'move it up'}."
@@ -98,4 +109,6 @@ def place(source: Source, block: Block, row: int) -> str:
     """'data.csv, line 7 ('Alaska')'."""
     column = source.row_names or 0
     named = source.row_names is not None or (block.words[row, 0] and block.words[:, 0].all())
-    return f"{source.path}, {source.unit} {block.lines[row]}" + (f" ({block.cell(row, column)!r})" if named else "")
+    return f"{source.path}, {source.unit} {block.lines[row]}" + (
+        f" ({block.cell(row, column)!r})" if named and block.cell(row, column) else ""
+    )

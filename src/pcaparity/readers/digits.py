@@ -9,8 +9,8 @@ from pcaparity.readers.cells import as_text, matches
 
 Floats = NDArray[np.float64]
 
-R_DIGITS = 15  # write.csv and Excel keep this many; with more, nothing was lost
-SAMPLE_CELLS = 10_000
+_FULL_DIGITS = 15  # write.csv and Excel keep this many; with more, nothing was lost
+_SAMPLE_CELLS = 20_000
 _PARTS = r"^[+-]?0*(?P<whole>\d*)\.?(?P<fraction>\d*)(?:[eE]\+?(?P<exponent>-?\d{1,4}))?$"
 
 
@@ -45,36 +45,40 @@ class Digits:
     def as_printed(self) -> Floats:
         """Half a unit of each cell's own last digit. Zero in scientific notation is exact."""
         exact = ~np.isfinite(self.values) | ((self.values == 0) & self.scientific)
-        return np.where(exact, 0.0, half_unit(self.decimals))
+        return np.where(exact, 0.0, _half_unit(self.decimals))
 
     def rounding(self) -> Floats:
         """For a table whose format is unknown, and which may have dropped trailing zeros."""
         if self.padded:
-            bare = (self.decimals == 0) & ~self.scientific & np.isfinite(self.values)
-            own = np.where(self.significant > R_DIGITS + 1, 0.0, self.as_printed())
+            bare = (self.decimals == 0) & ~self.scientific
+            own = np.where(self.significant > _FULL_DIGITS + 1, 0.0, self.as_printed())
             return np.where(bare, self._by_format(self.informative), own)
-        if self.most > R_DIGITS or self._is_exact():
+        if self.most > _FULL_DIGITS or self._is_exact():
             return np.zeros(self.values.shape)
         # Excel gives small numbers a notation and a length of their own.
         apart = self.scientific & (self.significant[self.scientific].max(initial=0) > 3)
-        bound = np.where(apart, self._by_format(apart), self._by_format(~apart))
-        return np.where(np.isfinite(self.values), bound, 0.0)
+        return np.where(apart, self._by_format(apart), self._by_format(~apart))
 
-    def _by_format(self, cells: NDArray[np.bool_]) -> Floats:
+    def extended_to(self, values: Floats) -> Floats:
+        """The rounding of a large table, of which these are some rows."""
+        return np.zeros(values.shape) if self.most > _FULL_DIGITS else self._by_format(self.informative, values)
+
+    def _by_format(self, cells: NDArray[np.bool_], values: Floats | None = None) -> Floats:
         """The longest cells show the format: fixed decimals, or significant digits.
 
         Whichever it is, reading the table as the other never gives a cell a wider bound, so the wider one is right.
         """
-        cells = cells & self.informative
+        cells, values = cells & self.informative, self.values if values is None else values
         if not cells.any():
-            return np.zeros(self.values.shape)
+            return np.zeros(values.shape)
         decimals = np.where(cells, self.decimals, self.decimals[cells].min())
         longest = decimals.max(axis=0)
         # A column has decimals of its own only if enough of its cells say so: 0.5, -0.5 may well be exact.
         agreeing = (cells & (decimals == longest) & (self.significant > 2)).sum(axis=0)
         own = (agreeing > 2) & (2 * agreeing > cells.sum(axis=0))
-        fixed = half_unit(np.where(own, longest, longest.max()))
-        return np.maximum(fixed, significant_rounding(self.values, int(self.significant[cells].max())))
+        fixed = _half_unit(np.where(own, longest, longest.max()))
+        bound = np.maximum(fixed, significant_rounding(values, int(self.significant[cells].max())))
+        return np.where(np.isfinite(values), bound, 0.0)
 
     def _is_exact(self) -> bool:
         """A few small whole numbers, like the 4 and 1 of a worked example, are not rounded to the unit."""
@@ -86,12 +90,11 @@ class Digits:
 def significant_rounding(values: Floats, digits: int) -> Floats:
     informative = np.isfinite(values) & (values != 0)
     exponent = np.floor(np.log10(np.abs(np.where(informative, values, 1.0))))
-    return np.where(informative, half_unit(digits - 1 - exponent), 0.0)
+    return np.where(informative, _half_unit(digits - 1 - exponent), 0.0)
 
 
-def single_precision(values: Floats) -> Floats | None:
+def single_precision(values: Floats, sample: Floats) -> Floats | None:
     """The float32 numbers that these are, exactly or as their shortest text; None unless chance is ruled out."""
-    sample = sample_of(values)
     lengths = Digits.of_values(sample).significant
     with np.errstate(over="ignore"):
         single = sample.astype(np.float32)
@@ -103,9 +106,15 @@ def single_precision(values: Floats) -> Floats | None:
 
 
 def sample_of(values: Floats) -> Floats:
-    """Enough rows, spread over the table, to show its format."""
-    return values[:: max(values.size // SAMPLE_CELLS, 1)]
+    """Enough rows to show a table's format: some from all over it, and those of its largest and smallest number."""
+    if values.size <= _SAMPLE_CELLS:
+        return values
+    sizes = np.abs(values)
+    usable = np.isfinite(sizes) & (sizes > 0)
+    largest, smallest = sizes.max(axis=1, where=usable, initial=0), sizes.min(axis=1, where=usable, initial=np.inf)
+    rows = range(0, len(values), 2 * values.size // _SAMPLE_CELLS)
+    return values[sorted({*rows, int(largest.argmax()), int(smallest.argmin())})]
 
 
-def half_unit(decimals: ArrayLike) -> Floats:
+def _half_unit(decimals: ArrayLike) -> Floats:
     return np.asarray(0.5 * 10.0 ** np.minimum(-np.asarray(decimals, dtype=float), 308))

@@ -20,7 +20,7 @@ from pcaparity.text import count, listing
 HEAD_ROWS = 200
 JUDGED_COLUMNS = 100  # enough to tell a layout, however wide the table
 
-HEADING = re.compile(
+_HEADING = re.compile(
     r"(?i)(.*[ _.])?(id|name|sample|gene|probe|compound|label|class|group|variable|feature|component)s?|样本|樣本|基因"
 )
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -112,7 +112,7 @@ def find_decimal(path: Path, body: Sequence[Row], delimiter: str, options: Table
                 f"mark, give {options.spell('decimal', mark)}. If not, save the file without thousands separators.",
                 {"decimal": mark},
             )
-    return "."
+    return "," if delimiter == ";" else "."
 
 
 def block_of_rows(path: Path, rows: Iterable[Row], width: int, spelt: Iterable[int], decimal: str) -> Block:
@@ -140,13 +140,19 @@ def _titles(head: Sequence[Row], width: int) -> Sequence[Row]:
         lone_word = row.filled == 1 and is_word(row.cells[0]) and width > 2
         return lone_word or (row.cells[0].startswith("#") and row.filled != width)
 
+    def is_header(at: int) -> bool:
+        cells, measured = head[at].cells, _numeric_columns(head[at + 1 :])
+        return bool(measured) and not any(is_number(cells[j]) for j in measured if j < len(cells))
+
+    # Among words alone, only a heading like "sample" shows where the table starts.
+    partial = list(takewhile(lambda row: row.cells[0] and row.filled < width, head[:-1]))
+    if _HEADING.fullmatch(head[len(partial)].cells[0]) and all(map(is_word, head[len(partial)].cells[:width])):
+        return partial
     sparse = list(takewhile(lambda row: is_note(row) or 2 * row.filled <= width, head[:-1]))
-    below = head[len(sparse)]
-    measured = _numeric_columns(head[len(sparse) + 1 :])
-    worded = measured and not any(is_number(below.cells[j]) for j in measured if j < len(below.cells))
-    if worded or HEADING.fullmatch(below.cells[0]):
+    if is_header(len(sparse)):
         return sparse
-    return list(takewhile(is_note, sparse))
+    notes = list(takewhile(is_note, sparse))
+    return sparse[:-1] if len(sparse) > len(notes) and is_header(len(sparse) - 1) else notes
 
 
 def _numeric_columns(rows: Sequence[Row]) -> list[int]:
@@ -168,7 +174,7 @@ def _is_header(path: Path, first: Row, rest: Sequence[Row], short: bool, options
     words = [j for j, cell in above.items() if is_word(cell)]
     if 2 * len(words) >= len(above) or (not cells[0] and _names_rows([row.cells[0] for row in rest])):
         return True
-    if any(HEADING.fullmatch(cell) and all(cell not in row.cells for row in rest) for cell in cells[:3]):
+    if any(_HEADING.fullmatch(cell) and all(cell not in row.cells for row in rest) for cell in cells[:3]):
         return True
     verdict = _numbers_are_names({j: cell for j, cell in above.items() if j not in words}, rest)
     if words and not (words == [0] and verdict):  # a heading over an index, or a bad cell

@@ -14,7 +14,7 @@ DecimalMark = Literal[".", ","]
 
 @dataclass(frozen=True, kw_only=True)
 class TableOptions:
-    """The options of `read_table`. `command_line` only decides how messages spell them."""
+    """The options of `read_table`. The last two only decide what messages suggest, and in which spelling."""
 
     transpose: bool = False
     columns: tuple[str, ...] = ()
@@ -28,6 +28,7 @@ class TableOptions:
     header: bool | None = None
     decimal: DecimalMark | None = None
     command_line: bool = field(default=False, compare=False, repr=False)
+    for_data: bool = field(default=True, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name, choices in (("na", get_args(Missing)), ("decimal", (None, *get_args(DecimalMark)))):
@@ -57,9 +58,9 @@ class TableOptions:
 
     def for_other_file(self) -> "TableOptions":
         """What carries over from the data's file to a sample sheet or a result."""
-        return TableOptions(encoding=self.encoding, command_line=self.command_line)
+        return TableOptions(encoding=self.encoding, command_line=self.command_line, for_data=False)
 
     def to_dict(self) -> dict[str, Any]:
         options = asdict(self) | {"columns": list(self.columns), "exclude": list(self.exclude)}
-        del options["command_line"]
+        del options["command_line"], options["for_data"]
         return options

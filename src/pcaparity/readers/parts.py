@@ -171,7 +171,8 @@ def _only_counts(labels: pd.Index) -> bool:
 
 
 def _obliqueness(values: NDArray[np.float64]) -> float:
-    """The largest cosine between two columns that are not null."""
+    """The largest cosine between two of the first columns that are not null."""
+    values = values[:, :50]
     with np.errstate(all="ignore"):
         lengths = np.linalg.norm(values, axis=0)
         units = (values / lengths)[:, lengths > 1e-6 * lengths.max()]

@@ -10,6 +10,7 @@ from pcaparity.errors import InputError
 from pcaparity.readers.r_fits import Keywords
 from pcaparity.stats.result import PCAResult
 
+WHITENING = "a fit that whitens its scores"
 _SKLEARN_ROUTES = {"full": "svd", "covariance_eigh": "eigen"}  # the other solvers are iterative
 _STATSMODELS_ROUTES = {"svd": "svd", "eig": "eigen"}
 
@@ -34,12 +35,13 @@ def _sklearn_loadings(fit: Any) -> pd.DataFrame:
 
 
 def _sklearn_spectrum(fit: Any) -> Keywords:
-    """Whitening changes none of these: it shows only in scores, which the object does not hold."""
+    """Whitening changes none of these. It shows only in scores, which the object does not hold."""
     return {
         "loadings": _sklearn_loadings(fit),
         "variances": fit.explained_variance_,
         "proportions": fit.explained_variance_ratio_,
         "center": fit.mean_,
+        "source": WHITENING if fit.whiten else "",
     }
 
 

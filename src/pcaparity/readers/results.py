@@ -54,7 +54,8 @@ def as_result(value: Any, options: TableOptions | None = None) -> PCAResult:
     if isinstance(value, str | os.PathLike):
         return _from_path(Path(value).expanduser(), (options or TableOptions()).for_other_file())
     if adapted := adapt_python_fit(value):
-        return PCAResult(**adapted[1], source=adapted[0])
+        tool, keywords = adapted
+        return PCAResult(**keywords | {"source": " from ".join(filter(None, [tool, keywords.get("source")]))})
     if isinstance(value, Mapping):
         return _from_mapping(value, "The mapping")
     if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):

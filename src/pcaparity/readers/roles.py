@@ -120,14 +120,16 @@ def require_distinct(source: Source, columns: Iterable[int]) -> None:
         )
 
 
-def find_columns(source: Source, among: Collection[int], wanted: Iterable[str], options: TableOptions) -> list[int]:
-    """Positions by name. On the command line 'a,b' is two names, unless a column has that very name."""
+def split_names(items: Sequence[str], known: Collection[str], options: TableOptions) -> list[str]:
+    """On the command line 'a,b' is two names, unless a column has that very name."""
+    whole = {item for item in items if item in known or not options.command_line}
+    return [name for item in items for name in ([item] if item in whole else map(str.strip, item.split(",")))]
+
+
+def find_columns(source: Source, among: Collection[int], wanted: Sequence[str], options: TableOptions) -> list[int]:
+    """Positions by name."""
     known = {source.name(j): j for j in among if source.names[j] or j != source.row_names}
-    names = [
-        name
-        for item in wanted
-        for name in (map(str.strip, item.split(",")) if options.command_line and item not in known else [item])
-    ]
+    names = split_names(wanted, known, options)
     for name in names:
         if name not in known:
             close = [other for other in known if other.lower() == name.lower()]

@@ -106,11 +106,12 @@ def load_table(path: PathLike, options: TableOptions, *, labels: Sequence[str] =
     """Read a table with its labels. The columns named in `labels` stay out of the data, even if they are numbers."""
     source = open_source(path, options)
     block = whole(source, spelt_columns(source, labels))
+    remaining = options
     if options.transpose:
-        source, block = transposed(source, block, options, labels)
+        source, block, remaining = transposed(source, block, options, labels)
     census = Census(source, options)
     census.add(block)
-    roles = assign_roles(source, block, census, options, labels)
+    roles = assign_roles(source, block, census, remaining, labels)
     census.require_no_totals(roles.variables, roles.naming)
     rows = prepared(source, block, roles, options)
     require_rows_left(source, len(rows.index), options)
