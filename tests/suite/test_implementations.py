@@ -12,6 +12,7 @@ from suite.implementations import WRONG, divisor_n, right, right_by_eigh, scaled
 
 import pcaparity as pp
 from pcaparity.suite.cases import recorded_cases
+from pcaparity.suite.peers import PEERS
 
 HERE = Path(__file__).parent
 PLAIN = {name: case for name, case in recorded_cases().items() if case.is_plain}
@@ -114,7 +115,8 @@ def test_a_function_on_the_users_table(r):
     assert "variance-divisor" in repr(result)
 
 
-@pytest.mark.parametrize("peer", ["sklearn", "statsmodels", "prince"])
+@pytest.mark.parametrize("peer", PEERS)
+@pytest.mark.filterwarnings("ignore:Only . eigenvalues are positive")
 def test_the_manual_has_each_peers_scorecard_as_it_is(peer):
     result = pp.check(impl=peer)
     passed = sum(outcome.status == "pass" for outcome in result.outcomes)

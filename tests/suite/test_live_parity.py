@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -133,14 +133,22 @@ def test_princomp(r, x, given_as, data):
         raise
 
 
+def fickle_signs(r, x, **options):
+    """The components that R itself flips when last bits of the input change, as on about one table in a thousand."""
+    rng, first = np.random.default_rng(0), Question("prcomp", x, **options).ask(r).result
+    nudged = (np.nextafter(x, rng.choice([-np.inf, np.inf], x.shape)) for _ in range(40))
+    return {name for y in nudged for name in pp.compare(first, Question("prcomp", y, **options).ask(r).result).flipped}
+
+
 @many
 @given(st.integers(1, 25), st.integers(1, 3000), st.integers(0, 2**32), st.booleans(), st.booleans())
+@example(p=22, extra_rows=1237, seed=22, center=False, scale=False)
 def test_rs_own_signs_on_tall_data_of_full_rank(r, p, extra_rows, seed, center, scale):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(p + extra_rows, p)) @ rng.normal(size=(p, p)) + rng.normal(size=p)
     comparison = outcome_of(r, Question("prcomp", x, center=center, scale=scale)).main
     assert len(comparison.verified) == p
-    assert comparison.flipped == ()
+    assert not comparison.flipped or {*comparison.flipped} <= fickle_signs(r, x, center=center, scale=scale)
 
 
 def large_table(n, p):

@@ -54,7 +54,7 @@ class Project:
     def run(self, *arguments):
         """In this process, which spares the imports and shares the R session."""
         sys.modules.pop("test_mine", None)
-        status = pytest.main(["-q", "-p", "pcaparity", *arguments])
+        status = pytest.main(["-q", "-p", "pcaparity", "-p", "no:unraisableexception", *arguments])
         return status, self._capsys.readouterr().out
 
 

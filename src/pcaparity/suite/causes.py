@@ -15,7 +15,7 @@ def causes_of(a: Any, b: Any) -> Mapping[str, str]:
     data = next((side.question.data for side in (a, b) if isinstance(side, Reference)), None)
     if data is None:
         return {}
-    from pcaparity import audit
+    from pcaparity.auditing.audit import audit
 
     try:
         return {cause.id: cause.text for cause in audit(data, a, b).causes if cause.id not in _HARMLESS}

@@ -5,6 +5,7 @@ None of them scales by an sd with the divisor n - 1, so the columns are divided 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module, metadata
 
 import numpy as np
@@ -12,6 +13,7 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
+from pcaparity.readers.results import as_result
 from pcaparity.stats.result import PCAResult
 
 
@@ -36,10 +38,10 @@ def _divided(x: Floats, center: bool, scale: bool) -> Floats:
     return x / spread
 
 
-def _scikit_learn(x: Floats, *, center: bool, scale: bool) -> PCAResult:
-    pca = import_module("sklearn.decomposition").PCA(svd_solver="full")
+def _scikit_learn(solver: str, x: Floats, *, center: bool, scale: bool) -> PCAResult:
+    pca = import_module("sklearn.decomposition").PCA(svd_solver=solver)
     scores = pca.fit_transform(_divided(x, center, scale))
-    return PCAResult(variances=pca.explained_variance_, components=pca.components_, scores=scores, route="svd")
+    return as_result(pca).replace(scores=scores)
 
 
 def _statsmodels(x: Floats, *, center: bool, scale: bool) -> PCAResult:
@@ -60,7 +62,8 @@ def _prince(x: Floats, *, center: bool, scale: bool) -> PCAResult:
 
 
 PEERS = {
-    "sklearn": Peer(_scikit_learn, "scikit-learn", options=("scale",)),  # its PCA always centres
+    "sklearn": Peer(partial(_scikit_learn, "full"), "scikit-learn", options=("scale",)),  # it always centres
+    "sklearn-auto": Peer(partial(_scikit_learn, "auto"), "scikit-learn", options=("scale",)),
     "statsmodels": Peer(_statsmodels, "statsmodels"),
     "prince": Peer(_prince, "prince"),
 }

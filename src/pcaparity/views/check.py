@@ -125,6 +125,9 @@ def _troubles(check: Check) -> Iterator[Block]:
         if outcome.is_unexpected:
             kinds.setdefault((outcome.status, outcome.error, *outcome.causes), []).append(outcome)
     shown = sorted(kinds.values(), key=lambda alike: (not alike[0].error, -len(alike)))
+    if any(alike[0].comparisons for alike in shown):
+        yield Heading("What differs")
+        yield Paragraph(f"A, and the first number of each pair, is R. B is {check.implementation}.")
     for first, *others in shown[:_MOST_EXPLAINED]:
         alike = {outcome.case.name for outcome in others} - {first.case.name}
         yield Heading(first.case.name + (f" (and {count(len(alike), 'case')} like it)" if alike else ""))
