@@ -88,6 +88,14 @@ def test_cramers_v_is_rs(r):
     assert "partly confounded" in repr(effect)
 
 
+@pytest.mark.parametrize("slip", ["GUT", "gut.", "ｇｕｔ", " gut"])
+def test_a_slip_in_a_label_is_pointed_out(slip):
+    fit = pp.prcomp(study()[0])
+    effect = pp.batch_effect(fit, ["ER+", "ER-"] * 30, adjust=[slip, *["gut"] * 29, *["liver"] * 30])
+    assert effect.lookalikes == ((slip, "gut"),)
+    assert "spell them the same" in effect.cautions[0]
+
+
 def test_complete_confounding_gives_no_number():
     x, labels = study()
     effect = pp.batch_effect(pp.prcomp(x), labels["stage"], adjust=labels["tissue"])
@@ -169,11 +177,25 @@ def test_names_that_r_rewrote_still_match():
     assert_allclose(effect.table, pp.batch_effect(fit, labels["batch"].to_numpy()).table)
 
 
-@pytest.mark.parametrize("gap", [4, 59])
-def test_labels_follow_rows_that_the_fit_left_out(gap):
+def test_the_rows_of_an_array_go_by_position_even_after_a_sort():
     x, labels = (part.reset_index(drop=True) for part in study())
-    x.iloc[gap, 0] = np.nan
-    expected = pp.batch_effect(pp.prcomp(x.dropna()), labels["batch"].drop(gap).to_numpy()).table
+    batch = labels["batch"].sort_values()
+    expected = pp.batch_effect(pp.prcomp(x), labels["batch"]).table
+    fit = pp.prcomp(x.loc[batch.index].to_numpy())
+    assert_allclose(pp.batch_effect(fit, batch).table, expected)
+    assert_allclose(pp.batch_effect(fit.x.to_numpy(), batch).table, expected)
+
+
+def test_renumbered_rows_are_not_matched_with_the_first_labels():
+    x, labels = (part.reset_index(drop=True) for part in study())
+    with pytest.raises(pp.InputError, match="60 labels for 50 rows"):
+        pp.batch_effect(pp.prcomp(x[10:].reset_index(drop=True)), labels["batch"])
+
+
+def test_labels_follow_rows_that_the_fit_left_out():
+    x, labels = (part.reset_index(drop=True) for part in study())
+    x.iloc[4, 0] = np.nan
+    expected = pp.batch_effect(pp.prcomp(x.dropna()), labels["batch"].drop(4).to_numpy()).table
     omitted, excluded = (pp.prcomp(x, na_action=action) for action in ("omit", "exclude"))
     assert_allclose(pp.batch_effect(omitted, labels["batch"]).table, expected)
     assert_allclose(pp.batch_effect(excluded, labels["batch"].to_numpy()).table, expected)

@@ -122,6 +122,16 @@ def test_outliers_are_named(ax):
     assert_allclose(tips(chosen)["Utah"], FIT.x.loc["Utah", ["PC1", "PC2"]])
 
 
+def test_among_many_outliers_those_that_stand_out_in_the_plane_are_named(ax):
+    x = np.random.default_rng(0).normal(size=(5000, 20)) * [40, 30, *[1] * 18]
+    x[:15, 2:] *= 10
+    x[99, 0] = 280
+    pp.plot.scores(pp.prcomp(x), ax=ax)
+    assert len(tips(ax)) == 10
+    assert "99" in tips(ax)
+    assert 99 not in pp.outliers(pp.prcomp(x)).positions[:10]
+
+
 def test_coordinates_arrows_and_ellipses_are_ggfortifys(r_packages, ax):
     code = """
     library(ggfortify)

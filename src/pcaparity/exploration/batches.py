@@ -12,7 +12,7 @@ from pcaparity.errors import InputError
 from pcaparity.exploration.anova import Anova, GroupSums, benjamini_hochberg
 from pcaparity.exploration.components import Components, components_of
 from pcaparity.exploration.effect import LEVEL, BatchEffect, Confounding
-from pcaparity.exploration.labels import align, as_categories, is_measure
+from pcaparity.exploration.labels import as_categories, is_measure, lookalikes
 from pcaparity.numerics.blocks import Floats
 from pcaparity.text import count
 
@@ -37,8 +37,8 @@ def batch_effect(fit: Any, labels: Any, *, adjust: Any = None) -> BatchEffect:
     """
     known = components_of(fit)
     several = [adjust[name] for name in adjust.columns] if hasattr(adjust, "columns") else [adjust]
-    covariates = [align(column, known.rows) for column in several if column is not None]
-    test = BatchTest(known, align(labels, known.rows), covariates)
+    covariates = [known.align(column) for column in several if column is not None]
+    test = BatchTest(known, known.align(labels), covariates)
     for block in known.blocks():
         test.add(known.standardised(block))
     return test.result()
@@ -81,11 +81,13 @@ class BatchTest:
     """Takes standardised scores a block at a time, in the order of the labels. Tests the first `rank` components."""
 
     def __init__(self, known: Components, groups: pd.Series, adjust: list[pd.Series], rank: int | None = None) -> None:
+        known.require_variation()
         self._known, self._tested = known, known.scored[:rank]
         self._name = "group" if groups.name is None else str(groups.name)
         labelled = np.logical_and.reduce([labels.notna().to_numpy() for labels in (groups, *adjust)])
         self._used = labelled & known.has_scores
         self._unlabelled = tuple(groups.index[~labelled & known.has_scores])
+        self._lookalikes = tuple(alike for labels in (groups, *adjust) for alike in lookalikes(labels))
         self._groups = as_categories(groups.where(self._used))
         self._require_a_test()
         self._covariates = [_Covariate.of(labels, self._used) for labels in adjust]
@@ -121,8 +123,6 @@ class BatchTest:
 
     def _require_a_test(self) -> None:
         groups, rows = len(self._groups.categories), int(self._used.sum())
-        if not len(self._tested):
-            raise InputError("Every component is null: the rows do not vary, so there is nothing to test.")
         if groups < 2:
             raise InputError(
                 f"{self._name!r} has {count(groups, 'value')} among the {count(rows, 'labelled row')}. "
@@ -158,6 +158,7 @@ class BatchTest:
             model=" + ".join([*(covariate.term for covariate in covariates), f"factor({self._name})"]),
             confounding=None if raw is None else self._confounding(anova.df),
             unlabelled=self._unlabelled,
+            lookalikes=self._lookalikes,
             unadjusted=raw,
         )
 

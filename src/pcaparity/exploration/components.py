@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from pcaparity.comparison.tolerance import most_components, null_components
 from pcaparity.errors import InputError
+from pcaparity.exploration.labels import align
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.stats.fit import Fit
 from pcaparity.stats.result import PCAResult
@@ -23,10 +24,14 @@ _BLOCK_CELLS = 500_000
 
 @dataclass(frozen=True)
 class Components:
-    """A result, with what it leaves out worked out from what it has. `streamed` yields scores that it does not hold."""
+    """A result, with what it leaves out worked out from what it has.
+
+    `streamed` yields scores that it does not hold. `indexed` says that a default index was the user's own.
+    """
 
     result: PCAResult
     streamed: Callable[[], Iterable[pd.DataFrame]] | None = None
+    indexed: bool = False
 
     @cached_property
     def sdev(self) -> Floats:
@@ -94,6 +99,10 @@ class Components:
         first, *rest = (block.index for block in self.blocks())
         return first.append(rest)
 
+    def align(self, labels: Any) -> pd.Series:
+        """The labels in the order of the rows."""
+        return align(labels, self.rows, indexed=self.indexed)
+
     def title(self, position: int) -> str:
         """'PC1 (62.0%)', or just 'PC1' when the total is not known."""
         return f"PC{position + 1}" + (f" ({percent(self.shares[position])})" if self.shares_are_of_all else "")
@@ -102,9 +111,13 @@ class Components:
         if self.result.scores is None:
             raise InputError(
                 "This result holds no scores in memory. Give a fit that keeps them, or the scores themselves, "
-                "as from fit.predict(rows)."
+                "as predict or transform returns them."
             )
         return self.result.scores
+
+    def require_variation(self) -> None:
+        if not len(self.scored):
+            raise InputError("The rows do not vary, so every component is null. Give two or more rows that differ.")
 
     def blocks(self) -> Iterator[pd.DataFrame]:
         """The scores, a block of rows at a time."""
@@ -160,14 +173,13 @@ def components_of(fit: Any) -> Components:
         return fit
     if isinstance(fit, np.ndarray | pd.Series | list) or hasattr(fit, "columns"):
         # Only what even an SVD would lose counts as null: scores carry no sign of the route that made them.
-        return Components(PCAResult(scores=fit if hasattr(fit, "dtype") else as_table(fit).frame(), route="svd"))
-    if isinstance(fit, PCAResult):
-        return Components(fit)
+        scores = PCAResult(scores=fit if hasattr(fit, "dtype") else as_table(fit).frame(), route="svd")
+        return Components(scores, indexed=isinstance(fit, pd.Series | pd.DataFrame))
     if not isinstance(fit, Fit):
         from pcaparity.readers.results import as_result
 
         return Components(as_result(fit))
     if fit.result.scores is None:
-        return Components(fit.result, fit.score_blocks)
+        return Components(fit.result, fit.score_blocks, indexed=True)
     # With na_action="exclude" the fit's scores have a row for every label, and the record's do not.
-    return Components(fit.result.replace(scores=fit.scores))
+    return Components(fit.result.replace(scores=fit.scores), indexed=fit.has_row_labels)

@@ -55,6 +55,7 @@ class BatchEffect:
     model: str
     confounding: Confounding | None
     unlabelled: tuple[Hashable, ...]
+    lookalikes: tuple[tuple[str, ...], ...]
     unadjusted: "BatchEffect | None"
 
     @property
@@ -86,7 +87,10 @@ class BatchEffect:
 
     @property
     def cautions(self) -> tuple[str, ...]:
-        cautions = []
+        cautions = [
+            f"{listing(alike)} were taken as different labels. If they are one, spell them the same."
+            for alike in self.lookalikes[:5]
+        ]
         if self.unlabelled:
             rows = count(len(self.unlabelled), "row")
             cautions.append(f"Left out of the test for want of a label: {rows} ({listing(self.unlabelled)}).")

@@ -13,7 +13,8 @@ from pcaparity.text import count, listing
 Coordinates = Literal["scores", "autoplot"]
 Pair = tuple[int | str, ...]
 
-ELLIPSE_LEVEL = 0.95
+MOST_NAMED = 10
+_ELLIPSE_LEVEL = 0.95
 _ARROW_REACH = 0.8  # of the points' reach, as in ggfortify
 
 
@@ -51,6 +52,13 @@ def arrows(known: Components, which: list[int], cloud: pd.DataFrame) -> pd.DataF
     return loadings * _ARROW_REACH * room[room > 0].min()
 
 
+def worth_naming(cloud: pd.DataFrame, outliers: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Of these rows, given worst first: the very worst, and then those that the eye picks out in this plane."""
+    worst, others = outliers[: MOST_NAMED // 3], outliers[MOST_NAMED // 3 :]
+    reach = (cloud.iloc[others] / cloud.abs().max()).pow(2).sum(axis=1).to_numpy()
+    return np.append(worst, others[np.argsort(-reach, kind="stable")])[:MOST_NAMED]
+
+
 def ellipse(cloud: NDArray[np.float64]) -> NDArray[np.float64] | None:
     """The outline that holds 95% of a normal cloud like this one, or None for fewer than four points.
 
@@ -59,7 +67,7 @@ def ellipse(cloud: NDArray[np.float64]) -> NDArray[np.float64] | None:
     df = len(cloud) - 1
     if df < 3:
         return None
-    radius = np.sqrt(df * ((1 - ELLIPSE_LEVEL) ** (-2 / df) - 1))
+    radius = np.sqrt(df * ((1 - _ELLIPSE_LEVEL) ** (-2 / df) - 1))
     centre = cloud.mean(axis=0)
     _, lengths, directions = np.linalg.svd(cloud - centre, full_matrices=False)
     angles = np.linspace(0, 2 * np.pi, 97)

@@ -1,8 +1,10 @@
 """Labels for the rows of a PCA: put in the rows' order, and read as categories or as a measure."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,14 +17,17 @@ from pcaparity.text import count, listing
 _MOST_CODES = 10
 
 
-def align(labels: Any, rows: pd.Index) -> pd.Series:
-    """One label for each row, missing where a row has none. By name if both sides have names, else by position."""
+def align(labels: Any, rows: pd.Index, *, indexed: bool) -> pd.Series:
+    """One label for each row, missing where a row has none. By name if both sides have names, else by position.
+
+    `indexed` is False for the rows of an array, whose numbers 0, 1, ... say nothing of where they came from.
+    """
     if isinstance(labels, str) or (np.ndim(labels) != 1 and not isinstance(labels, Mapping)):
         raise InputError("Labels must be one column, with a label for each row, such as table['batch'].")
     if not isinstance(labels, pd.Series | Mapping):
         return _by_position(pd.Series(labels, name=getattr(labels, "name", None)), rows)
     labels = pd.Series(labels)
-    if labels.index.equals(rows) or not _share_names(labels.index, rows):
+    if labels.index.equals(rows) or not _share_names(labels.index, rows, indexed):
         return _by_position(labels, rows)
     return take(labels, locate(rows, labels.index), rows)
 
@@ -75,15 +80,23 @@ def as_categories(labels: pd.Series) -> pd.Categorical:
     return categories
 
 
+def lookalikes(labels: pd.Series) -> list[tuple[str, ...]]:
+    """Sets of labels that differ only in case, width, spaces or a closing stop: often slips, but 'Aa' is not 'AA'."""
+    spellings = defaultdict(list)
+    for label in labels.dropna().unique() if labels.dtype.kind == "O" else ():
+        spellings["".join(normalize("NFKC", str(label)).casefold().split()).rstrip(".,;。")].append(str(label))
+    return [tuple(alike) for alike in spellings.values() if len(alike) > 1]
+
+
 def _natural(label: object) -> list[Any]:
     """So that 'plate2' comes before 'plate10'."""
     return [part.zfill(20) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", str(label)))]
 
 
-def _share_names(names: pd.Index, rows: pd.Index) -> bool:
+def _share_names(names: pd.Index, rows: pd.Index, indexed: bool) -> bool:
     """A default numbering is no name, unless the other side is drawn from it, as after a shuffle or a filter."""
-    if isinstance(rows, pd.RangeIndex) and rows.start == 0 and rows.step == 1:
-        return len(names) == len(rows) and names.dtype.kind in "iu" and bool(rows.isin(names).all())
+    if rows.equals(pd.RangeIndex(len(rows))):
+        return indexed and len(names) == len(rows) and names.dtype.kind in "iu" and bool(rows.isin(names).all())
     if names.equals(pd.RangeIndex(len(names))):
         return rows.dtype.kind in "iu" and bool(rows.isin(names).all())
     return True

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import norm
 
-from pcaparity.errors import InputError
 from pcaparity.exploration.batches import BatchTest
 from pcaparity.exploration.components import Components, components_of
 from pcaparity.exploration.effect import BatchEffect
@@ -74,8 +73,7 @@ def explore(
     known = components_of(fit)
     result, loadings = known.result, known.result.loadings
     assert loadings is not None
-    if not len(known.scored):
-        raise InputError("The rows do not vary, so there is no component. Give two or more rows that differ.")
+    known.require_variation()
     search = OutlierSearch(known, rank=rank)
     test = None if group is None else BatchTest(known, group, list(adjust), rank)
     sampler = Sampler(known)
@@ -100,7 +98,7 @@ def explore(
         dominant=dominant_variable(result),
         outliers=outliers,
         batch=test.result() if test else None,
-        sample=sampler.result(group, adjust),
+        sample=sampler.result(outliers.positions, [] if group is None else [group, *adjust]),
     )
 
 

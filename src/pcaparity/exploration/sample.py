@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pcaparity.exploration.components import Components
+from pcaparity.exploration.geometry import MOST_NAMED, Pair, positions, worth_naming
 from pcaparity.numerics.blocks import Floats
 
-MOST_NAMED = 10
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 100_000, 5_000, 5_000_000
 
 
@@ -18,8 +19,13 @@ class Sample:
     """All rows, or a random sample with the worst outliers added. `labels` are the group and then the covariates."""
 
     components: Components
-    outliers: pd.Index
+    outliers: NDArray[np.intp]
     labels: tuple[pd.Series, ...]
+
+    def named(self, pair: Pair | None) -> pd.Index:
+        """The outliers to name in the plane of these components."""
+        scores = self.components.require_scores()
+        return scores.index[worth_naming(scores.iloc[:, positions(pair, scores.shape[1])], self.outliers)]
 
 
 class Sampler:
@@ -42,10 +48,10 @@ class Sampler:
         self._worst = sorted(self._worst + found, key=lambda outlier: -outlier[0])[:MOST_NAMED]
         self._seen += len(block)
 
-    def result(self, group: "pd.Series | None", adjust: Sequence[pd.Series]) -> Sample:
+    def result(self, outliers: NDArray[np.intp], labels: Sequence[pd.Series]) -> Sample:
         worst = [position for _, position, _ in self._worst]
         scores = pd.concat([*(row for _, _, row in self._worst), *(block for block in self._blocks if len(block))])
-        positions, once = np.unique(np.append(worst, self._chosen).astype(np.intp), return_index=True)
-        named, scores = scores.index[: len(worst)], scores.iloc[once]
-        labels = () if group is None else tuple(c.iloc[positions].set_axis(scores.index) for c in (group, *adjust))
-        return Sample(Components(self._known.result.replace(scores=scores)), named, labels)
+        rows, once = np.unique(np.append(worst, self._chosen).astype(np.intp), return_index=True)
+        scores, places = scores.iloc[once], pd.Index(rows).get_indexer(outliers)
+        kept = tuple(column.iloc[rows].set_axis(scores.index) for column in labels)
+        return Sample(Components(self._known.result.replace(scores=scores)), places[places >= 0], kept)

@@ -1,6 +1,7 @@
 """Naming points so that the names cover neither one another nor the edge of the plot."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 from pcaparity.plot.style import GREY, write
 
 _DISTANCES = (5, 13, 24, 38, 54)  # in points; past the first, a line leads to the name
-_TURNS = np.radians([0, 35, -35, 70, -70, 110, -110, 145, -145, 180])
+_TURNS = (0, 35, -35, 70, -70, 110, -110, 145, -145, 180)  # in degrees from straight outwards
+_PLACES = sorted(product(_DISTANCES, _TURNS), key=lambda place: place[0] + abs(place[1]) / 4)
 
 
 def name_points(ax: Axes, names: Sequence[tuple[object, NDArray[np.float64], str]]) -> None:
@@ -27,9 +29,8 @@ def name_points(ax: Axes, names: Sequence[tuple[object, NDArray[np.float64], str
         probe.remove()
         outwards = anchor - ax.transData.transform((0, 0))
         places = [
-            (distance, _box(anchor, np.arctan2(*outwards[::-1]) + turn, distance * pixels, size))
-            for distance in _DISTANCES
-            for turn in _TURNS
+            (distance, _box(anchor, np.arctan2(*outwards[::-1]) + np.radians(turn), distance * pixels, size))
+            for distance, turn in _PLACES
         ]
         distance, box = min(places, key=lambda place: _clashes(place[1], taken, ax.bbox))
         taken.append(box.padded(pixels))

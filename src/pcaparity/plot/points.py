@@ -12,9 +12,7 @@ from pcaparity.errors import InputError
 from pcaparity.exploration import geometry
 from pcaparity.exploration.components import Components, components_of
 from pcaparity.exploration.geometry import Coordinates, Pair
-from pcaparity.exploration.labels import align
 from pcaparity.exploration.outliers import outliers as find_outliers
-from pcaparity.exploration.sample import MOST_NAMED
 from pcaparity.plot.cloud import draw_cloud, frame_cloud
 from pcaparity.plot.names import name_points
 from pcaparity.plot.style import BLUE, INK, SKY, axes
@@ -51,7 +49,7 @@ def scores(
     ellipses
         Outline 95% of each colour's category.
     outliers
-        Name the ten worst rows that `pcaparity.outliers` finds; or the names of the rows to point out.
+        Name up to ten of the rows that `pcaparity.outliers` finds; or the names of the rows to point out.
     coordinates
         "autoplot" gives ggfortify's: the scores divided by sdev × √n.
     """
@@ -108,7 +106,7 @@ def _draw(
 ) -> Axes:
     xy = _in_a_plane(cloud)
     drawn = np.isfinite(xy).all(axis=1)
-    color, marker = (None if labels is None else align(labels, cloud.index)[drawn] for labels in (color, marker))
+    color, marker = (None if labels is None else known.align(labels)[drawn] for labels in (color, marker))
     ax = axes(ax)
     draw_cloud(ax, xy[drawn], color, marker, ellipses=ellipses and len(which) == 2, plain=plain)
     frame_cloud(ax, xy[drawn])
@@ -127,7 +125,7 @@ def _in_a_plane(table: pd.DataFrame) -> NDArray[np.float64]:
 
 def _named_rows(known: Components, cloud: pd.DataFrame, wanted: bool | Iterable[Hashable]) -> pd.DataFrame:
     if isinstance(wanted, bool):
-        return cloud.iloc[find_outliers(known).positions[:MOST_NAMED] if wanted else []]
+        return cloud.iloc[geometry.worth_naming(cloud, find_outliers(known).positions) if wanted else []]
     names = [wanted] if isinstance(wanted, str) else list(wanted)
     if unknown := [name for name in names if name not in cloud.index]:
         raise InputError(f"outliers= names {listing(unknown)}, but the scores have no such row. Give row names.")

@@ -10,7 +10,7 @@ from pcaparity.exploration.components import components_of, percent
 from pcaparity.plot.style import BLUE, FAINT, INK, ORANGE, axes, legend
 from pcaparity.stats.options import whole_number
 
-_MOST_BARS_WITH_FIGURES = 12
+_MOST_BARS_WITH_FIGURES = 8
 
 
 def scree(fit: Any, *, components: int = 20, ax: Axes | None = None) -> Axes:

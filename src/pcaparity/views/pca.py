@@ -1,5 +1,6 @@
 """What `pcaparity pca` shows."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -23,6 +24,7 @@ def pca_document(overview: Overview, *, name: str, statement: Sequence[str], rec
     """`statement` says what was read and written; `record` is the provenance as the JSON has it."""
     blocks = [
         *_dominance(overview),
+        *(Paragraph(caution, "warning") for caution in (overview.batch.cautions if overview.batch else ())),
         *_pictures(overview),
         *map(Paragraph, statement),
         Code(str(overview.summary)),
@@ -75,16 +77,15 @@ def _pictures(overview: Overview) -> Iterator[Block]:
     group, *adjust = sample.labels or [None]
     marker = next((labels for labels in adjust if not is_measure(labels)), None)
     color = None if group is None else group.astype("category")
-    cloud = partial(_draw, "scores", sample.components, color=color, marker=marker, outliers=sample.outliers)
+    cloud = partial(_draw, "scores", sample.components, color=color, marker=marker)
     notes = "." if batch is None else f", by {batch.group!r}. An ellipse holds about 95% of a group."
-    notes += " Rings mark outliers, which may stand out on other components." * bool(len(sample.outliers))
+    notes += " Rings mark up to ten outliers; some stand out only on other components." * bool(len(sample.outliers))
     if (shown := sample.components.n_rows) < known.n_rows:
         notes += f" A random {shown:,} of the {known.n_rows:,} rows are drawn."
-    yield Picture(cloud(), f"The rows on the leading components{notes}")
+    yield Picture(cloud(outliers=sample.named(None)), f"The rows on the leading components{notes}")
     if batch and (pair := batch.most_tied) and pair != ("PC1", "PC2"):
-        yield Picture(
-            cloud(components=pair), f"{pair[0]} and {pair[1]}, the two components most tied to {batch.group!r}."
-        )
+        caption = f"{pair[0]} and {pair[1]}, the two components most tied to {batch.group!r}."
+        yield Picture(cloud(components=pair, outliers=sample.named(pair)), caption)
     yield Picture(_draw("scree", known), "How the variance divides among the components.")
     yield Picture(_draw("biplot", sample.components), "The variables as arrows: each points to where it is high.")
 
@@ -125,7 +126,7 @@ def _batches(effect: BatchEffect) -> Iterator[Block]:
         yield Paragraph(f"{one.headline}.")
         if one.df[0]:
             yield from _batch_table(one)
-    yield from (Paragraph(note, "warning" if note in effect.cautions else "neutral") for note in effect.notes)
+    yield from (Paragraph(note) for note in effect.notes if note not in effect.cautions)
 
 
 def _batch_table(effect: BatchEffect) -> Iterator[Block]:
@@ -153,7 +154,8 @@ def _outliers(outliers: Outliers) -> Iterator[Block]:
         "Hotelling's T² is a row's distance within those components; the Q residual is its distance from them."
     )
     yield Paragraph(
-        f"The limits allow for the number of rows: about {outliers.alpha:.0%} of normal tables have an outlier."
+        "The limits allow for the number of rows: "
+        f"chance gives an outlier in about {outliers.alpha:.0%} of tables or fewer."
     )
     table = outliers.table
     if len(table):
@@ -167,7 +169,7 @@ def _outliers(outliers: Outliers) -> Iterator[Block]:
 
 
 def _statistic(value: float, limit: float) -> Paragraph:
-    return Paragraph("–" if value != value else f"{value:.4g}", "warning" if value > limit else "neutral")
+    return Paragraph("–" if math.isnan(value) else f"{value:.4g}", "warning" if value > limit else "neutral")
 
 
 def _provenance(record: Mapping[str, Any]) -> dict[str, str]:
