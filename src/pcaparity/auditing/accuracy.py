@@ -24,15 +24,21 @@ _LEAST_CAPTURED = 0.7  # of a component's sdev, by a solver that is still worth 
 
 def suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
     """Each inaccuracy that has evidence, with the side and the reference on which to prove it."""
+    falling = np.arange(side.width)
+    if side.spectrum is not None and all(numbers.width == side.width for numbers in side.numbers.values()):
+        falling = np.argsort(-side.spectrum.values[0], kind="stable")
+    for accuracy, allowed, inexact in _suspects(side.reordered(falling), reference):
+        yield accuracy, allowed.reordered(np.argsort(falling)), inexact
+
+
+def _suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
     yield from _rounded_float32(side, reference)
     if not side.vectors:
-        yield from _round_off(side, reference, None)
+        yield from _round_off(side, reference, None, 0.0)
     for vectors, blur in _unit_loadings(side, reference):
         if _is_orthogonal(vectors, blur):
-            # What is recomputed from these vectors inherits their blur.
-            widened = _widened(side, 2 * blur * reference.sdev[0] / reference.sdev[: vectors.shape[1]].clip(1e-300))
-            yield from _round_off(widened, reference, vectors)
-            yield from _approximate(widened, reference, vectors, blur)
+            yield from _round_off(side, reference, vectors, blur)
+            yield from _approximate(side, reference, vectors, blur)
 
 
 def _rounded_float32(side: Side, reference: Reference) -> Iterator[Suspect]:
@@ -85,33 +91,46 @@ def _widened(side: Side, share: Floats) -> Side:
     return side.with_numbers(**changes)
 
 
-def _round_off(side: Side, reference: Reference, vectors: Floats | None) -> Iterator[Suspect]:
+def _blurred(side: Side, reference: Reference, blur: float) -> Side:
+    """What is recomputed from rounded vectors inherits their blur."""
+    return _widened(side, 2 * blur * reference.sdev[0] / reference.values(side.width).clip(1e-300))
+
+
+def _round_off(side: Side, reference: Reference, vectors: Floats | None, blur: float) -> Iterator[Suspect]:
     """The exact answer for a covariance matrix that is off by no more than forming it can put it off."""
-    if side.route == "svd":
-        return
     unit, n = reference.sdev[0], reference.n
-    variances = (reference.values(side.width) / unit) ** 2
-    errors = []
-    if vectors is not None:
-        coordinates = reference.loadings.T @ vectors
-        image = reference.loadings @ (variances[: len(coordinates), None] * coordinates)
-        errors.append(float(column_norms(image - variances[: vectors.shape[1]] * vectors).max()))
-        reference = replace(reference, loadings=vectors, scores=reference.scores @ coordinates)
-    # Forming the covariances squares the condition number. Subtracting the means afterwards cancels digits too.
+    # In units of the first variance. Forming the covariances squares the condition number; subtracting the means
+    # only afterwards cancels digits too, and then far less error than that must cause is evidence against it.
     squaring = side.epsilon * (50 + 4 * sqrt(n))
-    cancelling = side.epsilon * (reference.offset / unit) ** 2 * (8 + sqrt(n) / 4)
-    noise = squaring + cancelling
+    cancelling = side.epsilon * (reference.offset / unit) ** 2 * (16 + sqrt(n) / 2)
+    vector_errors = []
+    if vectors is not None:
+        variances, coordinates = (reference.sdev / unit) ** 2, reference.loadings.T @ vectors
+        image = reference.loadings @ (variances[:, None] * coordinates)
+        error = float(column_norms(image - variances[: vectors.shape[1]] * vectors).max())
+        vector_errors = [error] if error > 4 * blur * sqrt(len(vectors)) or blur < 1e-10 else []
+    for leading, value_errors in _own_values(side, reference) if side.route != "svd" else ():
+        errors = np.array(vector_errors + value_errors)
+        if (errors <= squaring).all() or ((errors <= squaring + cancelling) & (errors >= 1e-4 * cancelling)).all():
+            inexact = replace(reference, leading=leading)
+            if vectors is not None:
+                inexact = replace(inexact, loadings=vectors, scores=reference.scores @ coordinates)
+            allowed = _with_noise(
+                _blurred(side, reference, blur), squaring, (squaring + cancelling) * (unit / reference.total) ** 2
+            )
+            yield "float32" if side.precision == "float32" else "round-off", allowed, inexact
+
+
+def _with_noise(side: Side, of_scores: float, of_each_share: float) -> Side:
+    """A product with the data errs alike in every column, and each variance's error is in the total."""
+    changes = {}
+    if (scores := side.numbers.get("scores")) is not None:
+        changes["scores"] = Numbers(scores.values, scores.bounds + of_scores * np.abs(scores.values).max())
     if (shares := side.numbers.get("proportions")) is not None:
-        more = noise * len(variances) * (unit / reference.total) ** 2
-        side = side.with_numbers(proportions=Numbers(shares.values, shares.bounds + more))
-    if (scores := side.numbers.get("scores")) is not None:  # a product with the data errs alike in every column
-        side = side.with_numbers(scores=Numbers(scores.values, scores.bounds + squaring * np.abs(scores.values).max()))
-    for leading, error in _own_values(side, reference):
-        found = np.array(errors + error)
-        # Far less error than the cancelling must cause would be evidence against it.
-        plausible = (found <= squaring) | ((found <= 2 * noise) & (found >= cancelling * 1e-4))
-        if plausible.all() and (found.max(initial=0) <= squaring or found.min() >= cancelling * 1e-4):
-            yield "float32" if side.precision == "float32" else "round-off", side, replace(reference, leading=leading)
+        changes["proportions"] = Numbers(
+            shares.values, shares.bounds + of_each_share * (side.length("loadings") or shares.width)
+        )
+    return side.with_numbers(**changes)
 
 
 def _own_values(side: Side, reference: Reference) -> Iterator[tuple[Floats | None, list[float]]]:
@@ -152,4 +171,8 @@ def _approximate(side: Side, reference: Reference, vectors: Floats, blur: float)
         for mixture in (coordinates, coordinates * (own / sdev) ** 2)[: 1 if power == 1 else 2]:
             scores = reference.scores[:, :rank] @ mixture
             loadings = reference.loadings[:, :rank] @ coordinates
-            yield "approximate-solver", side, replace(reference, loadings=loadings, scores=scores, leading=leading)
+            yield (
+                "approximate-solver",
+                _blurred(side, reference, blur),
+                replace(reference, loadings=loadings, scores=scores, leading=leading),
+            )

@@ -187,7 +187,7 @@ def _wrong_cells(fit: Fit) -> list[tuple[float, Cell]]:
 
 def inaccuracies(side: Named) -> Iterator[Cause]:
     fit = side.fit
-    found = {fit.accuracy} if fit.accuracy and is_noticeable(fit) else set()
+    found: set[str] = {fit.accuracy} if fit.accuracy and is_noticeable(fit) else set()
     if fit.proof.side.precision == "float32" or fit.recipe.preparation.single_precision:
         found.add("float32")
     for accuracy in sorted(found):

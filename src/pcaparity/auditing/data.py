@@ -12,7 +12,7 @@ from pcaparity.auditing.matrix import EXTRA, Matrix
 from pcaparity.auditing.recipe import Extra, Preparation
 from pcaparity.comparison.tolerance import Positions
 from pcaparity.errors import InputError
-from pcaparity.numerics.blocks import Floats, column_norms
+from pcaparity.numerics.blocks import Floats
 from pcaparity.stats.table import as_table
 from pcaparity.text import count, listing
 
@@ -206,18 +206,14 @@ def _with_extra(matrix: Matrix, sheet: Sheet, preparation: Preparation, extra: E
 
 def _standardized(matrix: Matrix, preparation: Preparation, ddof: int) -> Matrix | None:
     if preparation.scaled_before_transposing:
-        centred = matrix.values.T - matrix.values.mean(axis=1)
-        return replace(matrix, values=_over_sd(centred, column_norms(centred), len(centred) - ddof).T)
+        upright = Matrix(matrix.values.T, matrix.columns, matrix.rows)
+        return replace(matrix, values=upright.standardized(len(matrix.columns) - ddof).T)
     n, clip = len(matrix.rows), preparation.clip
     if clip is None:
         present = n if matrix.filled is None else n - matrix.filled.sum(axis=0)
-        return replace(matrix, values=_over_sd(matrix.centred, matrix.spread, present - ddof))
+        return replace(matrix, values=matrix.standardized(present - ddof))
     below, above = (np.sqrt((n - ddof) / (n - 1)) * reach > clip.cap for reach in matrix.reach)
     if not (above or below) or not (clip.both_sides or (above and below)):
         return None
-    values = _over_sd(matrix.centred, matrix.spread, n - ddof)
+    values = matrix.standardized(n - ddof)
     return replace(matrix, values=values.clip(-clip.cap if clip.both_sides else None, clip.cap, out=values))
-
-
-def _over_sd(centred: Floats, spread: Floats, divisor: Any) -> Floats:
-    return np.asarray(centred * (np.sqrt(divisor) / np.where(spread > 0, spread, 1.0)))

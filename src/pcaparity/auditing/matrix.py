@@ -1,15 +1,18 @@
 """A prepared matrix, with the column statistics that centre and scale it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pcaparity.auditing.recipe import POWERS, Scaling
 from pcaparity.comparison.tolerance import Positions
-from pcaparity.numerics.blocks import Floats, column_norms
+from pcaparity.numerics.blocks import Floats, column_norms, slices
 
+BLOCK_CELLS = 100_000
 EXTRA = -1  # the position of a column that the data does not have
 
 
@@ -27,29 +30,24 @@ class Matrix:
         return Matrix(self.values.take(kept, axis=1), self.rows, self.columns[kept], filled)
 
     @cached_property
-    def _centring(self) -> tuple[Floats, Floats]:
-        # From the first row, so that a constant column becomes exactly zero and large means lose no digits.
-        centred = self.values - self.values[0]
-        drift = np.ones(len(centred)) @ centred / len(centred)
-        centred -= drift
-        return self.values[0] + drift, centred
-
-    @property
     def mean(self) -> Floats:
-        return self._centring[0]
-
-    @property
-    def centred(self) -> Floats:
-        return self._centring[1]
+        # From the first row, so that a constant column's is exact and a large one loses no digits.
+        sums = sum(np.ones(len(block)) @ block for block in self._less(self.values[0]))
+        return np.asarray(self.values[0] + sums / len(self.values))
 
     @cached_property
     def spread(self) -> Floats:
         """The length of each centred column."""
-        return column_norms(self.centred)
+        return column_norms(np.array([column_norms(block) for block in self._less(self.mean)]))
 
     @cached_property
     def scatter(self) -> Floats:
-        return self.centred.T @ self.centred
+        return np.asarray(sum(block.T @ block for block in self._less(self.mean)))
+
+    def _less(self, shift: Floats) -> Iterator[Floats]:
+        """In blocks that stay in the cache: a copy of a large table costs more than the arithmetic."""
+        n, p = self.values.shape
+        return (self.values[rows] - shift for rows in slices(range(n), max(16, BLOCK_CELLS // p)))
 
     @cached_property
     def limits(self) -> tuple[Floats, Floats]:
@@ -68,6 +66,12 @@ class Matrix:
         """How many sd the furthest values lie below and above their column's mean."""
         sd = self.scale(Scaling(scale="sd"))
         return float(((self.mean - self.limits[0]) / sd).max()), float(((self.limits[1] - self.mean) / sd).max())
+
+    def standardized(self, divisor: Any) -> Floats:
+        """Centred, and divided by the sd with this divisor."""
+        values = self.values - self.mean
+        values *= np.sqrt(divisor) / np.where(self.spread > 0, self.spread, 1.0)
+        return values
 
     def center(self, scaling: Scaling) -> Floats:
         match scaling.center:

@@ -125,8 +125,10 @@ def nearest(side: Side, reference: Reference, recipe: Recipe) -> Reading:
 def _arrangements(side: Side, reference: Reference) -> Iterator[tuple[Side, Positions, Varimax | None]]:
     falling = np.arange(side.width)
     yield side, falling, None
-    for places in {order.tobytes(): order for order in _orders(side, reference)}.values():
-        if (places != falling).any():
+    seen = {falling.tobytes()}
+    for places in _orders(side, reference):
+        if places.tobytes() not in seen:
+            seen.add(places.tobytes())
             yield side, places, None
     for turned_back, varimax in unrotated(side, reference):
         yield turned_back, falling, varimax
@@ -141,10 +143,13 @@ def _orders(side: Side, reference: Reference) -> Iterator[Positions]:
     for quantity, vectors in list(side.vectors.items())[:1]:
         basis = reference.vectors(quantity)
         if vectors.width == side.width <= basis.shape[1] and np.isfinite(vectors.sizes).all():
-            from scipy.optimize import linear_sum_assignment
-
-            cosines = np.abs(vectors.values.T @ basis) / vectors.sizes[:, None] / reference.sizes(quantity, 0)
-            yield linear_sum_assignment(np.nan_to_num(cosines, posinf=0), maximize=True)[1]
+            cosines = np.nan_to_num(np.abs(vectors.values.T @ basis) / reference.sizes(quantity, 0), posinf=0)
+            cosines[:, reference.rank :] = 0  # null components point anywhere
+            places = np.zeros(side.width, np.intp)
+            for column in np.argsort(-cosines.max(axis=1) / vectors.sizes):
+                places[column] = cosines[column].argmax()
+                cosines[:, places[column]] = -1
+            yield places
 
 
 def _readings(side: Side, reference: Reference, places: Positions, recipe: Recipe) -> list[Reading]:

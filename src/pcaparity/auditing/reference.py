@@ -125,4 +125,4 @@ def _pairwise(matrix: Matrix, scaling: Scaling) -> Reference | None:
     values, vectors = descending_eigen(moments)
     scale = matrix.spread / np.sqrt((~matrix.filled).sum(axis=0) - 1) if scaled else np.ones(len(values))
     sdev = np.copysign(np.sqrt(np.abs(values)), values)
-    return Reference(sdev, vectors, matrix.centred / scale @ vectors, matrix.mean, scale, "eigen")
+    return Reference(sdev, vectors, (matrix.values - matrix.mean) / scale @ vectors, matrix.mean, scale, "eigen")

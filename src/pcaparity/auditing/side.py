@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pcaparity.auditing.forms import FORMS
+from pcaparity.comparison.tolerance import Positions
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.stats.result import PCAResult, Precision, Route
 
@@ -68,6 +69,11 @@ class Side:
 
     def with_numbers(self, **changes: Numbers) -> "Side":
         return replace(self, numbers=self.numbers | changes)
+
+    def reordered(self, order: Positions) -> "Side":
+        if (order == np.arange(len(order))).all():
+            return self
+        return self.with_numbers(**{quantity: told.take(np.s_[:, order]) for quantity, told in self.numbers.items()})
 
     @property
     def epsilon(self) -> float:

@@ -116,7 +116,7 @@ def _read_tops(layout: Layout, data: Data) -> Iterator[int]:
     for pseudocount in (None, 1.0, 0.0):
         matrix = data.matrix(Preparation(transposed=layout.transposed, pseudocount=pseudocount))
         if matrix is not None and matrix.spread.any() and layout.has_rows(matrix.rows):
-            yield from clues.top_count(matrix.centred, matrix.spread, scores.values[:, 0])
+            yield from clues.top_count(matrix.values - matrix.mean, matrix.spread, scores.values[:, 0])
 
 
 def _all_subsets(length: int, size: int) -> Iterable[tuple[int, ...]]:

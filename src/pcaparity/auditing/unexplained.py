@@ -23,10 +23,10 @@ def _ruled_out(name: str, search: Search) -> Iterator[str]:
     if not recipes:
         yield "None even gives tables of its size, and its labels do not say which rows or columns it used."
         return
-    preparations = {recipe.preparation for recipe in recipes}
+    preparations = {preparation for preparation, _ in recipes}
     tried = {
-        "centred or not": len({recipe.center for recipe in recipes}) > 1,
-        "scaled in several ways": len({recipe.scale for recipe in recipes}) > 2,
+        "centred or not": len({scaling.center for _, scaling in recipes}) > 1,
+        "scaled in several ways": len({scaling.scale for _, scaling in recipes}) > 2,
         "logged": any(p.pseudocount is not None for p in preparations),
         "clipped": any(p.clip for p in preparations),
         "transposed": any(p.transposed for p in preparations),
@@ -36,7 +36,7 @@ def _ruled_out(name: str, search: Search) -> Iterator[str]:
     }
     ways = listing((way for way, done in tried.items() if done), quote=False, most=len(tried))
     yield f"Ruled out: {count(len(recipes), 'preparation')} of the data ({ways}), in every convention and order."
-    if not search.exhausted and not search.thorough:
+    if search.out_of_time and not search.thorough:
         yield "Rarer combinations were left untried, for time: --thorough, or thorough=True, tries many more."
     elif search.bits < _FEW_BITS:
         yield f"{name} has too few digits to tell a rarer recipe from a coincidence: save it with more."
