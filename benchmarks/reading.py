@@ -8,7 +8,6 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import timeit
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -17,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
+from timing import best_time, print_header, print_machine, print_row
 
 import pcaparity as pp
 from pcaparity.readers.writer import write_table
@@ -54,15 +54,14 @@ def save(path: Path, rows: int, variables: int) -> None:
 
 def speed(folder: Path) -> None:
     exact = partial(pd.read_csv, index_col=0, float_precision="round_trip")
-    print(f"{'shape':>14} {'CSV size':>9} {'read_table':>11} {'pandas, exact':>14} {'Parquet':>8}")
+    print_header("Shape", "CSV size", "read_table", "pandas, exact floats", "read_table, Parquet")
     for shape in [(50, 4), (200_000, 50), (20_000, 200), (200, 20_000)]:
         text, binary = folder / "t.csv", folder / "t.parquet"
         save(text, *shape)
         save(binary, *shape)
         calls = [partial(pp.read_table, text), partial(exact, text), partial(pp.read_table, binary)]
-        ours, theirs, columnar = (min(timeit.repeat(call, number=1, repeat=3)) for call in calls)
-        size = byte_size(text.stat().st_size)
-        print(f"{shape[0]:>7} × {shape[1]:<5}{size:>9} {ours:>9.3f} s {theirs:>12.3f} s {columnar:>6.3f} s")
+        times = [f"{best_time(call, repeats=3):.3f} s" for call in calls]
+        print_row("{:,} × {:,}".format(*shape), byte_size(text.stat().st_size), *times)
 
 
 def memory(path: Path, rows: int) -> None:
@@ -82,6 +81,7 @@ if __name__ == "__main__":
     parser.add_argument("--rows", type=int, default=500_000)
     parser.add_argument("--format", choices=["csv", "parquet"], default="csv")
     arguments = parser.parse_args()
+    print_machine()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.what == "speed":
             speed(Path(scratch))

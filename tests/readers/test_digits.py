@@ -67,6 +67,15 @@ def test_float32_is_known_by_its_digits(form, scores, tmp_path):
     np.testing.assert_array_equal(result.scores, scores.astype("float32"))
 
 
+def test_a_few_cells_can_show_float32(scores, tmp_path):
+    scores[:5].astype("float32").to_csv(tmp_path / "scores.csv")
+    assert as_result(tmp_path / "scores.csv").precision == "float32"
+
+
+def test_round_numbers_are_not_float32(saved):
+    assert as_result(saved("4\n1\n0.25\n0.0625\n0.00390625\n", "variances.csv")).precision == "float64"
+
+
 def test_eight_digits_are_not_float32(scores, tmp_path):
     scores.to_csv(tmp_path / "scores.csv", float_format="%.8g")
     assert as_result(tmp_path / "scores.csv").precision == "float64"

@@ -109,6 +109,21 @@ def test_our_own_out_folder(cli, data, fit, tmp_path):
     assert list(as_result(tmp_path / "out").scores.index) == list(data.index)
 
 
+def test_a_workbook_is_a_folder_of_sheets(data, fit, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        for name, table in {"Data": data, "PCA scores": fit.x, "Loadings": fit.rotation.round(4)}.items():
+            table.to_excel(book, sheet_name=name)
+    result = as_result(tmp_path / "a.xlsx")
+    assert_allclose(result.scores, fit.x, rtol=1e-15)
+    assert_allclose(result.rounding["loadings"], 5e-5)
+
+
+def test_eigh_on_wide_data_has_more_components_than_rows(data):
+    wide = data.T.to_numpy()
+    vectors = np.linalg.eigh(np.cov(wide.T))[1]
+    assert as_result({"scores": wide @ vectors, "loadings": vectors}).scores.shape == (4, 30)
+
+
 def test_npz(fit, tmp_path):
     components = fit.rotation.to_numpy().T.astype("float32")
     np.savez(tmp_path / "a.npz", components_=components, explained_variance_=fit.variances, seed=1)

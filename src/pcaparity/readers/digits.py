@@ -52,18 +52,18 @@ class Digits:
         if self.padded:
             bare = (self.decimals == 0) & ~self.scientific
             own = np.where(self.significant > _FULL_DIGITS + 1, 0.0, self.as_printed())
-            return np.where(bare, self._by_format(self.informative), own)
+            return np.where(bare, self.by_format(self.informative), own)
         if self.most > _FULL_DIGITS or self._is_exact():
             return np.zeros(self.values.shape)
         # Excel gives small numbers a notation and a length of their own.
         apart = self.scientific & (self.significant[self.scientific].max(initial=0) > 3)
-        return np.where(apart, self._by_format(apart), self._by_format(~apart))
+        return np.where(apart, self.by_format(apart), self.by_format(~apart))
 
     def extended_to(self, values: Floats) -> Floats:
         """The rounding of a large table, of which these are some rows."""
-        return np.zeros(values.shape) if self.most > _FULL_DIGITS else self._by_format(self.informative, values)
+        return np.zeros(values.shape) if self.most > _FULL_DIGITS else self.by_format(self.informative, values)
 
-    def _by_format(self, cells: NDArray[np.bool_], values: Floats | None = None) -> Floats:
+    def by_format(self, cells: NDArray[np.bool_], values: Floats | None = None) -> Floats:
         """The longest cells show the format: fixed decimals, or significant digits.
 
         Whichever it is, reading the table as the other never gives a cell a wider bound, so the wider one is right.
@@ -95,14 +95,19 @@ def significant_rounding(values: Floats, digits: int) -> Floats:
 
 def single_precision(values: Floats, sample: Floats) -> Floats | None:
     """The float32 numbers that these are, exactly or as their shortest text; None unless chance is ruled out."""
-    lengths = Digits.of_values(sample).significant
+    digits = Digits.of_values(sample)
     with np.errstate(over="ignore"):
         single = sample.astype(np.float32)
-        exact = np.array_equal(single, sample, equal_nan=True) and (lengths > 11).any()
-        shortest = (lengths > 7).sum() >= 10 and np.array_equal(
-            single.astype(str).astype(float), sample, equal_nan=True
-        )
-        return values.astype(np.float32).astype(float) if exact or shortest else None
+    shortest = digits.most <= 9 and np.array_equal(single.astype(str).astype(float), sample, equal_nan=True)
+    if not (shortest or np.array_equal(single, sample, equal_nan=True)):
+        return None
+    cells = digits.informative
+    if not cells.any() or np.median(digits.significant[cells]) < 7:  # 4, 1 and 0.25 fit any precision
+        return None
+    # The odds that decimals of this format would all be float32 numbers: how much finer the one grid is than the other.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        odds = np.log10(2 * digits.by_format(cells)[cells] / np.spacing(np.abs(single[cells]))).sum()
+    return values.astype(np.float32).astype(float) if odds < -3 else None
 
 
 def sample_of(values: Floats) -> Floats:

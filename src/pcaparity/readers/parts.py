@@ -101,9 +101,10 @@ def assemble(parts: Mapping[str, Part], **known: Any) -> PCAResult:
             both = f"{given['loadings'].origin} and {given['components'].origin}"
             raise InputError(f"{both} both hold loadings. Keep one of them.")
         given["loadings"] = given.pop("components").turned()
-    given = {
-        name: _vector(part, name) if name in VECTORS else _by_component(_upright(part)) for name, part in given.items()
-    }
+    width = None
+    for name in sorted(given, key=QUANTITIES.index):  # loadings before scores
+        given[name] = _vector(given[name], name) if name in VECTORS else _by_component(_upright(given[name], width))
+        width = given[name].table.shape[1] if name == "loadings" else None
     if any(part.single for part in given.values()):
         known.setdefault("precision", "float32")
     known.setdefault("rounding", {name: part.rounding for name, part in given.items()})
@@ -145,8 +146,11 @@ def _vector(part: Part, name: str) -> Part:
     )
 
 
-def _upright(part: Part) -> Part:
-    """With components in columns. Labels decide, then the shape, since components are the fewer; then the numbers."""
+def _upright(part: Part, components: int | None = None) -> Part:
+    """With components in columns. Labels decide, then the shape, then the numbers.
+
+    Components are the fewer, unless the loadings have just so many: `eigh` on wide data gives more than there are rows.
+    """
     rows, columns = part.table.index, part.table.columns
     down, across = _names_components(rows), _names_components(columns)
     if across and not down:
@@ -154,7 +158,7 @@ def _upright(part: Part) -> Part:
     if down and not across and len(rows) == len(columns):
         return part.turned()
     if len(rows) != len(columns):
-        return part.turned() if len(rows) < len(columns) else part
+        return part.turned() if len(rows) < len(columns) != components else part
     if _only_counts(rows) != _only_counts(columns):
         return part.turned() if _only_counts(rows) else part
     # Scores, and loadings that were scaled by component, are orthogonal one way only.

@@ -2,19 +2,20 @@
 
 import inspect
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pcaparity.errors import InputError, PcaparityError, TooLargeError
+from pcaparity.errors import InputError, TooLargeError
 from pcaparity.readers import limits, rfiles
 from pcaparity.readers.console import Printout, is_printout, read_printout
 from pcaparity.readers.delimited import open_text
-from pcaparity.readers.formats import LOADED_WHOLE, PARQUET
+from pcaparity.readers.formats import LOADED_WHOLE, PARQUET, WORKBOOKS
 from pcaparity.readers.options import TableOptions
 from pcaparity.readers.parts import (
     QUANTITIES,
@@ -29,6 +30,7 @@ from pcaparity.readers.parts import (
 from pcaparity.readers.python_fits import adapt_python_fit
 from pcaparity.readers.r_fits import adapt_r_fit
 from pcaparity.readers.result_tables import part_of_numbers, read_arrays, read_part
+from pcaparity.readers.workbook import sheet_names
 from pcaparity.stats.result import PCAResult
 from pcaparity.text import byte_size, listing
 
@@ -38,8 +40,7 @@ TOOLS = (
     *("sklearn.PCA", "sklearn.IncrementalPCA", "sklearn.TruncatedSVD", "statsmodels.PCA", "prince.PCA", "scanpy.pca"),
 )
 _SETTINGS = frozenset(inspect.signature(PCAResult).parameters).difference(QUANTITIES, ["rotation"])
-_BINARY = (*LOADED_WHOLE, *PARQUET)
-_TABLES = (*_BINARY, ".csv", ".tsv", ".tab", ".txt", ".dat")
+_TABLES = (*LOADED_WHOLE, *PARQUET, ".csv", ".tsv", ".tab", ".txt", ".dat")
 
 
 def as_result(value: Any, options: TableOptions | None = None) -> PCAResult:
@@ -55,7 +56,8 @@ def as_result(value: Any, options: TableOptions | None = None) -> PCAResult:
         return _from_path(Path(value).expanduser(), (options or TableOptions()).for_other_file())
     if adapted := adapt_python_fit(value):
         tool, keywords = adapted
-        return PCAResult(**keywords | {"source": " from ".join(filter(None, [tool, keywords.get("source")]))})
+        keywords["source"] = _source(tool, keywords["source"]) if keywords.get("source") else tool
+        return PCAResult(**keywords)
     if isinstance(value, Mapping):
         return _from_mapping(value, "The mapping")
     if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):
@@ -75,7 +77,10 @@ def tool_of(result: PCAResult) -> str | None:
 
 
 def _source(tool: str | None, place: object) -> str:
-    return f"{tool} from {place}" if tool else f"./{place}" if str(place) in TOOLS else str(place)
+    """A folder called prcomp proves nothing about what made its tables, so it is written ./prcomp."""
+    if tool:
+        return f"{tool} from {place}"
+    return f"./{place}" if str(place).partition(" from ")[0] in TOOLS else str(place)
 
 
 @contextmanager
@@ -99,6 +104,8 @@ def _from_path(path: Path, options: TableOptions) -> PCAResult:
             return _from_mapping(read_arrays(path), str(path), path)
         if kind in rfiles.EXTENSIONS:
             return _from_r(rfiles.read_r(path), path)
+        if kind in WORKBOOKS and (parts := _sheet_parts(path, options)):
+            return assemble(parts, source=str(path))
         if printout := _printout(path, options):
             return _from_printout(printout, path)
         return assemble(_identified(read_part(path, options), _promised(path)), source=_source(None, path))
@@ -142,29 +149,44 @@ def _identified(part: Part, named: str | None) -> dict[str, Part]:
 
 def _folder_parts(folder: Path, options: TableOptions) -> dict[str, Part]:
     with limits.reading(folder, "a folder"):
-        files = sorted(
-            f for f in folder.iterdir() if limits.extension(f) in _TABLES and not f.name.startswith((".", "~"))
-        )
-    named: dict[str, Path] = {}
-    for file in files:
-        stem = _stem(file)
-        name = {"x": "scores", "importance": "summary", "summary": "summary"}.get(stem) or _promised(file)
-        if stem == "x" and not any(_promised(other) == "loadings" for other in files):
-            continue  # x is R's name for scores, and everyone's for the data
-        if name and named.setdefault(name, file) != file:
-            raise InputError(f"{named[name]} and {file.name} both seem to hold {name}. Keep one of them in the folder.")
-    if not named:
-        raise InputError(
-            f"{folder} has no table of a PCA. Name each for what it holds ({listing(QUANTITIES, quote=False)}), as in "
-            "scores.csv; for a fit in one file, give that file."
-        )
+        files = [f for f in sorted(folder.iterdir()) if limits.extension(f) in _TABLES and f.name[0] not in ".~"]
+
+    def read(name: str, quantity: str | None) -> dict[str, Part]:
+        printout = _printout(folder / name, options)
+        return printout.parts if printout else _identified(read_part(folder / name, options), quantity)
+
+    if parts := _named_parts(folder, {file.name: _stem(file) for file in files}, read):
+        return parts
+    raise InputError(
+        f"{folder} has no table of a PCA. Name each for what it holds ({listing(QUANTITIES, quote=False)}), as in "
+        "scores.csv; for a fit in one file, give that file."
+    )
+
+
+def _sheet_parts(path: Path, options: TableOptions) -> dict[str, Part]:
+    def read(sheet: str, quantity: str | None) -> dict[str, Part]:
+        return _identified(read_part(path, replace(options, sheet=sheet)), quantity)
+
+    return _named_parts(path, {sheet: sheet for sheet in sheet_names(path)}, read)
+
+
+def _named_parts(
+    place: Path, titles: Mapping[str, str], read: Callable[[str, str | None], dict[str, Part]]
+) -> dict[str, Part]:
+    """Those files of a folder, or sheets of a workbook, whose title says what they hold."""
+    aliases = {"importance": "summary", "summary": "summary"}
+    if "rotation" in titles.values():  # x is R's name for scores, and everyone's for the data
+        aliases["x"] = "scores"
+    members: dict[str, str] = {}
+    for member, title in titles.items():
+        name = aliases.get(title) or quantity_mentioned(title)
+        if name and members.setdefault(name, member) != member:
+            raise InputError(f"In {place}, {listing([members[name], member])} both seem to hold {name}. Keep one.")
     parts: dict[str, Part] = {}
-    for name, file in named.items():
-        printout = _printout(file, options)
-        found = (
-            printout.parts if printout else _identified(read_part(file, options), name if name in QUANTITIES else None)
-        )
-        parts = found | parts | {name: found[name] for name in found.keys() & {name}}
+    for name, member in members.items():
+        found = read(member, name if name in QUANTITIES else None)
+        # A quantity's own table wins over a copy of it in another.
+        parts |= {quantity: part for quantity, part in found.items() if quantity == name or quantity not in parts}
     return parts
 
 
@@ -177,8 +199,6 @@ def _from_r(value: Any, path: Path) -> PCAResult:
         itself = adapt_r_fit(value)
         members = {name: item for name, item in value.items() if isinstance(item, rfiles.RList)}
         fits = {"": itself} if itself else {name: fit for name, item in members.items() if (fit := adapt_r_fit(item))}
-    except PcaparityError:
-        raise
     except (KeyError, AttributeError, TypeError, ValueError) as error:
         reason = f"it lacks ${error.args[0]}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} does not hold a whole PCA: {reason}. Save the fit as R returned it.") from None

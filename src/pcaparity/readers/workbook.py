@@ -3,6 +3,8 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,10 +21,13 @@ _CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"')
 _ERROR_CELL = re.compile(rb'(<(?:\w+:)?c [^>]*t=)"e"')
 
 
-def open_workbook(path: Path, options: TableOptions) -> Source:
-    from python_calamine import CalamineWorkbook
+def sheet_names(path: Path) -> list[str]:
+    with _opened(path) as book:
+        return list(book.sheet_names)
 
-    with limits.reading(path, "an Excel workbook"), CalamineWorkbook.from_filelike(_checked(path)) as book:
+
+def open_workbook(path: Path, options: TableOptions) -> Source:
+    with _opened(path) as book:
         name = _chosen(path, book, options)
         grid = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
         others = [other for other in book.sheet_names if other != name]
@@ -39,6 +44,14 @@ def open_workbook(path: Path, options: TableOptions) -> Source:
     )
     choice = f"Read the sheet {name!r}, and not {listing(others)}; choose with {options.spell('sheet', 'NAME')}."
     return replace(source, notes=(choice, *source.notes)) if others else source
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    from python_calamine import CalamineWorkbook
+
+    with limits.reading(path, "an Excel workbook"), CalamineWorkbook.from_filelike(_checked(path)) as book:
+        yield book
 
 
 def _text(cell: object, decimal: str = ".") -> str:
