@@ -8,7 +8,7 @@ import re
 import shlex
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import pytest
 
@@ -47,8 +47,12 @@ def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
 
     item, option = request.node, request.config.option
     remedy = f"pytest --pca-record {shlex.quote(str(request.config.cwd_relative_nodeid(item.nodeid)))}"
+
+    def fail(cause: str) -> NoReturn:
+        pytest.fail(f"{cause}\nTo store R's answer, run this and commit the file:\n    {remedy}", pytrace=False)
+
     mode: Mode = "record" if option.pca_record else "live" if option.pca_live else "replay"
-    ledger = item.stash[_LEDGER] = Ledger(_record_path(item), _test_name(item), mode, option.pca_r, remedy)
+    ledger = item.stash[_LEDGER] = Ledger(_record_path(item), _test_name(item), mode, option.pca_r, fail)
     yield RPca(ledger)
     if option.pca_record:
         ledger.save(complete=item.stash.get(_PASSED, False))

@@ -85,7 +85,7 @@ def test_a_run_that_does_not_use_it_loads_almost_nothing(project):
         "import sys\n"
         "def test_it():\n"
         "    ours = {name for name in sys.modules if name.startswith(('pcaparity', 'numpy', 'pandas'))}\n"
-        "    assert ours == {'pcaparity', 'pcaparity.pytest_plugin'}\n"
+        "    assert ours == {'pcaparity', 'pcaparity.version', 'pcaparity.pytest_plugin'}\n"
     )
     run = subprocess.run([sys.executable, "-m", "pytest", "-p", "pcaparity"], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout

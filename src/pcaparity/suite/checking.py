@@ -63,16 +63,11 @@ def check(
         The seconds that `command` or "module:function" may take on one case.
     """
     options = {"center": flag("center", center), "scale": flag("scale", scale)}
-    versions = list(dict.fromkeys(map(str, r if isinstance(r, list | tuple) else [] if r is None else [r])))
+    wanted = r if isinstance(r, list | tuple) else [r]
+    versions = list(dict.fromkeys(str(version) for version in wanted if version is not None))
     _require_sense(data is not None, options, impl is not None, command is not None, route, known, timeout)
     deviations = {} if known is None else read_known(Path(known))
-    implementation = (
-        from_command(command, timeout)
-        if command is not None
-        else None
-        if impl is None
-        else from_function(impl, timeout)
-    )
+    implementation = _implementation(impl, command, timeout)
     table = None if data is None else UserTable.of(data, options, both_routes=implementation is None)
     if table is None:
         cases, notes = _seeded_cases(implementation)
@@ -83,13 +78,13 @@ def check(
         asked = [[table.ask(session)] for session in sessions]
         notes = table.notes(asked[0][0])
 
-    outcomes = []
+    by_case = []
     with progress("Checking", len(asked[0])) as advance:
-        for answers in zip(*asked, strict=True):
-            judge = _attempt(answers[0], implementation, route, table)
-            outcomes.append([replace(judge(case), known=deviations.get(case.name)) for case in answers])
+        for by_r in zip(*asked, strict=True):
+            judge = _attempt(by_r[0], implementation, route, table)
+            by_case.append([replace(judge(case), known=deviations.get(case.name)) for case in by_r])
             advance(1)
-    runs = [Run(cases[0].case.versions, bool(sessions), cases) for cases in zip(*outcomes, strict=True)]
+    runs = [Run(outcomes[0].case.versions, bool(sessions), outcomes) for outcomes in zip(*by_case, strict=True)]
     settings = {"route": route, "known": deviations, "timeout": timeout}
     return Check(
         implementation=OURS if implementation is None else implementation.name,
@@ -121,6 +116,13 @@ def _require_sense(
     for message, applies in faults.items():
         if applies:
             raise InputError(message)
+
+
+def _implementation(impl: Any, command: str | None, timeout: float) -> Implementation | None:
+    """None stands for pcaparity's own."""
+    if command is not None:
+        return from_command(command, timeout)
+    return None if impl is None else from_function(impl, timeout)
 
 
 def _sessions(versions: Sequence[str]) -> "list[Session]":

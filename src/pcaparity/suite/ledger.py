@@ -1,7 +1,8 @@
 """The R answers of one test: replayed from its record file, checked against R, or recorded."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 
@@ -60,10 +61,12 @@ class RPca:
 
 
 class Ledger:
-    """Calls find their records by content, so their order does not matter. `remedy` is the command that records."""
+    """Calls find their records by content, so their order does not matter. `fail` ends the test, given a cause."""
 
-    def __init__(self, path: Path, test: str, mode: Mode, r_version: str | None, remedy: str) -> None:
-        self._path, self._test, self._mode, self._r_version, self._remedy = path, test, mode, r_version, remedy
+    def __init__(
+        self, path: Path, test: str, mode: Mode, r_version: str | None, fail: Callable[[str], NoReturn]
+    ) -> None:
+        self._path, self._test, self._mode, self._r_version, self._fail = path, test, mode, r_version, fail
         self._used: list[Record] = []
         self._replaced: list[Record] = []
         self._stored: list[Record] = []
@@ -84,12 +87,11 @@ class Ledger:
         return [record for record in self._stored if record not in self._used + self._replaced]
 
     def answer(self, function: str, x: Any, **options: Any) -> Reference:
-        __tracebackhide__ = True
         question = Question(function, x, **options)
         fitting = (old for old in self._used + self._stored if not difference(old.question, question))
         record = min(fitting, key=lambda old: not _same_bits(old.question, question), default=None)
         if record is None and self._mode != "record":
-            raise self._failure(self._unreadable or self._why_stale(question))
+            self._fail(self._unreadable or self._why_stale(question))
         if record is None or (self._mode != "replay" and record not in self._used):
             record = self._with_live_r(question, record)
         if record not in self._used:
@@ -107,7 +109,6 @@ class Ledger:
 
     def _with_live_r(self, question: Question, stored: Record | None) -> Record:
         """A record that R still agrees with is kept as it is, so that recording again changes no file."""
-        __tracebackhide__ = True
         from pcaparity.bridge.connect import connect
 
         session = connect(self._r_version)
@@ -118,7 +119,7 @@ class Ledger:
                 return stored
             if self._mode == "live":
                 versions = f"R {live.versions['r']} disagrees with the record of R {stored.versions['r']}"
-                raise self._failure(f"{versions} in {self._path}.\n{comparison}")
+                self._fail(f"{versions} in {self._path}.\n{comparison}")
             self._replaced.append(stored)
         return question.ask(session)
 
@@ -126,9 +127,6 @@ class Ledger:
         if not self.unused:
             return f"{self._path} has no record of this further call, {question.call}."
         return f"The record in {self._path} is stale: {difference(self.unused[0].question, question)}."
-
-    def _failure(self, cause: str) -> RecordError:
-        return RecordError(f"{cause}\nTo ask R and store its answer, run this and commit the file:\n    {self._remedy}")
 
 
 def _same_bits(recorded: Question, asked: Question) -> bool:

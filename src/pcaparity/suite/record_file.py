@@ -22,7 +22,7 @@ _VERSIONS = ("r", "rpy2", "blas", "lapack", "platform", "source")
 
 
 class RecordError(InputError):
-    """A record that is missing, damaged or stale."""
+    """A record file that is damaged, or too new."""
 
 
 @dataclass(frozen=True)
