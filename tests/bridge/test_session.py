@@ -115,14 +115,16 @@ def test_a_busy_r_does_not_outlive_its_caller(r, tmp_path, how):
     script = (
         "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "from pcaparity.bridge.connect import connect\n"
-        "connect('4.5').run('cat(Sys.getpid(), file = note); repeat {}', note=sys.argv[1])"
+        "connect('4.5').run('cat(Sys.getpid(), tempdir(), file = note); repeat {}', note=sys.argv[1])"
     )
     with subprocess.Popen([sys.executable, "-c", script, note], stderr=subprocess.DEVNULL) as caller:
         try:
             wait_until(lambda: note.exists() and note.read_text())
         finally:
             caller.send_signal(how)
-    wait_until_gone(int(note.read_text()))
+    pid, folder = note.read_text().split(maxsplit=1)
+    wait_until_gone(int(pid))
+    assert not Path(folder).exists()
 
 
 def test_threads_get_their_own_answers(r):

@@ -116,7 +116,6 @@ def test_a_function_on_the_users_table(r):
 
 
 @pytest.mark.parametrize("peer", PEERS)
-@pytest.mark.filterwarnings("ignore:Only . eigenvalues are positive")
 def test_the_manual_has_each_peers_scorecard_as_it_is(peer):
     result = pp.check(impl=peer)
     passed = sum(outcome.status == "pass" for outcome in result.outcomes)

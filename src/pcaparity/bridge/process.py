@@ -32,7 +32,7 @@ class Worker:
                     stdout=subprocess.PIPE,
                     stderr=log,
                     cwd=cwd or folder,
-                    env={"HOME": str(folder), **environment, "TMPDIR": str(folder)},
+                    env={"HOME": str(folder), **environment, "TMPDIR": str(folder), "PCAPARITY_SCRATCH": str(folder)},
                     start_new_session=True,
                 )
         except OSError as error:

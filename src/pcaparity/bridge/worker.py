@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import pickle
 import queue
+import shutil
 import signal
 import threading
 from collections.abc import Callable
@@ -81,12 +82,13 @@ class EmbeddedR:
         return kind, content, {name: self._from_r(self._base["attr"](value, name)) for name in wanted}
 
 
-def _listen(stream: BinaryIO, requests: queue.Queue[Any]) -> None:
+def _listen(stream: BinaryIO, requests: queue.Queue[Any], scratch: str) -> None:
     """Pass requests on. When the parent goes, however it goes, end this process group, even in mid-calculation."""
     try:
         while True:
             requests.put(pickle.load(stream))
     finally:
+        shutil.rmtree(scratch, ignore_errors=True)
         os.killpg(0, signal.SIGKILL)
 
 
@@ -97,7 +99,9 @@ def serve(start: Callable[[], Callable[..., Any]]) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     requests: queue.Queue[Any] = queue.Queue()
-    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
+    threading.Thread(
+        target=_listen, args=(incoming, requests, os.environ.pop("PCAPARITY_SCRATCH")), daemon=True
+    ).start()
     answer = start()
     while True:
         pickle.dump(answer(*requests.get()), outgoing, protocol=5)
