@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.decomposition import PCA
 from spectra import by_eigh, by_svd, changed, first, with_sdev
 
 import pcaparity as pp
@@ -119,6 +120,7 @@ def test_an_unknown_route_is_inconclusive_where_only_the_route_could_decide():
         ({"variances": [1], "decimals": 0},) * 2,
         ({"variances": [np.nan]},) * 2,
         ({"variances": [np.inf, 1]},) * 2,
+        ({"sdev": [np.nan, np.nan], "scores": np.eye(3, 2)},) * 2,
         ({"scores": np.zeros((3, 2))},) * 2,
         ({"loadings": np.full((2, 2), np.nan)},) * 2,
         ({"proportions": [np.nan, np.nan]},) * 2,
@@ -233,3 +235,56 @@ def test_transposed_loadings_get_a_hint(frame):
 def test_a_bad_record_is_refused(given, message):
     with pytest.raises(pp.InputError, match=message):
         PCAResult(**given)
+
+
+def test_an_unknown_route_hides_no_error_that_shows():
+    fit = pp.prcomp(np.random.default_rng(0).normal(size=(100, 3)) * [1e6, 2, 1])
+    off = [1, 1, 1.01]
+    assert not compare(fit, PCAResult(sdev=fit.sdev * off, loadings=fit.rotation, scores=fit.x * off)).ok
+
+
+def test_names_that_look_like_defaults_are_names_when_in_another_order(frame):
+    named = frame.set_axis(["x1", "x2", "x3", "x4"], axis=1)
+    assert compare(pp.prcomp(named), pp.prcomp(named.iloc[:, ::-1])).ok
+    assert not compare(pp.prcomp(named), pp.prcomp(named.set_axis(["x2", "x1", "x4", "x3"], axis=1))).ok
+
+
+def test_shuffled_row_numbers_with_ties():
+    tied = pd.DataFrame(data([2, 2, 2], n=12))
+    for seed in range(30):
+        assert compare(pp.prcomp(tied), pp.prcomp(tied.sample(frac=1, random_state=seed))).ok
+
+
+@pytest.mark.parametrize("edit", [lambda v: v[:, :2] * [1, -1], lambda v: v[:, [0, 2]]])
+def test_cut_scores_turn_with_their_loadings_too(edit):
+    a = by_svd(data([3, 2, 2, 1]))
+    b = turned(a, 1, 2, 0.4)
+    for order in (slice(None), slice(None, None, -1)):
+        assert compare(*(a, changed(b, scores=lambda v: v[:, :2]))[order]).ok
+        assert compare(*(a, changed(b, scores=edit))[order]).verdict == "different"
+
+
+def test_a_huge_constant_column_loosens_nothing():
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.normal(size=(1000, 4)) * [4, 3, 2, 1], np.full(1000, 1.7e12 + 0.1)])
+    assert len(compare(pp.prcomp(x), by_svd(x, center=None)).verified) == 4
+    assert compare(pp.prcomp(x), by_svd(x)).ok
+    assert not compare(pp.prcomp(x), pp.prcomp(x + rng.normal(size=x.shape) * [1e-6, 0, 0, 0, 0])).ok
+
+
+def test_long_columns_of_few_values():
+    x = (np.random.default_rng(0).random((300_000, 3)) < [0.1, 0.3, 0.5]) * 1.0
+    for other in (pp.eigen_pca(x, scale=True), by_svd(x, scale=True), by_eigh(x, scale=True)):
+        assert compare(pp.prcomp(x, scale=True), other).ok
+
+
+@pytest.mark.parametrize(("mean", "ok"), [(0, True), (100, True), (1e5, False)])
+def test_products_formed_before_centring_are_excused_only_for_everyday_means(mean, ok):
+    x = data([4, 3, 2, 1], n=500) + mean
+    assert compare(pp.prcomp(x), PCA(svd_solver="covariance_eigh").fit(x)).ok == ok
+
+
+def test_rtol_covers_a_null_component():
+    x = data([4, 2, 1], p=4)
+    a, b = pp.prcomp(x), pp.prcomp(x + np.random.default_rng(1).normal(size=x.shape) * 1e-8)
+    assert [compare(a, b, rtol=1e-4).ok, compare(b, a, rtol=1e-4).ok, compare(a, b).ok] == [True, True, False]

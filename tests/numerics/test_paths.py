@@ -1,5 +1,7 @@
 """Every path to the SVD gives the exact answer to the stated accuracy, and R's signs."""
 
+import subprocess
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, reduce
@@ -174,6 +176,23 @@ def test_threads_share_the_blas_limit_and_give_it_back():
         assert_allclose(fit.x, expected.x, atol=1e-11)
 
 
+def test_the_blas_limit_is_given_back_in_a_new_process():
+    """There no thread has claimed threadpoolctl yet, and the last one out is seldom the first one in."""
+    code = (
+        "import numpy, scipy.linalg, pcaparity, threadpoolctl, concurrent.futures as futures\n"
+        "x, before = numpy.random.default_rng(0).normal(size=(30_000, 20)), threadpoolctl.threadpool_info()\n"
+        "list(futures.ThreadPoolExecutor(4).map(pcaparity.prcomp, [x] * 16))\n"
+        "assert threadpoolctl.threadpool_info() == before"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_null_vector_of_two_distant_groups_is_orthogonal():
+    rng = np.random.default_rng(0)
+    x = np.resize([-1.0, 1.0], (500, 1)) * rng.normal(size=3000) + 0.045 * rng.normal(size=(500, 3000))
+    assert_accurate(pp.prcomp(x), extended_sdev(x, False))
+
+
 def mapped(x, folder):
     np.save(folder / "x.npy", x)
     return np.load(folder / "x.npy", mmap_mode="r")
@@ -184,6 +203,8 @@ FORMS = {
     "float32": lambda x, folder: x.astype("float32"),
     "mixed frame": lambda x, folder: pd.DataFrame(x).astype({0: "float32"}),
     "frame of separate columns": lambda x, folder: pd.DataFrame(dict(enumerate(x.T.copy())), copy=False),
+    "masked": lambda x, folder: np.ma.masked_array(x, False),
+    "sparse by columns": lambda x, folder: scipy.sparse.csc_array(x * (x > 0)),
     "memory map": mapped,
     "sparse": lambda x, folder: scipy.sparse.csr_array(x * (x > 1)),
 }
@@ -191,7 +212,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_tall_input_is_not_copied(form, tmp_path):
-    x = np.random.default_rng(0).normal(size=(200_000, 30))
+    x = np.random.default_rng(0).normal(size=(300_000, 30))
     given = FORMS[form](x, tmp_path)
     pp.prcomp(x[:9000])
     for na_action in ("fail", "omit"):

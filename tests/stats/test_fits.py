@@ -36,6 +36,7 @@ FORMS = {
     "columns apart": unconsolidated,
     "polars": lambda x: pl.DataFrame(x, schema=NAMES, orient="row"),
     "csr": scipy.sparse.csr_array,
+    "objects": lambda x: pd.DataFrame(x, columns=NAMES).astype({"a": object}),
     "csc": scipy.sparse.csc_matrix,
 }
 
@@ -97,6 +98,7 @@ def test_na_action(fit):
     pd.testing.assert_frame_equal(excluded.scores, complete.scores.reindex(frame.index))
     assert excluded.n_obs == 11
     assert pp.compare(excluded, complete).ok
+    assert pp.compare(excluded, pp.PCAResult(sdev=excluded.sdev, scores=excluded.scores)).ok
 
 
 @pytest.mark.parametrize("shape", [(20, 4), (50_000, 30), (40, 3000)])
@@ -130,6 +132,19 @@ def test_a_named_centre_is_matched_by_name():
     assert pp.compare(
         pp.prcomp(frame, center=frame.mean()[::-1], scale=frame.std()[::-1]), pp.prcomp(frame, scale=True)
     ).ok
+
+
+def test_numbered_columns_are_matched_too():
+    frame = pd.DataFrame(counts(20))
+    fit = pp.prcomp(frame)
+    assert_allclose(fit.predict(frame[[4, 2, 0, 1, 3]]), fit.x, atol=1e-12)
+    assert pp.compare(pp.prcomp(frame, center=frame.mean()[[4, 2, 0, 1, 3]]), fit).ok
+
+
+def test_scaling_a_long_column_of_repeated_values():
+    x = np.tile([[0.0, 0.1], [0, 0.1], [1, 0.3]], (100_000, 1))
+    exact = np.array([1, 0.3 - 0.1]) * np.sqrt(2 / 9 * 300_000 / 299_999)
+    assert_allclose(pp.scale(x).attrs["scaled:scale"], exact, rtol=3e-14)
 
 
 def test_one_row():
@@ -172,6 +187,10 @@ X = counts(6)
         (lambda: pp.princomp(), "covmat"),
         (lambda: pp.princomp(covmat=[[1, 2], [2, 1]]), "non-negative definite"),
         (lambda: pp.eigen([[1, 2], [3, 4]]), "symmetric"),
+        (lambda: pp.eigen([[1e16, 0, 0], [0, 1, 5], [0, 0, 1]]), "symmetric"),
+        (lambda: pp.prcomp(X, center=[1, [2, 3], 4]), "5 numbers"),
+        (lambda: pp.prcomp(pd.DataFrame({"a": [1, pd.NA, 3], "b": [1, 2, 4]})), "missing"),
+        (lambda: pp.RRandom(1).sample(5, 3, replace="no"), "True or False"),
         (lambda: pp.eigen(X), "square"),
         (lambda: pp.eigen_pca(X[:1]), "at least 2 rows"),
         (lambda: pp.eigen_pca(np.zeros((3, 200_000))), "200,000 × 200,000 covariance matrix takes 320 GB.*prcomp"),

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pcaparity.comparison.labels import Match, is_positional, matches
+from pcaparity.numerics.blocks import column_norms
 from pcaparity.stats.result import PCAResult
 from pcaparity.text import count, listing
 
@@ -31,6 +33,7 @@ class Alignment:
 
 def align(a: PCAResult, b: PCAResult) -> Alignment:
     unmatched, problems, doubts, notes = [], [], [], []
+    a, b = _without_padding(a, b), _without_padding(b, a)
     for quantity, item in _ITEMS.items():
         first, second = getattr(a, quantity), getattr(b, quantity)
         if first is None or second is None:
@@ -46,10 +49,18 @@ def align(a: PCAResult, b: PCAResult) -> Alignment:
             unmatched.append(quantity)
             problems.append(_mismatch(item, first.index, second.index, found))
         else:
-            b = _reordered(b, quantity, found)
+            b = b if np.array_equal(found.a, found.b) else _taking(b, quantity, found.b)
             if found.how in _NOTES:
                 notes.append(_NOTES[found.how].format(item))
     return Alignment(a, b, tuple(unmatched), tuple(problems), tuple(doubts), tuple(notes))
+
+
+def _without_padding(result: PCAResult, other: PCAResult) -> PCAResult:
+    """Drop the empty rows that na.exclude adds to the scores, if they are just those that the other side lacks."""
+    if result.scores is None or other.scores is None or len(result.scores) <= len(other.scores):
+        return result
+    kept = np.flatnonzero(~np.isnan(result.scores.to_numpy()).all(axis=1))
+    return _taking(result, "scores", kept).replace(n_obs=len(kept)) if len(kept) == len(other.scores) else result
 
 
 def _best(readings: list[Match], a: pd.DataFrame, b: pd.DataFrame) -> Match:
@@ -57,16 +68,20 @@ def _best(readings: list[Match], a: pd.DataFrame, b: pd.DataFrame) -> Match:
     if len(readings) == 1:
         return readings[0]
     k = min(a.shape[1], b.shape[1])
-    first, second = np.abs(a.to_numpy()[:, :k]), np.abs(b.to_numpy()[:, :k])
+    # The length of a row does not depend on signs, or on turns within a tie.
+    first, second = (column_norms(table.to_numpy()[:, :k].T) for table in (a, b))
     with np.errstate(invalid="ignore"):
-        return min(readings, key=lambda m: np.abs(first[m.a] - second[m.b]).sum())
+        misfits = [np.abs(first[m.a] - second[m.b]).sum() for m in readings]
+        if np.ptp(misfits) <= 1e-6 * first.sum():  # rows of one length, as in a square rotation
+            misfits = [np.abs(a.abs().to_numpy()[m.a, :k] - b.abs().to_numpy()[m.b, :k]).sum() for m in readings]
+    return readings[np.argmin(misfits)]
 
 
-def _reordered(result: PCAResult, quantity: str, found: Match) -> PCAResult:
-    if np.array_equal(found.a, found.b):
-        return result
-    changes: dict[str, Any] = {quantity: getattr(result, quantity).iloc[found.b]}
-    rounding = {name: bound[found.b] if name == quantity else bound for name, bound in result.rounding.items()}
+def _taking(result: PCAResult, quantity: str, rows: NDArray[np.intp]) -> PCAResult:
+    changes: dict[str, Any] = {quantity: getattr(result, quantity).iloc[rows]}
+    if quantity == "loadings":
+        changes |= {name: v.iloc[rows] for name in ("center", "scale") if (v := getattr(result, name)) is not None}
+    rounding = {name: bound[rows] if name == quantity else bound for name, bound in result.rounding.items()}
     return result.replace(**changes, rounding=rounding)
 
 

@@ -20,6 +20,7 @@ from pcaparity.stats.result import PCAResult
 from pcaparity.text import count, listing
 
 _FLOAT64_DIGITS = 16.0
+_VISIBLE = 3e-4  # An error that shows in the digits people read.
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ class _Judged:
     component: Component
     tie: tuple[str, ...]
     relative_error: float
+
+    @property
+    def left_open(self) -> bool:
+        """Whether the tolerance may be hiding an error."""
+        passed_loosely = self.component.status == "verified" and (bool(self.tie) or self.relative_error > _VISIBLE)
+        return passed_loosely or self.component.status == "undetermined"
 
 
 @spelling_checked
@@ -50,10 +57,10 @@ def compare(a: Any, b: Any, *, rtol: float | None = None, min_components: int | 
     wanted = 1 if min_components is None else whole_number("min_components", min_components, least=1)
     sides = align(as_result(a), as_result(b))
     pairs = [Pair.of(sides.a, sides.b, q) for q in ("loadings", "scores") if _both_have(sides, q)]
-    bounds = bounds_of([sides.a, sides.b])
+    bounds = bounds_of([sides.a, sides.b]).with_floor(rtol or 0.0)
     judged = _judge(sides, pairs, bounds, rtol)
     doubts = [*sides.doubts, *_possible_ties(judged)]
-    if None in (sides.a.route, sides.b.route) and any(j.tie or j.component.status == "undetermined" for j in judged):
+    if None in (sides.a.route, sides.b.route) and any(j.left_open for j in judged):
         judged, route_doubts = _look_closer(judged, sides, pairs, rtol)
         doubts += route_doubts
     components = tuple(j.component for j in judged)
@@ -66,7 +73,7 @@ def compare(a: Any, b: Any, *, rtol: float | None = None, min_components: int | 
     return Comparison(
         verdict=verdict,
         components=components,
-        ties=tuple(dict.fromkeys(j.tie for j in judged if j.tie)),
+        ties=_widest({j.tie for j in judged if j.tie}),
         digits=min(_FLOAT64_DIGITS, max(0.0, -math.log10(max(*errors, 1e-17)))) if errors else None,
         problems=(*problems, *doubts),
         notes=(*sides.notes, *_notes(sides, components, bounds)),
@@ -104,6 +111,12 @@ def _status(found: list[Finding], excuse: Status | None, *, lost: bool) -> Statu
     return excuse or ("verified" if not lost and any(f.telling and f.size > 0 for f in found) else "undetermined")
 
 
+def _widest(ties: set[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+    """A closer look can find a narrow tie within a wide one."""
+    widest = (tie for tie in ties if not any(set(tie) < set(other) for other in ties))
+    return tuple(sorted(widest, key=lambda tie: int(tie[0].removeprefix("PC"))))
+
+
 def _relative_error(finding: Finding) -> float:
     error = finding.cell.error
     return 0.0 if error == 0 else error / finding.size if error < finding.size else 1.0
@@ -123,12 +136,11 @@ def _look_closer(
     judged: list[_Judged], sides: Alignment, pairs: list[Pair], rtol: float | None
 ) -> tuple[list[_Judged], list[str]]:
     """An unknown route got an eigensolver's tolerance. See what an SVD's would say of what that left open."""
-    bounds = bounds_of([sides.a, sides.b], unknown_route="svd")
+    bounds = bounds_of([sides.a, sides.b], unknown_route="svd").with_floor(rtol or 0.0)
     above_noise = (bounds.least > 0) & (bounds.angle(bounds.least, 0.0) <= LIMIT)
     merged, disputed = list(judged), []
     for i, (loose, close) in enumerate(zip(judged, _judge(sides, pairs, bounds, rtol), strict=True)):
-        left_open = loose.component.status == "undetermined" or (loose.tie and loose.component.status == "verified")
-        if not left_open or i >= len(above_noise) or not above_noise[i]:
+        if not loose.left_open or i >= len(above_noise) or not above_noise[i]:
             continue
         if close.component.status == "verified":
             merged[i] = close

@@ -55,7 +55,10 @@ def matches(a: pd.Index, b: pd.Index) -> list[Match]:
     if by_position and (all(unnamed) or not _could_be_counts(b if unnamed[0] else a)):
         return by_position
     readings = _by_label(a, b)
-    return by_position + [m for m in readings if m.complete] or [max(readings, key=lambda m: len(m.a))]
+    complete = [m for m in readings if m.complete]
+    if complete and not str((a if unnamed[0] else b)[0]).isdecimal():
+        return complete  # x1, x2, ... in another order are names after all
+    return by_position + complete or [max(readings, key=lambda m: len(m.a))]
 
 
 def _could_be_counts(labels: pd.Index) -> bool:

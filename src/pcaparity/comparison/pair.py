@@ -66,6 +66,17 @@ class Turn:
     source: Positions
     target: Positions
     rotation: Floats
+    blur: float  # the angle by which rounding may have moved it
+
+    def part(self, of_b: bool, source: Positions, target: Positions, blur: float) -> "Turn | None":
+        """The same turn for a table with other columns, if it covers them."""
+        rows, columns, rotation = self.source, self.target, self.rotation
+        if of_b != self.of_b:
+            rows, columns, rotation = columns, rows, rotation.T
+        if not (np.isin(source, rows).all() and np.isin(target, columns).all()):
+            return None
+        cells = np.ix_(rows.searchsorted(source), columns.searchsorted(target))
+        return Turn(of_b, source, target, rotation[cells], max(blur, self.blur))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ units of σ₁, so the units of the data cannot matter.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -38,6 +38,7 @@ class Bounds:
     linear: float  # the perturbation of the data
     quadratic: float  # the perturbation of the covariance matrix
     offset: float  # the error of the centre, which shifts all scores alike
+    floor: float = 0.0  # how large a value may be on one side where it is null on the other
 
     def value_error(self, sdev: Floats) -> Floats:
         """Weyl's bound, for values of this size."""
@@ -65,6 +66,13 @@ class Bounds:
     def lost(self) -> Flags:
         """The components that round-off may have made up."""
         return self.own_angle > LIMIT
+
+    def with_floor(self, share: float) -> "Bounds":
+        """Call a value null if it is below this share of σ₁ on one side and lost in round-off on the other."""
+        if not share:
+            return self
+        null = (self.angle(self.least, 0.0) > LIMIT) & (np.abs(self.sdev) <= share)
+        return replace(self, sdev=np.where(null, 0.0, self.sdev), floor=max(share, self.floor))
 
     @cached_property
     def order(self) -> Positions:
@@ -117,22 +125,34 @@ def bounds_of(sides: Sequence[PCAResult], *, unknown_route: Route = "eigen") -> 
     """The bounds on the distance between these results, or between one result and the exact answer."""
     n = max((side.n_obs for side in sides if side.n_obs), default=None)
     p = max((len(side.loadings) for side in sides if side.loadings is not None), default=None)
-    growth = 48 + 4 * math.sqrt((n or _ROWS_IF_UNKNOWN) + (p or 0))
     spectra = _spectra(sides)
     unit = spectra[0].unit if spectra else 1.0
-    center = max(map(_center_size, sides)) / unit if spectra and spectra[0].in_data_units else 0.0
-    linear, quadratic, offset = [], [], []
+    centers = np.max([_center_sizes(side) for side in sides], axis=0) / unit
+    center, constants = centers if spectra and spectra[0].in_data_units else (0.0, 0.0)
+    rows = n or _ROWS_IF_UNKNOWN
+    linear, quadratic, offset, residue = [], [], [], 0.0
     for side in sides:
         epsilon = float(np.finfo(side.precision).eps)
-        # A plain sum of n numbers misses their mean by about √n roundings. That shifts the scores,
-        # but reaches the covariance only as its square.
-        offset.append(min(1.0, epsilon * center * (1 + math.sqrt(n or _ROWS_IF_UNKNOWN) / 2)))
-        squares = (side.route or unknown_route) == "eigen"
-        linear.append(epsilon * (center + (0 if squares else growth)))
-        quadratic.append(offset[-1] ** 2 + (epsilon * growth if squares else 0))
+        # Sums of repeated values err in proportion to n. In float32 that is too much to excuse.
+        growth = 48 + 4 * math.sqrt(rows + (p or 0)) + (rows / 16 if side.precision == "float64" else 0)
+        # A plain sum misses a mean by about √n roundings. That shifts the scores, but reaches the
+        # covariance only as its square.
+        offset.append(min(1.0, epsilon * center * (1 + math.sqrt(rows) / 2)))
+        # What centring leaves of a constant column is one more small component, and touches no other.
+        residue += epsilon * (1 + rows / 4) * constants
+        if (side.route or unknown_route) == "svd":
+            linear.append(epsilon * (center + growth))
+            quadratic.append(offset[-1] ** 2)
+        else:
+            # X'X formed before centring loses digits to the means. Excuse a third of them at most.
+            uncentred = min(2 * offset[-1] * center, 3 * epsilon ** (2 / 3))
+            linear.append(epsilon * center)
+            quadratic.append(offset[-1] ** 2 + epsilon * growth + uncentred)
     sdev, least, rounding = _best_known(spectra, linear, quadratic)
     complete = len(sdev) >= most_components(n, p)
-    return Bounds(unit, sdev, least, rounding, complete, sum(linear), sum(quadratic), sum(offset))
+    return Bounds(unit, sdev, least, rounding, complete, sum(linear), sum(quadratic), sum(offset)).with_floor(
+        min(residue, LIMIT)
+    )
 
 
 def most_components(n: int | None, p: int | None) -> float:
@@ -144,12 +164,19 @@ def _value_error(sdev: Floats, linear: float, quadratic: float) -> Floats:
     return linear + quadratic / np.maximum(np.abs(sdev), max(math.sqrt(quadratic) / 2, 1e-300))
 
 
-def _center_size(result: PCAResult) -> float:
+def _center_sizes(result: PCAResult) -> tuple[float, float]:
+    """The length of the centre in scaled units: over the variables that vary, and over the constant ones."""
     if result.center is None:
-        return 0.0
+        return 0.0, 0.0
     with np.errstate(divide="ignore", invalid="ignore"):
-        scaled = result.center.to_numpy() / (1.0 if result.scale is None else result.scale.to_numpy())
-    return math.hypot(*scaled[np.isfinite(scaled)])
+        center = np.abs(result.center.to_numpy() / (1.0 if result.scale is None else result.scale.to_numpy()))
+        center = np.where(np.isfinite(center), center, 0.0)
+        constant = np.zeros(len(center), bool)
+        if result.sdev is not None and result.loadings is not None:
+            k = min(len(result.sdev), result.loadings.shape[1])
+            spread = np.abs(result.loadings.to_numpy()[:, :k]) @ np.abs(result.sdev.to_numpy()[:k])
+            constant = spread < np.finfo(float).eps * center / 10
+    return math.hypot(*center[~constant]), math.hypot(*center[constant])
 
 
 @dataclass(frozen=True)

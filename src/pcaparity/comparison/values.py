@@ -60,9 +60,7 @@ def _common(first: Floats, second: Floats, a: PCAResult, b: PCAResult, name: str
 
 def _allowed(sdev: Floats, bounds: Bounds, rtol: float | None) -> Floats:
     derived = bounds.value_error(sdev)
-    if rtol is None:
-        return derived
-    return np.where(bounds.angle(sdev, 0.0) > LIMIT, np.maximum(derived, rtol * sdev), rtol * sdev)
+    return np.where(bounds.lost[: len(sdev)], derived + bounds.floor, derived if rtol is None else rtol * sdev)
 
 
 def _proportions(result: PCAResult, other: PCAResult, bounds: Bounds) -> tuple[Floats, Floats] | None:

@@ -30,14 +30,15 @@ def compare_vectors(pairs: list[Pair], bounds: Bounds, rtol: float | None) -> Ve
     if not pairs:
         return VectorFindings()
     signs = _signs(pairs)
-    rotations: dict[Any, Floats] = {}
     findings: list[Finding] = []
     open_cells: dict[int, list[tuple[Status | None, Finding]]] = {}
     coarseness = {pair.quantity: _coarseness(pair, bounds) for pair in pairs}
     groups = bounds.groups(min(LIMIT, max(_CLOSE, min(coarseness.values()))))
-    for pair in sorted(pairs, key=lambda pair: coarseness[pair.quantity]):  # The finer one finds the rotations.
+    leading: dict[int, Turn] = {}
+    # Rotations are found by the table with more components, or else by the one with more digits.
+    for pair in sorted(pairs, key=lambda pair: (-pair.k, coarseness[pair.quantity])):
         angles = _angles(pair, groups, bounds)
-        turns = list(_turns(pair, groups, angles, bounds, rotations))
+        turns = list(_turns(pair, groups, angles, bounds, leading))
         for finding in _findings(pair, signs, turns, angles, bounds, rtol):
             i = finding.component
             if hidden := _hidden_tie(pair, i, angles, bounds):
@@ -96,18 +97,24 @@ def _angles(pair: Pair, groups: list[Positions], bounds: Bounds) -> Floats:
 
 
 def _turns(
-    pair: Pair, groups: list[Positions], angles: Floats, bounds: Bounds, rotations: dict[Any, Floats]
+    pair: Pair, groups: list[Positions], angles: Floats, bounds: Bounds, leading: dict[int, Turn]
 ) -> Iterator[Turn]:
-    for group in groups:
+    """The turn of each group: the one in `leading` if that covers it, so that loadings and scores turn together."""
+    for number, group in enumerate(groups):
         of_b, source = _whole_side(pair, group)
         target = group[group < pair.k]
         target = target[angles[target] <= LIMIT]
-        if len(source) > 1 and len(target):
-            key = of_b, source.tobytes(), target.tobytes()
-            if key not in rotations:
-                turned, kept = (pair.b, pair.a) if of_b else (pair.a, pair.b)
-                rotations[key] = _rotation(turned.cosines(source, kept, target), source, target, bounds)
-            yield Turn(of_b, source, target, rotations[key])
+        if len(source) < 2 or not len(target):
+            continue
+        turned, kept = (pair.b, pair.a) if of_b else (pair.a, pair.b)
+        # Rounding blurs the rotation as well as the cells.
+        blur = np.hypot.reduce([*turned.blur[source], pair.blur[target].max()]) / turned.divisors[source].min()
+        blur = min(2 * blur, 4 * LIMIT)
+        turn = leading[number].part(of_b, source, target, blur) if number in leading else None
+        if turn is None:
+            rotation = _rotation(turned.cosines(source, kept, target), source, target, bounds)
+            turn = leading[number] = Turn(of_b, source, target, rotation, blur)
+        yield turn
 
 
 def _rotation(cosines: Floats, source: Positions, target: Positions, bounds: Bounds) -> Floats:
@@ -127,11 +134,7 @@ def _findings(
     lost = _padded(bounds.lost, pair.k, False)
     allowed = _allowed(pair, angles, bounds) if rtol is None else rtol * pair.peaks
     for turn in turns:
-        # Rounding blurs the rotation as well as the cells.
-        blur = np.hypot.reduce(
-            (pair.b if turn.of_b else pair.a).blur[turn.source], initial=pair.blur[turn.target].max()
-        )
-        allowed[turn.target] += 2 * blur * _spikiness(pair, lost)
+        allowed[turn.target] += turn.blur * pair.lengths[turn.target] * _spikiness(pair, lost)
     broken = pair.broken_cells()
     for i, cell in enumerate(pair.worst_cells(signs, turns, allowed)):
         if i in broken:
@@ -163,9 +166,11 @@ def _allowed(pair: Pair, angles: Floats, bounds: Bounds) -> Floats:
 def _null_spread(pair: Pair, i: int, bounds: Bounds) -> Cell | None:
     """Scores on a null component point anywhere, but if one side's are tiny the other's must be too."""
     lead = bounds.order[0]
-    if lead >= pair.k:
+    if lead >= pair.k or bounds.lost[lead]:
         return None
-    noise = (abs(bounds.sdev[i]) + bounds.value_error(np.zeros(1))[0] + bounds.offset) * pair.lengths[lead]
+    noise = (abs(bounds.sdev[i]) + bounds.value_error(np.zeros(1))[0] + bounds.offset + bounds.floor) * pair.lengths[
+        lead
+    ]
     tolerance = float(2 * noise + pair.blur[i])
     a, b = float(pair.a.lengths[i]), float(pair.b.lengths[i])
     # Whitened scores blow round-off up to unit length, or are left at zero.

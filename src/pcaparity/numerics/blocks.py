@@ -16,6 +16,7 @@ _BLOCK_CELLS = 160_000
 _LEAST_ROWS = 1024
 _BLOCKS_A_PART = 32
 _STRIP_ROWS, _STRIP_WEIGHTS = 128, 7800
+_RUN_ROWS = 250
 _SCRATCH_BYTES = 70e6
 
 
@@ -109,9 +110,21 @@ def rough_means(block: NDArray[Any]) -> Floats:
     return means
 
 
+def column_sums(*factors: Floats) -> Floats:
+    """Of the cell-by-cell product. In one long run, the rounding errors of repeated values would pile up."""
+    n, p = factors[0].shape
+    whole = n - n % _RUN_ROWS
+    sums: Floats = np.einsum(",".join(["ij"] * len(factors)) + "->j", *(f[whole:] for f in factors))
+    if whole:
+        runs = (f[:whole].reshape(-1, _RUN_ROWS, p) for f in factors)
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums += np.einsum(",".join(["rij"] * len(factors)) + "->rj", *runs).sum(axis=0)
+    return sums
+
+
 def column_norms(block: Floats) -> Floats:
     """Euclidean lengths, right also where the squares overflow or underflow."""
-    squares = np.einsum("ij,ij->j", block, block)
+    squares = column_sums(block, block)
     norms: Floats = np.sqrt(squares)
     if not (squares.min() > 1e-280 and squares.max() < 1e280):
         extreme = ~((squares > 1e-280) & (squares < 1e280))

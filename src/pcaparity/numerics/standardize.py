@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pcaparity.numerics.blocks import Floats, NotFiniteError, column_norms
+from pcaparity.numerics.blocks import Floats, NotFiniteError, column_norms, column_sums
 
 Choice = bool | Floats  # find it from the data, leave it out, or use these values
 
@@ -63,7 +63,7 @@ def standardize(x: NDArray[Any], center: Choice, scale: Choice, *, out: Floats |
         raise NotFiniteError
     if center is True:
         # Remove what rounding left of a large mean, and all of a constant column.
-        residue = np.ones(n) @ z / n
+        residue = column_sums(z) / n
         residue *= np.abs(residue) > _NEGLIGIBLE * sizes
         if residue.any():
             z -= residue

@@ -18,6 +18,7 @@ Keep = Callable[[Floats], int]  # how many vectors are wanted, given the singula
 
 _SMALL_WORK = 2e6  # rows × columns × the smaller of the two
 _UNFELT = 1e-8  # A pivot this far below a singular value changes it by less than round-off.
+_FEW_ROWS = 4000
 _WIDE_TRUSTED = 1e-3
 _SMALLER = "Analyse fewer variables (the most variable ones, say) or fewer rows."
 
@@ -40,7 +41,7 @@ def decompose(data: Matrix | Summary, center: Choice, scale: Choice, keep: Keep)
             return from_summary(data, center, scale, keep)
         data = data.head
     n, p = data.shape
-    if n * p * min(n, p) > _SMALL_WORK:
+    if n * p * min(n, p) > _SMALL_WORK or n > _FEW_ROWS:
         with threads_for(min(n, p)):
             if takes_qr_first(n, p):
                 return tall(data, center, scale, keep)
@@ -145,5 +146,5 @@ def _orthonormalize_tail(vectors: Floats, start: int) -> None:
         basis, factor = np.linalg.qr(tail - leading @ (leading.T @ tail))
         survived = np.linalg.svd(factor / column_norms(tail), compute_uv=False)[-1]
         tail[:] = basis * np.copysign(1.0, factor.diagonal())
-        if survived > _WIDE_TRUSTED:
+        if survived > 0.5:  # Otherwise cancellation has cost digits, and a second round restores them.
             break

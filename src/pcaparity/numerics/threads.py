@@ -6,7 +6,7 @@ BLAS splits a thin product badly, and leaves all but one core idle while NumPy s
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, reduce
 from typing import Any, TypeVar
 
@@ -26,29 +26,24 @@ def _blas() -> Any:
 
 
 class _SerialBlas:
-    """The limit is global to the process, so the first caller in sets it and the last one out lifts it."""
+    """The limit is global to the process, and only the thread that set it can lift it. So one caller owns it."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._limit = ExitStack()
-        self._callers = 0
+        self._owned = threading.Lock()
         self._threads = 1
 
     @contextmanager
     def __call__(self) -> Iterator[int]:
         """Yield the number of threads that the user allows BLAS."""
-        with self._lock:
-            if not self._callers:
-                self._threads = min((lib.num_threads for lib in _blas().lib_controllers), default=1)
-                self._limit.enter_context(_blas().limit(limits=1))
-            self._callers += 1
-        try:
+        if not self._owned.acquire(blocking=False):
             yield self._threads
+            return
+        try:
+            self._threads = min((lib.num_threads for lib in _blas().lib_controllers), default=1)
+            with _blas().limit(limits=1):
+                yield self._threads
         finally:
-            with self._lock:
-                self._callers -= 1
-                if not self._callers:
-                    self._limit.close()
+            self._owned.release()
 
 
 serial_blas = _SerialBlas()

@@ -16,7 +16,7 @@ from pcaparity.numerics.memory import require_room
 from pcaparity.numerics.standardize import ConstantColumnsError
 from pcaparity.numerics.summary import Summary
 from pcaparity.stats.stream import Stream
-from pcaparity.stats.table import Table, as_table, is_from
+from pcaparity.stats.table import Table, as_table, is_dask
 from pcaparity.text import count, listing
 
 NaAction = Literal["fail", "omit", "exclude"]
@@ -49,10 +49,6 @@ class Data:
                 f"Cannot scale {count(len(names), 'constant column')} to unit variance: {listing(names)}. Remove "
                 "them (--drop-constant, or read_table(path, drop_constant=True)), or do not scale."
             ) from None
-
-
-def is_dask(x: object) -> bool:
-    return is_from("dask", x) or is_from("dask_expr", x)
 
 
 def prepare(x: Any, na_action: NaAction) -> Data:

@@ -120,7 +120,10 @@ def square_table(x: Any, *, symmetric: bool | None = None) -> Table:
     values = table.values
     if not np.isfinite(values).all():
         raise not_finite(table)
-    if not symmetric and (symmetric is False or np.abs(values - values.T).max() > _ASYMMETRY * np.abs(values).max()):
+    sizes = np.sqrt(np.abs(values).max(axis=0))
+    if not symmetric and (
+        symmetric is False or (np.abs(values - values.T) > _ASYMMETRY * np.outer(sizes, sizes)).any()
+    ):
         raise InputError("The matrix must be symmetric. If it differs from that only by rounding, give (m + m.T) / 2.")
     return table
 

@@ -10,23 +10,23 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
-from pcaparity.stats.data import Data, NaAction, Projection, complete_cases, is_complete, is_dask
+from pcaparity.stats.data import Data, NaAction, Projection, complete_cases, is_complete
 from pcaparity.stats.names import make_names
-from pcaparity.stats.options import whole_number
+from pcaparity.stats.options import needs_matching, whole_number
 from pcaparity.stats.printing import Printed, format_matrix
 from pcaparity.stats.result import PCAResult, Route, component_names
 from pcaparity.stats.stream import Stream
-from pcaparity.stats.table import Table, as_table
+from pcaparity.stats.table import Table, as_table, is_dask
 from pcaparity.text import count, listing
 
 
 @dataclass(frozen=True)
 class HeldScores:
-    """The scores of the rows analysed. With na_action="exclude", `padding` has all labels and the rows kept."""
+    """With na_action="exclude", `analysed` says which of the rows were; the others are NaN."""
 
     values: Floats
     rows: pd.Index | None
-    padding: tuple[pd.Index, Any] | None = None
+    analysed: Any = None
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class LazyScores:
 def scores_of(data: Data, projection: Projection, known: Floats | None = None) -> HeldScores | LazyScores:
     if data.table is None:
         return LazyScores(data.source, data.na_action)
-    values = projection(data.table.matrix) if known is None else known
-    padded = data.na_action == "exclude" and data.table is not data.source
-    return HeldScores(values, data.table.rows, (data.source.row_labels(), is_complete(data.source)) if padded else None)
+    if data.na_action == "exclude" and data.table is not data.source:
+        return HeldScores(projection(data.source.matrix), data.source.rows, is_complete(data.source))
+    return HeldScores(projection(data.table.matrix) if known is None else known, data.table.rows)
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,14 +114,12 @@ class Fit(Printed):
     def scores(self) -> Any:
         """The rows in the new coordinates: a data frame, a lazy collection for Dask data, or None if not asked for."""
         match self._scores:
-            case HeldScores(values, rows, None):
+            case HeldScores(values, rows):
                 return self._score_frame(values, rows)
-            case HeldScores(values, _, (labels, kept)):
-                padded = np.full((len(labels), values.shape[1]), np.nan)
-                padded[kept] = values
-                return self._score_frame(padded, labels)
             case LazyScores(Stream()):
-                return pd.concat(self.score_blocks())
+                if blocks := list(self.score_blocks()):
+                    return pd.concat(blocks)
+                raise InputError("The stream was empty when read again for the scores. Let it start anew each time.")
             case LazyScores(source, na_action):
                 return self._project_lazily(source, omit=na_action == "omit")
         return None
@@ -142,11 +140,12 @@ class Fit(Printed):
     def result(self) -> PCAResult:
         """The neutral record. It leaves out lazy scores, and the empty rows of na_action="exclude"."""
         held = self._scores if isinstance(self._scores, HeldScores) else None
+        scores = held and (self.scores if held.analysed is None else self.scores[held.analysed])
         return PCAResult(
             sdev=self._sdev,
             proportions=self.proportions if self._sdev.any() else None,
             loadings=self.loadings,
-            scores=self._score_frame(held.values, held.rows) if held else None,
+            scores=scores,
             center=self.center,
             scale=self.scale,
             n_obs=self.n_obs,
@@ -225,7 +224,7 @@ def _with_variables(newdata: Any, variables: pd.Index | None, width: int) -> Tab
     if isinstance(newdata, pd.Series) and width > 1:
         newdata = newdata.to_frame().T
     columns = getattr(newdata, "columns", None)
-    if _are_names(variables) and _are_names(columns) and not variables.equals(pd.Index(columns)):  # type: ignore[union-attr]
+    if variables is not None and columns is not None and needs_matching(pd.Index(columns), variables):
         newdata = newdata[_matching_columns(pd.Index(columns), variables)]
     table = as_table(newdata)
     if table.shape[1] != width:
@@ -234,10 +233,6 @@ def _with_variables(newdata: Any, variables: pd.Index | None, width: int) -> Tab
             "Give one row an observation, with the same variables."
         )
     return table
-
-
-def _are_names(labels: Any) -> bool:
-    return labels is not None and not isinstance(labels, pd.RangeIndex)
 
 
 def _matching_columns(columns: pd.Index, variables: pd.Index) -> list[object]:

@@ -54,12 +54,15 @@ def by_column(name: str, value: Any, columns: pd.Index | None, width: int) -> Ch
     """True, False, or one number a column. A Series is matched to named columns by name."""
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    if isinstance(value, pd.Series) and columns is not None and not _lines_up(value.index, columns):
+    if isinstance(value, pd.Series) and columns is not None and needs_matching(value.index, columns):
         missing = columns.difference(value.index, sort=False)
         if len(missing) or not value.index.is_unique:
             raise InputError(f"{name} needs one value for each column name; it lacks or repeats {listing(missing)}.")
         value = value[columns]
-    vector = np.atleast_1d(np.asarray(value))
+    try:
+        vector = np.atleast_1d(np.asarray(value))
+    except ValueError:  # ragged
+        vector = np.empty(0)
     if vector.dtype.kind not in "iuf" or vector.shape != (width,):
         raise InputError(f"{name} must be True, False or {count(width, 'number')}, one a column, not {value!r:.80}.")
     if not np.isfinite(vector).all():
@@ -67,5 +70,8 @@ def by_column(name: str, value: Any, columns: pd.Index | None, width: int) -> Ch
     return vector.astype(float)
 
 
-def _lines_up(labels: pd.Index, columns: pd.Index) -> bool:
-    return isinstance(labels, pd.RangeIndex) or isinstance(columns, pd.RangeIndex) or bool(labels.equals(columns))
+def needs_matching(labels: pd.Index, columns: pd.Index) -> bool:
+    """Whether to go by name: the labels differ, and either both sides have names or they have the same ones."""
+    if labels.equals(columns):
+        return False
+    return not any(isinstance(index, pd.RangeIndex) for index in (labels, columns)) or set(labels) == set(columns)

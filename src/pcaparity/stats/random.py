@@ -63,7 +63,8 @@ class RRandom:
         items = None if np.ndim(x) == 0 else np.asarray(x)
         n = whole_number("x", x, least=1) if items is None else len(items)
         size = n if size is None else whole_number("size", size, least=0)
-        if size > n and not (flag("replace", replace) and n):
+        replace = flag("replace", replace)
+        if size > n and not (replace and n):
             raise InputError(f"Cannot take {size} of {count(n, 'item')} without replacement. Give replace=True.")
         positions = self._indices(n, size) if replace else self._distinct_indices(n, size)
         return positions + 1 if items is None else items[positions]

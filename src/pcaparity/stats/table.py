@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,8 @@ class Table:
 
     def take(self, positions: NDArray[np.intp]) -> "Table":
         """The rows at these ascending positions."""
-        return Table(_Selection(self.matrix, positions), self.row_labels()[positions], self.columns)
+        rows = pd.Index(positions, copy=False) if self.rows is None else self.rows[positions]
+        return Table(_Selection(self.matrix, positions), rows, self.columns)
 
 
 def as_table(x: Any) -> Table:
@@ -69,7 +71,14 @@ def is_from(library: str, x: object) -> bool:
     return type(x).__module__.partition(".")[0] == library
 
 
+def is_dask(x: object) -> bool:
+    return is_from("dask", x) or is_from("dask_expr", x)
+
+
 def _wrap(x: Any) -> Table:
+    if isinstance(x, np.ma.MaskedArray) and x.ndim == 2:
+        _require_real(x.dtype)
+        return Table(_Masked(x))
     if isinstance(x, np.ndarray):
         return Table(_from_array(x))
     if isinstance(x, pd.DataFrame | pd.Series):
@@ -78,7 +87,12 @@ def _wrap(x: Any) -> Table:
         return _from_polars(x.lazy().collect() if hasattr(x, "lazy") else x.to_frame())
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(x):
         _require_real(x.dtype)
+        if x.format == "csc" and x.has_canonical_format and x.shape[0] > 1000 * x.shape[1] > 0:
+            ends = pairwise(x.indptr)
+            return Table(_Columns([_SparseColumn(x.shape[0], x.indices[a:b], x.data[a:b]) for a, b in ends]))
         return Table(_Sparse(x.tocsr()))
+    if is_dask(x):
+        return _wrap(x.compute())
     if isinstance(x, str) or hasattr(x, "__fspath__"):
         raise InputError(f"The data is the file name {str(x)!r}. Read it first, with pcaparity.read_table(path).")
     try:
@@ -126,7 +140,8 @@ def _from_pandas(frame: pd.DataFrame) -> Table:
     if not all(dtype.kind in _REAL_KINDS for dtype in kinds):
         others = [i for i, dtype in enumerate(dtypes) if dtype.kind not in _REAL_KINDS]
         _refuse_columns([frame.columns[i] for i in others if not _holds_numbers(frame.iloc[:, i])])
-    elif len(kinds) == 1 and isinstance(dtypes[0], np.dtype) and not _would_copy_much(frame):
+        return Table(_from_array(frame.to_numpy(dtype=object)), frame.index, frame.columns)
+    if len(kinds) == 1 and isinstance(dtypes[0], np.dtype) and not _would_copy_much(frame):
         return Table(_from_array(frame.to_numpy()), frame.index, frame.columns)
     if len(frame) < 4 * frame.shape[1] or not kinds:
         return Table(frame.to_numpy(dtype=float, na_value=np.nan), frame.index, frame.columns)
@@ -140,7 +155,7 @@ def _plain(column: Any) -> Any:
         return column.to_numpy() if is_array else column
     if isinstance(column.array, pd.arrays.FloatingArray | pd.arrays.IntegerArray) and not column.hasnans:
         return column.to_numpy(column.dtype.numpy_dtype)
-    return column.to_numpy() if isinstance(column.dtype, np.dtype) and column.dtype != object else column.array
+    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
 
 
 def _holds_numbers(column: pd.Series) -> bool:
@@ -183,6 +198,35 @@ class _Columns:
                 polars = is_from("polars", cells)
                 target[:] = cells.cast(float).to_numpy() if polars else cells.to_numpy(float, na_value=np.nan)
         return block.T
+
+
+@dataclass(frozen=True)
+class _SparseColumn:
+    length: int
+    rows: NDArray[Any]
+    values: NDArray[Any]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, rows: slice) -> Floats:
+        start, stop, _ = rows.indices(self.length)
+        held = slice(*self.rows.searchsorted(np.array([start, stop], self.rows.dtype)))
+        cells = np.zeros(stop - start)
+        cells[self.rows[held] - start] = self.values[held]
+        return cells
+
+
+@dataclass(frozen=True)
+class _Masked:
+    array: Any
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.array.shape)
+
+    def __getitem__(self, rows: slice) -> Floats:
+        return np.asarray(self.array[rows].astype(float).filled(np.nan))
 
 
 @dataclass(frozen=True)
