@@ -163,15 +163,19 @@ def test_a_first_cell_that_equals_its_mean_has_r_s_sign(r, n):
         assert not pp.compare(pp.prcomp(x), Question("prcomp", x).ask(r).result).flipped
 
 
+def thread_settings():
+    return {library["filepath"]: library["num_threads"] for library in threadpool_info()}
+
+
 def test_threads_share_the_blas_limit_and_give_it_back():
     x = np.random.default_rng(0).normal(size=(40_000, 20))
     with threadpool_limits(2):
-        expected, before = pp.prcomp(x), threadpool_info()
+        expected, before = pp.prcomp(x), thread_settings()
         with ThreadPoolExecutor(6) as pool:
             fits = list(pool.map(pp.prcomp, [x] * 18))
         with pytest.raises(pp.InputError):
             pp.prcomp(np.where(x > 4, np.nan, x))
-        assert threadpool_info() == before
+        assert thread_settings() == before
     for fit in fits:
         assert_allclose(fit.x, expected.x, atol=1e-11)
 
@@ -180,9 +184,10 @@ def test_the_blas_limit_is_given_back_in_a_new_process():
     """There no thread has claimed threadpoolctl yet, and the last one out is seldom the first one in."""
     code = (
         "import numpy, scipy.linalg, pcaparity, threadpoolctl, concurrent.futures as futures\n"
-        "x, before = numpy.random.default_rng(0).normal(size=(30_000, 20)), threadpoolctl.threadpool_info()\n"
+        "threads = lambda: {lib['filepath']: lib['num_threads'] for lib in threadpoolctl.threadpool_info()}\n"
+        "x, before = numpy.random.default_rng(0).normal(size=(30_000, 20)), threads()\n"
         "list(futures.ThreadPoolExecutor(4).map(pcaparity.prcomp, [x] * 16))\n"
-        "assert threadpoolctl.threadpool_info() == before"
+        "assert threads() == before"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

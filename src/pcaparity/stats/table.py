@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats, Matrix, block_rows, slices
 from pcaparity.numerics.memory import require_room
+from pcaparity.stats.matrices import Masked, Selection, from_columns, from_sparse, is_from
 from pcaparity.text import count, listing
 
 _REAL_KINDS = "biuf"
@@ -53,7 +53,7 @@ class Table:
     def take(self, positions: NDArray[np.intp]) -> "Table":
         """The rows at these ascending positions."""
         rows = pd.Index(positions, copy=False) if self.rows is None else self.rows[positions]
-        return Table(_Selection(self.matrix, positions), rows, self.columns)
+        return Table(Selection(self.matrix, positions), rows, self.columns)
 
 
 def as_table(x: Any) -> Table:
@@ -66,11 +66,6 @@ def as_table(x: Any) -> Table:
     return table
 
 
-def is_from(library: str, x: object) -> bool:
-    """Whether x comes from a library that we need not import to know."""
-    return type(x).__module__.partition(".")[0] == library
-
-
 def is_dask(x: object) -> bool:
     return is_from("dask", x) or is_from("dask_expr", x)
 
@@ -78,7 +73,7 @@ def is_dask(x: object) -> bool:
 def _wrap(x: Any) -> Table:
     if isinstance(x, np.ma.MaskedArray) and x.ndim == 2:
         _require_real(x.dtype)
-        return Table(_Masked(x))
+        return Table(Masked(x))
     if isinstance(x, np.ndarray):
         return Table(_from_array(x))
     if isinstance(x, pd.DataFrame | pd.Series):
@@ -87,10 +82,7 @@ def _wrap(x: Any) -> Table:
         return _from_polars(x.lazy().collect() if hasattr(x, "lazy") else x.to_frame())
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(x):
         _require_real(x.dtype)
-        if x.format == "csc" and x.has_canonical_format and x.shape[0] > 1000 * x.shape[1] > 0:
-            ends = pairwise(x.indptr)
-            return Table(_Columns([_SparseColumn(x.shape[0], x.indices[a:b], x.data[a:b]) for a, b in ends]))
-        return Table(_Sparse(x.tocsr()))
+        return Table(from_sparse(x))
     if is_dask(x):
         return _wrap(x.compute())
     if isinstance(x, str) or hasattr(x, "__fspath__"):
@@ -145,17 +137,7 @@ def _from_pandas(frame: pd.DataFrame) -> Table:
         return Table(_from_array(frame.to_numpy()), frame.index, frame.columns)
     if len(frame) < 4 * frame.shape[1] or not kinds:
         return Table(frame.to_numpy(dtype=float, na_value=np.nan), frame.index, frame.columns)
-    return Table(_Columns([_plain(column) for _, column in frame.items()]), frame.index, frame.columns)
-
-
-def _plain(column: Any) -> Any:
-    """The NumPy array behind a pandas or Polars column where there is one, since it is far quicker to slice."""
-    if is_from("polars", column):
-        is_array = column.n_chunks() == 1 and not column.has_nulls() and column.dtype.is_float()
-        return column.to_numpy() if is_array else column
-    if isinstance(column.array, pd.arrays.FloatingArray | pd.arrays.IntegerArray) and not column.hasnans:
-        return column.to_numpy(column.dtype.numpy_dtype)
-    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+    return Table(from_columns(column for _, column in frame.items()), frame.index, frame.columns)
 
 
 def _holds_numbers(column: pd.Series) -> bool:
@@ -172,87 +154,7 @@ def _from_polars(frame: Any) -> Table:
         [name for name, dtype in frame.schema.items() if not (dtype.is_numeric() or dtype.to_python() is bool)]
     )
     return Table(
-        _Columns(list(map(_plain, frame.get_columns()))) if frame.width else np.empty((0, 0)),
+        from_columns(frame.get_columns()) if frame.width else np.empty((0, 0)),
         None,
         pd.Index(frame.columns),
     )
-
-
-@dataclass(frozen=True)
-class _Columns:
-    """Columns that lie apart in memory: NumPy, nullable pandas or Polars."""
-
-    columns: Sequence[Any]
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.columns[0]), len(self.columns)
-
-    def __getitem__(self, rows: slice) -> Floats:
-        block = np.empty((len(self.columns), len(range(self.shape[0])[rows])))
-        for target, column in zip(block, self.columns, strict=True):
-            cells = column[rows]
-            if isinstance(cells, np.ndarray):
-                target[:] = cells
-            else:
-                polars = is_from("polars", cells)
-                target[:] = cells.cast(float).to_numpy() if polars else cells.to_numpy(float, na_value=np.nan)
-        return block.T
-
-
-@dataclass(frozen=True)
-class _SparseColumn:
-    length: int
-    rows: NDArray[Any]
-    values: NDArray[Any]
-
-    def __len__(self) -> int:
-        return self.length
-
-    def __getitem__(self, rows: slice) -> Floats:
-        start, stop, _ = rows.indices(self.length)
-        held = slice(*self.rows.searchsorted(np.array([start, stop], self.rows.dtype)))
-        cells = np.zeros(stop - start)
-        cells[self.rows[held] - start] = self.values[held]
-        return cells
-
-
-@dataclass(frozen=True)
-class _Masked:
-    array: Any
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(self.array.shape)
-
-    def __getitem__(self, rows: slice) -> Floats:
-        return np.asarray(self.array[rows].astype(float).filled(np.nan))
-
-
-@dataclass(frozen=True)
-class _Sparse:
-    by_rows: Any
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(self.by_rows.shape)
-
-    def __getitem__(self, rows: slice) -> NDArray[Any]:
-        return np.asarray(self.by_rows[rows].toarray())
-
-
-@dataclass(frozen=True)
-class _Selection:
-    whole: Matrix
-    positions: NDArray[np.intp]
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.positions), self.whole.shape[1]
-
-    def __getitem__(self, rows: slice) -> NDArray[Any]:
-        wanted = self.positions[rows]
-        # Read only the stretches that hold a wanted row, however far apart they lie.
-        stretch = wanted // (4 * block_rows(self.shape[1]))
-        runs = np.split(wanted, np.flatnonzero(np.diff(stretch)) + 1)
-        return np.concatenate([self.whole[run[0] : run[-1] + 1][run - run[0]] for run in runs])

@@ -1,0 +1,121 @@
+"""Data that is not one NumPy array, read a block of rows at a time so that it is never copied whole."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pcaparity.numerics.blocks import Floats, Matrix, block_rows
+
+
+def is_from(library: str, x: object) -> bool:
+    """Whether x comes from a library that we need not import to know."""
+    return type(x).__module__.partition(".")[0] == library
+
+
+def from_columns(columns: Iterable[Any]) -> Matrix:
+    return _Columns([_plain(column) for column in columns])
+
+
+def from_sparse(x: Any) -> Matrix:
+    """Slicing column by column pays only on a very tall matrix; any other is turned into rows first."""
+    n, p = x.shape
+    if x.format == "csc" and x.has_canonical_format and n > 1000 * p > 0:
+        return _Columns([_SparseColumn(n, x.indices[a:b], x.data[a:b]) for a, b in pairwise(x.indptr)])
+    return _Sparse(x.tocsr())
+
+
+def _plain(column: Any) -> Any:
+    """The NumPy array behind a pandas or Polars column where there is one, since it is far quicker to slice."""
+    if is_from("polars", column):
+        is_array = column.n_chunks() == 1 and not column.has_nulls() and column.dtype.is_float()
+        return column.to_numpy() if is_array else column
+    if isinstance(column.array, pd.arrays.FloatingArray | pd.arrays.IntegerArray) and not column.hasnans:
+        return column.to_numpy(column.dtype.numpy_dtype)
+    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """Columns that lie apart in memory: NumPy, nullable pandas, Polars or sparse."""
+
+    columns: Sequence[Any]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.columns[0]), len(self.columns)
+
+    def __getitem__(self, rows: slice) -> Floats:
+        block = np.empty((len(self.columns), len(range(self.shape[0])[rows])))
+        for target, column in zip(block, self.columns, strict=True):
+            cells = column[rows]
+            if isinstance(cells, np.ndarray):
+                target[:] = cells
+            else:
+                polars = is_from("polars", cells)
+                target[:] = cells.cast(float).to_numpy() if polars else cells.to_numpy(float, na_value=np.nan)
+        return block.T
+
+
+@dataclass(frozen=True)
+class _SparseColumn:
+    length: int
+    rows: NDArray[Any]
+    values: NDArray[Any]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, rows: slice) -> Floats:
+        start, stop, _ = rows.indices(self.length)
+        held = slice(*self.rows.searchsorted(np.array([start, stop], self.rows.dtype)))
+        cells = np.zeros(stop - start)
+        cells[self.rows[held] - start] = self.values[held]
+        return cells
+
+
+@dataclass(frozen=True)
+class Masked:
+    array: Any
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.array.shape)
+
+    def __getitem__(self, rows: slice) -> Floats:
+        return np.asarray(self.array[rows].astype(float).filled(np.nan))
+
+
+@dataclass(frozen=True)
+class _Sparse:
+    by_rows: Any
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.by_rows.shape)
+
+    def __getitem__(self, rows: slice) -> NDArray[Any]:
+        return np.asarray(self.by_rows[rows].toarray())
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows at some ascending positions."""
+
+    whole: Matrix
+    positions: NDArray[np.intp]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.positions), self.whole.shape[1]
+
+    def __getitem__(self, rows: slice) -> NDArray[Any]:
+        wanted = self.positions[rows]
+        # Read only the stretches that hold a wanted row, however far apart they lie.
+        stretch = wanted // (4 * block_rows(self.shape[1]))
+        runs = np.split(wanted, np.flatnonzero(np.diff(stretch)) + 1)
+        return np.concatenate([self.whole[run[0] : run[-1] + 1][run - run[0]] for run in runs])
