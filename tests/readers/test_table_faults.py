@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -194,6 +196,20 @@ def test_a_long_sequence_that_r_stores_in_a_few_bytes(r, tmp_path):
     r.run("saveRDS(1:2e9, f)", f=tmp_path / "t.rds")
     with pytest.raises(TooLargeError):
         read_table(tmp_path / "t.rds")
+
+
+def test_a_process_may_exit_straight_after_reading(saved):
+    # A race with Arrow's threads, which is lost most often when several processes share the cores.
+    script = """
+import os, sys
+from pcaparity import read_table
+for _ in range(12):
+    for _ in range(4):
+        if not os.fork():
+            sys.exit(read_table(sys.argv[1]).empty)
+    assert [os.wait()[1] for _ in range(4)] == [0] * 4
+"""
+    subprocess.run([sys.executable, "-c", script, saved("name,a,b\n" + ROWS)], check=True, timeout=120)
 
 
 def test_limit_on_a_line(saved, monkeypatch):

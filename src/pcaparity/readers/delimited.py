@@ -90,6 +90,13 @@ class _Chunk:
         return cls(data, _occurrences(data, "\n"), quotes)
 
 
+def _arrow_copy(data: bytes) -> pa.Buffer:
+    """Arrow's threads may let go of their input while Python exits. If Python owned it, the process would abort."""
+    buffer = pa.allocate_buffer(len(data))
+    pa.FixedSizeBufferWriter(buffer).write(data)
+    return buffer
+
+
 def _occurrences(data: bytes, character: str) -> int:
     """Several times quicker than `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
@@ -143,7 +150,7 @@ class _Body:
         names = [str(j) for j in range(len(self.layout.names))]
         try:
             table = arrow_csv.read_csv(
-                pa.py_buffer(chunk.data),
+                _arrow_copy(chunk.data),
                 arrow_csv.ReadOptions(column_names=names, block_size=max(1 << 20, 4096 * len(names))),
                 arrow_csv.ParseOptions(delimiter=self.delimiter),
                 arrow_csv.ConvertOptions(

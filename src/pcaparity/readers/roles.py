@@ -55,7 +55,7 @@ def assign_roles(source: Source, block: Block, census: Census, options: TableOpt
     columns = [j for j in present if j != source.row_names]
     require_distinct(source, columns)
     chosen = find_columns(source, present, options.columns, options)
-    excluded = set(find_columns(source, present, options.exclude, options))
+    chosen_set, excluded = set(chosen), set(find_columns(source, present, options.exclude, options))
     asked = find_columns(source, present, labels, options)
 
     def reason(j: int) -> str | None:
@@ -71,7 +71,6 @@ def assign_roles(source: Source, block: Block, census: Census, options: TableOpt
             return "not chosen"
         return None if census.numbers[j] or census.words[j] else "empty"
 
-    chosen_set = set(chosen)
     reasons = {j: reason(j) for j in columns}
     variables = [j for j in chosen or columns if reasons.get(j, "row names") is None]
     label_columns = sorted({*asked, *(j for j in columns if reasons[j] in ("text", "identifiers"))})

@@ -96,7 +96,7 @@ class ScannedTable:
                 labels.append(label_frame(source, block, self._label_columns).iloc[rows.kept].set_axis(rows.index))
             if len(rows.index):
                 yield rows
-        # A column that began as text, or empty, may have gone on as numbers.
+        # With every row counted, this refuses a column that began as text and went on as numbers.
         if late := set(assign_roles(source, self._first, census, options, self._asked).variables) - {*roles.variables}:
             raise InputError(f"{source.path}: column {min(late) + 1} has no name and starts empty. Name or delete it.")
         census.require_no_totals(roles.variables, roles.naming)
