@@ -76,7 +76,7 @@ def draw_data(rng):
 def prepared(x, plan):
     x = x.T if plan.transposed else x
     x = x.iloc[{"all": slice(None), "first": slice(1, None), "last": slice(-1)}.get(plan.rows, slice(None))]
-    x = x.drop(x.index[[-4, -7]]) if plan.rows == "some" else x
+    x = x.drop(x.index[[-1, -3]]) if plan.rows == "some" else x
     x = x.drop(columns=x.columns[{"first": [0], "one": [2]}.get(plan.columns, [])])
     fills = {"mean": x.mean(), "median": x.median(), "zero": 0}
     x = x.dropna() if plan.missing == "omit" else x.fillna(fills[plan.missing])
@@ -131,11 +131,11 @@ def carried_out(x, plan, k):
     }
 
 
-def reported(tables, parts, rng):
+def reported(tables, parts, rng, *, bare):
     """Labelled or bare, with any signs, and sometimes to a few significant digits."""
     signs = rng.choice([-1, 1], tables["scores"].shape[1])
     held = {part: tables[part] * signs if part in ("loadings", "scores") else tables[part] for part in parts}
-    if rng.random() < 0.4:
+    if bare:
         held = {part: np.asarray(table) for part, table in held.items()}
     rounding = {}
     if rng.random() < 0.3:
@@ -162,6 +162,7 @@ class Drawn:
     plans: tuple[Plan, Plan]
     sides: tuple[pp.PCAResult, pp.PCAResult]
     causes: set[str]
+    k: int
 
 
 def _changed(plan, axes, rng):
@@ -174,18 +175,34 @@ def _changed(plan, axes, rng):
 
 @np.errstate(divide="ignore", invalid="ignore")
 def draw(seed):
-    """Two sides that differ on up to three axes, each of which their quantities can show."""
+    """Two sides that differ on up to three axes, each of which their quantities can show.
+
+    An arbitrary subset of the rows is drawn only with scores that name their rows.
+    """
     rng = np.random.default_rng(seed)
     x, parts = draw_data(rng), PARTS[rng.integers(len(PARTS))]
     axes = [axis for axis in CHOICES if NEEDS.get(axis, set()) <= set(parts)]
     axes = axes if x.isna().any().any() else [axis for axis in axes if axis != "missing-values"]
+    bare = rng.random() < 0.4
     number = rng.choice(4, p=[0.05, 0.3, 0.35, 0.3])
     while True:
         first = _changed(Plan(scale=rng.choice(["none", "sd", "sd"])), rng.choice(axes, rng.integers(2)), rng)
         causes = set(rng.choice(axes, number, replace=False).tolist())
         plans = first, _changed(first, sorted(causes), rng)
         both_sd = all(plan.scale == "sd" for plan in plans)
-        if all(is_possible(x, plan) for plan in plans) and (both_sd or "scale-divisor" not in causes):
+        traceable = all(plan.rows != "some" for plan in plans) or ("scores" in parts and not bare)
+        if traceable and all(is_possible(x, plan) for plan in plans) and (both_sd or "scale-divisor" not in causes):
             break
     k = min(rng.integers(2, 5), *(min(prepared(x, plan).shape) - 1 for plan in plans))
-    return Drawn(x, plans, tuple(reported(carried_out(x, plan, k), parts, rng) for plan in plans), causes)
+    return Drawn(x, plans, tuple(reported(carried_out(x, plan, k), parts, rng, bare=bare) for plan in plans), causes, k)
+
+
+def is_explained_by(drawn, axes):
+    """Whether the other differences leave no trace: they cancel, or a form divides them out."""
+    fields = [CHOICES[axis][0] for axis in drawn.causes - axes]
+    for plan, other, side in zip(drawn.plans, drawn.plans[::-1], drawn.sides, strict=True):
+        tables = carried_out(drawn.data, replace(plan, **{field: getattr(other, field) for field in fields}), drawn.k)
+        held = {part: np.asarray(tables[part]) for part in EVERYTHING if getattr(side, part) is not None}
+        if pp.compare(pp.PCAResult(**held), side, rtol=1e-5):
+            return True
+    return False

@@ -19,11 +19,20 @@ from pcaparity.numerics.blocks import Floats, column_norms
 Suspect = tuple[Accuracy, Side, Reference]
 
 _SINGLE = float(np.finfo(np.float32).eps)
+_BATCHES = (10, 20, 50, 100, 200, 500, 1000)  # beside the default, five times the variables
+_MOST_BATCHES, _MOST_BATCHED_CELLS = 20, 200_000
+_VAGUE = 1e-2  # an error of the variances, in units of the first
 _LEAST_CAPTURED = 0.7  # of a component's sdev, by a solver that is still worth calling approximate
 
 
-def suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
-    """Each inaccuracy that has evidence, with the side and the reference on which to prove it."""
+def suspects(side: Side, reference: Reference, *, expected: bool) -> Iterator[Suspect]:
+    """Each inaccuracy that has evidence, with the side and the reference on which to prove it.
+
+    Round-off that may have left nothing of the answer would excuse any recipe. Unless scores tie the result to
+    the data, it is allowed only for the recipe that was `expected`.
+    """
+    if not expected and "scores" not in side.numbers and _cancelling(side, reference) > _VAGUE:
+        return
     falling = np.arange(side.width)
     if side.spectrum is not None and all(numbers.width == side.width for numbers in side.numbers.values()):
         falling = np.argsort(-side.spectrum.values[0], kind="stable")
@@ -39,6 +48,7 @@ def _suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
         if _is_orthogonal(vectors, blur):
             yield from _round_off(side, reference, vectors, blur)
             yield from _approximate(side, reference, vectors, blur)
+    yield from _incremental(side, reference)
 
 
 def _rounded_float32(side: Side, reference: Reference) -> Iterator[Suspect]:
@@ -50,7 +60,10 @@ def _rounded_float32(side: Side, reference: Reference) -> Iterator[Suspect]:
     tables = tables or [(s.values**2, 2.5 * s.values * s.bounds) for q, s in side.numbers.items() if q == "sdev"]
     if side.precision == "float32" or not tables:
         return
-    if all(bounds.any() and (np.abs(values.astype(np.float32) - values) <= bounds).all() for values, bounds in tables):
+    if all(
+        bounds.any() and (np.abs(values.astype(np.float32) - values) <= 1.001 * bounds).all()
+        for values, bounds in tables
+    ):
         if sum(np.count_nonzero(bounds < np.abs(values) * _SINGLE / 8) for values, bounds in tables) >= 6:
             yield "float32", replace(side, precision="float32"), reference
         spread = (reference.sdev[0] + reference.offset) / reference.values(side.width).clip(1e-300)
@@ -70,6 +83,7 @@ def _unit_loadings(side: Side, reference: Reference) -> Iterator[tuple[Floats, f
             yield unit, blur
             return
         rank = reference.rank
+        blur += 10 * side.epsilon * reference.offset / reference.sdev[min(rank, told.width) - 1]
         relative = reference.sdev[:rank, None] / reference.sdev[0]
         coordinates = reference.scores[:, :rank].T @ unit / reference.sdev[:rank, None]
         # The scores are Z times the loadings, or the loadings are Z' times the scores.
@@ -96,13 +110,17 @@ def _blurred(side: Side, reference: Reference, blur: float) -> Side:
     return _widened(side, 2 * blur * reference.sdev[0] / reference.values(side.width).clip(1e-300))
 
 
+def _cancelling(side: Side, reference: Reference) -> float:
+    return float(side.epsilon * (reference.offset / reference.sdev[0]) ** 2 * (16 + sqrt(reference.n) / 2))
+
+
 def _round_off(side: Side, reference: Reference, vectors: Floats | None, blur: float) -> Iterator[Suspect]:
     """The exact answer for a covariance matrix that is off by no more than forming it can put it off."""
     unit, n = reference.sdev[0], reference.n
     # In units of the first variance. Forming the covariances squares the condition number; subtracting the means
     # only afterwards cancels digits too, and then far less error than that must cause is evidence against it.
     squaring = side.epsilon * (50 + 4 * sqrt(n))
-    cancelling = side.epsilon * (reference.offset / unit) ** 2 * (16 + sqrt(n) / 2)
+    cancelling = _cancelling(side, reference)
     vector_errors = []
     if vectors is not None:
         variances, coordinates = (reference.sdev / unit) ** 2, reference.loadings.T @ vectors
@@ -111,6 +129,8 @@ def _round_off(side: Side, reference: Reference, vectors: Floats | None, blur: f
         vector_errors = [error] if error > 4 * blur * sqrt(len(vectors)) or blur < 1e-10 else []
     for leading, value_errors in _own_values(side, reference) if side.route != "svd" else ():
         errors = np.array(vector_errors + value_errors)
+        if not len(errors) and "proportions" not in side.numbers:
+            continue  # rounding hides whatever error there is, so nothing points to round-off
         if (errors <= squaring).all() or ((errors <= squaring + cancelling) & (errors >= 1e-4 * cancelling)).all():
             inexact = replace(reference, leading=leading)
             if vectors is not None:
@@ -176,3 +196,32 @@ def _approximate(side: Side, reference: Reference, vectors: Floats, blur: float)
                 _blurred(side, reference, blur),
                 replace(reference, loadings=loadings, scores=scores, leading=leading),
             )
+
+
+def _incremental(side: Side, reference: Reference) -> Iterator[Suspect]:
+    """scikit-learn's IncrementalPCA leaves no such trace, but it is not random, so it can be run again."""
+    n, k = reference.n, side.width
+    if not k < reference.rank or reference.scores.size > _MOST_BATCHED_CELLS:
+        return
+    default = 5 * len(reference.loadings)
+    for size in dict.fromkeys(
+        s for s in (default, *_BATCHES) if k <= s < n and (s == default or n <= _MOST_BATCHES * s)
+    ):
+        values, vectors = _in_batches(reference.scores, k, size)
+        leading = np.concatenate([values / sqrt(n - 1), reference.sdev[k:]])
+        inexact = replace(reference, loadings=reference.loadings @ vectors, scores=reference.scores @ vectors)
+        yield "approximate-solver", side, replace(inexact, leading=leading)
+
+
+def _in_batches(table: Floats, k: int, size: int) -> tuple[Floats, Floats]:
+    """Ross et al. (2008): each batch joins the k components so far, with one more row for the shift of the mean."""
+    summary = np.empty((0, table.shape[1]))
+    starts = list(range(0, len(table) - k + 1, size))
+    for start, batch in zip(starts, np.split(table, starts[1:]), strict=True):
+        mean = batch.mean(axis=0)
+        shift = (
+            (table[:start].mean(axis=0) - mean) * sqrt(start * len(batch) / (start + len(batch))) if start else 0 * mean
+        )
+        _, values, vectors = np.linalg.svd(np.vstack([summary, batch - mean, shift]), full_matrices=False)
+        summary = values[:k, None] * vectors[:k]
+    return values[:k], vectors[:k].T

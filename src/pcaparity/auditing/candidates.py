@@ -42,9 +42,10 @@ _AXES = (
     ("dropped_rows",),
     ("dropped_columns", "extra", "drop_constant", "top"),
     ("pseudocount",),
-    ("missing", "missing_first"),
+    ("missing", "missing_first", "blank_scores"),
     ("early_ddof", "clip"),
 )
+_PSEUDOCOUNTS = {1.0: 1, 0.0: 1, 0.5: 2.5, 0.1: 3.2, 0.01: 3.5, 1e-3: 3.6, 1e-6: 3.6, 2.0: 3.6, 10.0: 3.6}
 _CAPS = {10: 1.2, 3: 1.6, 5: 1.7, 2: 2.2, 4: 2.2, 2.5: 2.4, 6: 2.6, 3.5: 3, 8: 3, 1.5: 3.2, 7: 3.2, 1: 3.4, 20: 3.4}
 
 
@@ -77,9 +78,10 @@ def scalings_after(preparation: Preparation, *, by_order: bool) -> tuple[Scaling
         return tuple(BY_ORDER if by_order else BY_MOMENTS)
     if by_order:
         return ()
-    if preparation.missing == "pairwise":
+    if preparation.early_ddof is None:
         return Scaling(), Scaling(scale="sd")
-    return (Scaling(),) if preparation.missing == "zero-after-scaling" else (Scaling(), Scaling(center="none"))
+    is_centred = preparation.missing in ("zero-after-scaling", "pairwise")
+    return (Scaling(),) if is_centred else (Scaling(), Scaling(center="none"))
 
 
 def is_sensible(preparation: Preparation) -> bool:
@@ -91,9 +93,9 @@ def is_sensible(preparation: Preparation) -> bool:
         return False
     if p.missing == "zero-after-scaling":
         return p.early_ddof is not None and p.clip is None
-    if p.early_ddof is None:
+    if p.early_ddof is None or p.missing == "pairwise":
         return p.clip is None
-    return p.missing != "pairwise" and (p.clip is not None or p.transposed)
+    return p.clip is not None or p.transposed
 
 
 def _for_layout(layout: Layout, data: Data, hint: Preparation) -> Iterator[Candidate]:
@@ -107,7 +109,7 @@ def _for_layout(layout: Layout, data: Data, hint: Preparation) -> Iterator[Candi
         row_options(layout, sheet),
         column_options(layout, data),
         _log_options(layout, sheet),
-        _missing_options(sheet),
+        _missing_options(layout, sheet),
         _scaling_options(layout),
         [(0.0, {}), (3.0, {"single_precision": True})] if layout.side.bits == np.inf else [(0.0, {})],
     ]
@@ -135,19 +137,23 @@ def _log_options(layout: Layout, sheet: Sheet) -> list[Option]:
     lowest = np.fmin.reduce(sheet.values[:200], axis=0)
     needed = min(layout.side.length("loadings") or len(lowest), len(lowest)) - 1
     options: list[Option] = [(0, {})]
-    for pseudocount, rarity in ((1.0, 1), (0.0, 1), (0.5, 2.5)):
+    for pseudocount, rarity in _PSEUDOCOUNTS.items():
         if np.count_nonzero(~(lowest <= -pseudocount)) >= (needed if "loadings" in layout.side.numbers else 1):
             options.append((rarity, {"pseudocount": pseudocount}))
     return options
 
 
-def _missing_options(sheet: Sheet) -> list[Option]:
+def _missing_options(layout: Layout, sheet: Sheet) -> list[Option]:
     if sheet.absent is None:
         return [(0, {})]
     ways = {"omit-rows": 0.0, "mean": 0.1, "median": 0.2, "zero": 0.3, "pairwise": 0.3, "omit-columns": 0.2}
     options: list[Option] = [(0, {}), *((rarity, {"missing": way}) for way, rarity in ways.items())]
     options += [(ways[way] + 0.05, {"missing": way, "missing_first": True}) for way in ("omit-rows", *FILLS)]
-    return options + [(0.8, {"missing": "zero-after-scaling", "early_ddof": ddof}) for ddof in (1, 0)]
+    if "scores" in layout.side.numbers:
+        options.append((0.35, {"missing": "pairwise", "blank_scores": True}))
+    return options + [
+        (0.8, {"missing": way, "early_ddof": ddof}) for way in ("zero-after-scaling", "pairwise") for ddof in (1, 0)
+    ]
 
 
 def _scaling_options(layout: Layout) -> list[Option]:

@@ -1,6 +1,6 @@
 """Each difference between two proved recipes, in plain words and with this data's numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import floor
 
@@ -8,21 +8,22 @@ import numpy as np
 
 from pcaparity.auditing.data import Data
 from pcaparity.auditing.forms import FORMS
-from pcaparity.auditing.libraries import resembled
+from pcaparity.auditing.libraries import resembled, sharing
 from pcaparity.auditing.outcome import Cause
 from pcaparity.auditing.recipe import POWERS
 from pcaparity.auditing.search import Fit
 from pcaparity.auditing.wording import PHRASES, components, labels
 from pcaparity.comparison.outcome import Cell
-from pcaparity.numerics.blocks import column_norms
 from pcaparity.text import count, listing
 
 _HARMLESS_ERROR = 1e-9  # A solver that errs by less has done nothing that a reader could notice.
 _DEPENDENCY = 1e-5  # a component's sdev, in units of the sd of the variables that make it up
-_SET_BY_LIBRARIES = (
-    *("centering", "scaling", "scale-divisor", "clipping", "variance-divisor"),
-    *("score-scaling", "loading-scaling", "varimax"),
-)
+_FIRSTS = {
+    "variance-divisor": ("sdev", "PC1's variance"),
+    "proportion-formula": ("proportions", "PC1's share"),
+    "score-scaling": ("scores", "the length of PC1's scores"),
+    "loading-scaling": ("loadings", "the length of PC1's loadings"),
+}
 _INACCURACIES = {
     "float32": "{name} was computed in float32, or from data in float32, {error}. Convert the data to float64 first.",
     "approximate-solver": (
@@ -48,8 +49,8 @@ def axis_cause(axis: str, a: Named, b: Named, data: Data, axes: tuple[str, ...])
         text = _scale_divisor(a, b, alone=axes == (axis,))
     else:
         first, second = (f"{side.name} {PHRASES[axis](side.fit, data)}" for side in (a, b))
-        text = " ".join([f"{first}; {second}.", *_numbers(axis, a, b, data, axes)])
-    return Cause(axis, text, _resemblance(a, b) if axis in _SET_BY_LIBRARIES else "")
+        text = " ".join([f"{first}; {second}.", *_numbers(axis, a, b, data)])
+    return Cause(axis, text, _resemblance(axis, a, b))
 
 
 def _scale_divisor(a: Named, b: Named, *, alone: bool) -> str:
@@ -64,28 +65,27 @@ def _scale_divisor(a: Named, b: Named, *, alone: bool) -> str:
     return f"{with_n.name}'s scaled values are {ratio:.{len(str(n)) + 3}g} times what n − 1 would give: {how}."
 
 
-def _numbers(axis: str, a: Named, b: Named, data: Data, axes: tuple[str, ...]) -> Iterator[str]:
+def _numbers(axis: str, a: Named, b: Named, data: Data) -> Iterable[str]:
     if axis in ("scaling", "log-transform"):
-        yield from filter(None, (_dominance(side, data) for side in (a, b)))
-    elif axis == "centering":
-        for side in (a, b):
-            if side.fit.recipe.center != "mean":
-                exact = side.fit.exact
-                share = (
-                    (column_norms(exact.scores.mean(axis=0)[:, None])[0] / exact.total) ** 2 * exact.n / (exact.n - 1)
-                )
-                yield f"The means make up {share:.1%} of the sum of squares that {side.name} decomposed."
-    elif axis == "variance-divisor" and set(axes) >= {"scale-divisor"} and _divisors_cancel(a.fit, b.fit):
-        yield "In the variances, that cancels the difference in the scale."
-    elif quantity := {"variance-divisor": "sdev", "proportion-formula": "proportions"}.get(axis):
-        told = [side.fit.layout.side.numbers.get(quantity) for side in (a, b)]
-        if told[0] is not None and told[1] is not None:
-            first, second = (numbers.values[0, 0] ** (2 if quantity == "sdev" else 1) for numbers in told if numbers)
-            rows = f"With n = {len(b.fit.rows):,}, the" if quantity == "sdev" else "The"
-            yield f"{rows} first is {first:.6g} in {a.name} and {second:.6g} in {b.name}."
-    elif quantity := {"score-scaling": "scores", "loading-scaling": "loadings"}.get(axis):
-        first, second = (side.fit.layout.side.numbers[quantity].sizes[0] for side in (a, b))
-        yield f"The first column's length is {first:.5g} in {a.name} and {second:.5g} in {b.name}."
+        return filter(None, (_dominance(side, data) for side in (a, b)))
+    if axis == "centering":
+        return (_share_of_means(side) for side in (a, b) if side.fit.recipe.center != "mean")
+    if axis == "variance-divisor" and _divisors_cancel(a.fit, b.fit):
+        return ["In the variances, that cancels the difference in the scale."]
+    quantity, subject = _FIRSTS.get(axis, ("", ""))
+    sizes = [
+        side.fit.layout.side.numbers[quantity].sizes[0] for side in (a, b) if quantity in side.fit.layout.side.numbers
+    ]
+    if len(sizes) < 2 or a.fit.exact is not b.fit.exact or a.fit.recipe.order or b.fit.recipe.order:
+        return []
+    first, second = (size**2 if quantity == "sdev" else size for size in sizes)
+    return [f"With n = {len(a.fit.rows):,}, {subject} is {first:.6g} in {a.name} and {second:.6g} in {b.name}."]
+
+
+def _share_of_means(side: Named) -> str:
+    exact = side.fit.exact
+    share = ((exact.scores.mean(axis=0) / exact.total) ** 2).sum() * exact.n / (exact.n - 1)
+    return f"The means make up {share:.1%} of the sum of squares that {side.name} decomposed."
 
 
 def _divisors_cancel(a: Fit, b: Fit) -> bool:
@@ -103,15 +103,15 @@ def _dominance(side: Named, data: Data) -> str | None:
     return f"In {side.name}, {variable} alone carries {shares[top]:.1%} of the variance."
 
 
-def _resemblance(a: Named, b: Named) -> str:
-    """Of the sides that are not simply prcomp's."""
+def _resemblance(axis: str, a: Named, b: Named) -> str:
+    """For each side that is not prcomp's way on this axis: the libraries like it in everything, or else in this."""
     sentences = []
     for side in (a, b):
-        names = [
-            library.name for library in resembled(side.fit.recipe) if library.proved or library.recipe.preparation.clip
-        ]
-        if names and not any(name.startswith("prcomp") for name in names):
-            sentences.append(f"{side.name} looks like {' or '.join(names[:3])}.")
+        on_axis = sharing(side.fit.recipe, axis)
+        wholly = [library for library in resembled(side.fit.recipe) if library in on_axis]
+        names = listing((library.name for library in (wholly or on_axis)[:3]), quote=False)
+        if names and not any(library.name in ("prcomp", "prcomp(scale. = TRUE)") for library in on_axis):
+            sentences.append(f"{side.name}'s way is that of {names}.")
     return " ".join(sentences)
 
 
@@ -142,8 +142,8 @@ def harmless_causes(a: Named, b: Named) -> Iterator[Cause]:
         variance = a.fit.exact.sdev[turned[0]] ** 2
         yield Cause(
             "ties",
-            f"{components(turned)} of this data {'has' if len(turned) == 1 else 'have'} a variance that another "
-            f"component shares ({variance:.6g} for the first). Any basis of a tied subspace is right, and "
+            f"{components(turned)} {'lies' if len(turned) == 1 else 'lie'} in a tie: this data has several components "
+            f"of equal variance, {variance:.6g}. Any basis of a tied subspace is right, and "
             f"{a.name} and {b.name} hold different ones.",
         )
     if flipped := [place for place in common if f"PC{place + 1}" in flips - tied]:

@@ -39,10 +39,14 @@ def _missing(a: Fit, b: Fit) -> bool:
     p, q = a.recipe.preparation, b.recipe.preparation
     if p.missing is None or q.missing is None:
         return False
-    timing_matters = (
-        len(a.rows) != len(b.rows) if p.missing == "omit-rows" else None not in (p.pseudocount, q.pseudocount)
-    )
-    return p.missing != q.missing or (p.missing_first != q.missing_first and timing_matters)
+    if p.missing != q.missing:
+        return True
+    if p.missing == "pairwise":
+        both_scaled, both_scored = a.recipe.scale == b.recipe.scale, a.recipe.scores and b.recipe.scores
+        early = (p.early_ddof is None) != (q.early_ddof is None)
+        return (both_scaled and early) or bool(both_scored and p.blank_scores != q.blank_scores)
+    shows = len(a.rows) != len(b.rows) if p.missing == "omit-rows" else None not in (p.pseudocount, q.pseudocount)
+    return p.missing_first != q.missing_first and shows
 
 
 def _centering(a: Recipe, b: Recipe) -> bool:

@@ -50,40 +50,40 @@ def _over_n(t: Terms) -> float:
     return float(sqrt((t.n - 1) / t.n))
 
 
-# Factors on sdev, not on the variances.
+# The code is a factor on the variances, and the function one on sdev.
 VARIANCES = (
     Form("variance", "n - 1", "divided by n − 1", "1", lambda t: 1.0, 0),
-    Form("variance", "n", "divided by n", "sqrt((n - 1) / n)", _over_n, 0.3),
-    Form("variance", "1", "sums of squares, with no divisor", "sqrt(n - 1)", lambda t: sqrt(t.n - 1), 0.6),
+    Form("variance", "n", "divided by n", "(n - 1) / n", _over_n, 0.3),
+    Form("variance", "1", "as sums of squares, with no divisor", "(n - 1)", lambda t: sqrt(t.n - 1), 0.6),
     Form(
         "of-scores",
         "n",
-        "those of the scores about their mean, over n",
-        "spread[keep] / s",
+        "of the scores about their mean, over n",
+        "(spread[keep] / s)**2",
         lambda t: t.spread()[0] / t.s,
     ),
 )
 
 PROPORTIONS = (
-    Form("total", None, "shares of all the variance", "1", lambda t: 1.0, 0),
+    Form("total", None, "as shares of all the variance", "1", lambda t: 1.0, 0),
     Form(
         "kept",
         None,
-        "shares of the variance of the components kept",
+        "as shares of the variance of the components kept",
         "total**2 / sum(s**2)",
         lambda t: (t.total / np.hypot.reduce(t.s)) ** 2,
     ),
     Form(
         "sdev",
         None,
-        "shares of the sum of all sdev, not of the variances",
+        "as shares of the sum of all sdev, not of the variances",
         "total**2 / (s * sum(sdev))",
         lambda t: (t.total / t.s) * (t.total / t.sdev.sum()),
     ),
     Form(
         "sdev-kept",
         None,
-        "shares of the sum of the sdev of the components kept",
+        "as shares of the sum of the sdev of the components kept",
         "total**2 / (s * sum(s))",
         lambda t: (t.total / t.s) * (t.total / t.s.sum()),
         1.5,
@@ -91,7 +91,7 @@ PROPORTIONS = (
     Form(
         "squared",
         None,
-        "shares of the squared variances",
+        "as shares of the squared variances",
         "total**2 * s**2 / sum(sdev**4)",
         lambda t: (t.s / t.total) ** 2 / ((t.sdev / t.total) ** 4).sum(),
         2,
@@ -99,24 +99,24 @@ PROPORTIONS = (
     Form(
         "of-scores",
         None,
-        "shares of the variance of the scores about their mean",
+        "as shares of the variance of the scores about their mean",
         "(spread[keep] / s)**2 * total**2 / sum(spread**2)",
         lambda t: (t.spread()[0] / t.s * t.total / np.hypot.reduce(t.spread()[1])) ** 2,
     ),
 )
 
 SCORES = (
-    Form("plain", None, "projections of the rows", "1", lambda t: 1.0, 0),
-    Form("whitened", "n - 1", "whitened, to variance 1", "1 / s", lambda t: 1 / t.s, 0.5),
+    Form("plain", None, "as projections of the rows", "1", lambda t: 1.0, 0),
+    Form("whitened", "n - 1", "whitened to variance 1", "1 / s", lambda t: 1 / t.s, 0.5),
     Form(
         "whitened",
         "n",
-        "whitened, to variance 1 with divisor n",
+        "whitened to variance 1 with divisor n",
         "sqrt(n / (n - 1)) / s",
         lambda t: 1 / (t.s * _over_n(t)),
         0.7,
     ),
-    Form("unit", None, "of unit length", "1 / (s * sqrt(n - 1))", lambda t: 1 / (t.s * sqrt(t.n - 1)), 0.6),
+    Form("unit", None, "at unit length", "1 / (s * sqrt(n - 1))", lambda t: 1 / (t.s * sqrt(t.n - 1)), 0.6),
     Form("biplot", None, "divided by sdev × √n, as in a biplot", "1 / (s * sqrt(n))", lambda t: 1 / (t.s * sqrt(t.n))),
     Form("vegan-2", None, "in vegan's scaling 2", "vegan / (s * sqrt(n - 1))", lambda t: t.vegan / t.s / sqrt(t.n - 1)),
     Form("vegan-1", None, "in vegan's scaling 1", "1 / vegan", lambda t: 1 / t.vegan, 1.5),
@@ -132,19 +132,19 @@ SCORES = (
 )
 
 LOADINGS = (
-    Form("unit", None, "unit vectors", "1", lambda t: 1.0, 0),
-    Form("stretched", "n - 1", "vectors times sdev", "s", lambda t: t.s, 0.5),
-    Form("stretched", "n", "vectors times sdev with n", "s * sqrt((n - 1) / n)", lambda t: t.s * _over_n(t), 0.6),
-    Form("singular", None, "vectors times singular values", "s * sqrt(n - 1)", lambda t: t.s * sqrt(t.n - 1)),
-    Form("biplot", None, "vectors times sdev × √n, as in a biplot", "s * sqrt(n)", lambda t: t.s * sqrt(t.n)),
+    Form("unit", None, "as unit vectors", "1", lambda t: 1.0, 0),
+    Form("stretched", "n - 1", "as vectors times sdev", "s", lambda t: t.s, 0.5),
+    Form("stretched", "n", "as vectors times sdev with n", "s * sqrt((n - 1) / n)", lambda t: t.s * _over_n(t), 0.6),
+    Form("singular", None, "as vectors times singular values", "s * sqrt(n - 1)", lambda t: t.s * sqrt(t.n - 1)),
+    Form("biplot", None, "as vectors times sdev × √n, as in a biplot", "s * sqrt(n)", lambda t: t.s * sqrt(t.n)),
     Form("vegan-2", None, "in vegan's scaling 2", "vegan * s / total", lambda t: t.vegan * (t.s / t.total)),
     Form("vegan-1", None, "in vegan's scaling 1", "vegan", lambda t: t.vegan, 1.5),
     Form(
         "vegan-3", None, "in vegan's scaling 3", "vegan * sqrt(s / total)", lambda t: t.vegan * sqrt(t.s / t.total), 1.5
     ),
     Form("arrows", None, "stretched to fit the plot, as autoplot's arrows", "arrow", lambda t: t.arrow(), 1.5),
-    Form("weights", "n - 1", "vectors divided by sdev", "1 / s", lambda t: 1 / t.s, 2),
-    Form("eigenvalue", "n - 1", "vectors times variances", "s**2", lambda t: t.s**2, 2),
+    Form("weights", "n - 1", "as vectors divided by sdev", "1 / s", lambda t: 1 / t.s, 2),
+    Form("eigenvalue", "n - 1", "as vectors times variances", "s**2", lambda t: t.s**2, 2),
 )
 
 FORMS = {"sdev": VARIANCES, "proportions": PROPORTIONS, "scores": SCORES, "loadings": LOADINGS}

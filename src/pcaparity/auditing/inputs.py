@@ -56,7 +56,7 @@ class Given:
         return {
             "source": self.result.source,
             "holds": self.holds,
-            "files": {str(file): file_sha256(file) for file in self.files},
+            "files": {file.name: file_sha256(file) for file in self.files},
             "values_sha256": values_sha256(np.concatenate([np.ravel(t) for t in tables if t is not None])),
         }
 

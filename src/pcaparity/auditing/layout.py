@@ -49,7 +49,7 @@ def layouts(result: PCAResult, data: Data, name: str, *, from_file: bool) -> lis
     """The likeliest first. Raises InputError if the result is too large to have come from the data."""
     found = [
         replace(layout, note=note)
-        for reading, note in _readings(_without_blank_rows(result), data, from_file=from_file)
+        for reading, note in _readings(result, from_file=from_file)
         for layout in _orientations(reading, data)
     ]
     if not found:
@@ -67,13 +67,6 @@ def _shapes(result: PCAResult) -> str:
     return " and ".join(shapes) or count(Side.of(result).width, "component")
 
 
-def _without_blank_rows(result: PCAResult) -> PCAResult:
-    """R's na.exclude, and a matrix product, give a row with a missing cell scores of NA."""
-    if result.scores is None or not result.scores.iloc[:, 0].isna().any():
-        return result
-    return _with_rows(result, "scores", result.scores.notna().any(axis=1).to_numpy())
-
-
 def _with_rows(result: PCAResult, quantity: str, kept: np.ndarray) -> PCAResult:
     """The rows that are kept go by their numbers, if they had no names."""
     table = getattr(result, quantity)
@@ -83,18 +76,37 @@ def _with_rows(result: PCAResult, quantity: str, kept: np.ndarray) -> PCAResult:
     return result.replace(**{quantity: table[kept]}, rounding=rounding, center=None, scale=None)
 
 
-def _readings(result: PCAResult, data: Data, *, from_file: bool) -> Iterator[tuple[PCAResult, str]]:
+def _readings(result: PCAResult, *, from_file: bool) -> Iterator[tuple[PCAResult, str]]:
+    scores, loadings = result.scores, result.loadings
+    if scores is not None and scores.iloc[:, 0].isna().any():
+        # R's na.exclude leaves the rows that it dropped blank. So does a product with missing cells.
+        blank = scores.isna().all(axis=1).to_numpy()
+        yield _with_rows(result, "scores", ~blank), ""
+        result = result.replace(
+            scores=scores.mask(pd.Series(blank, scores.index), 0.0, axis=0), rounding=result.rounding
+        )
     yield result, ""
-    loadings = result.loadings
-    if loadings is None:
-        return
-    used = loadings.to_numpy().any(axis=1)
-    if not used.all():  # as scanpy marks the genes that it left out
-        yield _with_rows(result, "loadings", used), ""
-    if from_file and len(loadings) == loadings.shape[1] > 1 and is_positional(loadings.index):
+    if loadings is not None and not (used := loadings.to_numpy().any(axis=1)).all():
+        yield _with_rows(result, "loadings", used), ""  # as scanpy marks the genes that it left out
+    if from_file:
+        yield from _misnamed(result)
+
+
+def _misnamed(result: PCAResult) -> Iterator[tuple[PCAResult, str]]:
+    """What only the data can settle about a file."""
+    scores, loadings = result.scores, result.loadings
+    if loadings is not None and len(loadings) == loadings.shape[1] > 1 and is_positional(loadings.index):
         rounding = {name: bound.T if name == "loadings" else bound for name, bound in result.rounding.items()}
-        turned = result.replace(loadings=loadings.to_numpy().T, rounding=rounding)
-        yield turned, "its loadings have the components in rows"
+        yield (
+            result.replace(loadings=loadings.to_numpy().T, rounding=rounding),
+            "its loadings have the components in rows",
+        )
+    if (scores is None) != (loadings is None) and result.sdev is None and result.proportions is None:
+        taken, meant = ("loadings", "scores") if scores is None else ("scores", "loadings")
+        table = getattr(result, taken)
+        if len(table) >= table.shape[1]:
+            rounding = {meant: result.rounding.get(taken, 0.0)}
+            yield PCAResult(**{meant: table}, rounding=rounding, precision=result.precision), f"its table holds {meant}"
 
 
 def _orientations(result: PCAResult, data: Data) -> list[Layout]:
@@ -130,7 +142,9 @@ def _locate(table: pd.DataFrame | None, names: pd.Index, *, spare: int) -> tuple
         positions = np.full(len(labels), EXTRA)
         positions[found.a] = found.b
         if not all(_NUMBER.fullmatch(str(label)) for label in labels[found.a[:100]]):
-            return [positions], True
+            # A lone stranger in the place of a missing name may be that name, spelt otherwise.
+            in_place = len(found.a) < len(labels) == len(names) and np.array_equal(found.a, found.b)
+            return [None, positions] if in_place else [positions], True
         ways.append(positions)
     numbers = [_NUMBER.fullmatch(str(label)) for label in (labels if _NUMBER.fullmatch(str(labels[-1])) else [])]
     if numbers and all(numbers) and labels.is_unique:

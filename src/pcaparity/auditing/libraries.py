@@ -1,5 +1,6 @@
 """What each library does when it is left to its defaults: a named point among the recipes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -85,9 +86,28 @@ LIBRARIES = (
 )
 
 
+_CHOICES: dict[str, Callable[[Recipe], object]] = {
+    "columns": lambda recipe: recipe.preparation.top and recipe.preparation.top.count,
+    "centering": lambda recipe: recipe.center,
+    "scaling": lambda recipe: recipe.scale,
+    "scale-divisor": lambda recipe: recipe.ddof == 0,
+    "clipping": lambda recipe: recipe.preparation.clip,
+    "variance-divisor": lambda recipe: recipe.variances,
+    "score-scaling": lambda recipe: recipe.scores,
+    "loading-scaling": lambda recipe: recipe.loadings,
+    "varimax": lambda recipe: recipe.varimax is not None,
+}
+
+
 def resembled(recipe: Recipe) -> list[Library]:
     """The libraries whose defaults agree with all that the recipe shows. What was done to the data first is free."""
     return [library for library in LIBRARIES if _agrees(recipe, library.recipe)]
+
+
+def sharing(recipe: Recipe, axis: str) -> list[Library]:
+    """The libraries that make the recipe's choice on one axis."""
+    choice = _CHOICES.get(axis, lambda _: None)
+    return [library for library in LIBRARIES if choice(recipe) and choice(library.recipe) == choice(recipe)]
 
 
 def contradicts_format(recipe: Recipe, tool: str | None) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from math import e, log, sqrt
 from typing import Any
@@ -73,6 +73,15 @@ class Reading:
     proof: Proof
 
 
+@dataclass(frozen=True, eq=False)
+class _Option:
+    """`misfit` is how far the sizes of the large components are from this form's, in tolerances."""
+
+    form: Form
+    factors: Floats
+    misfit: float
+
+
 def proved(side: Side, reference: Reference, recipe: Recipe, charge: Callable[[], None]) -> list[Reading]:
     """The ways to complete `recipe` so that it gives the side, likeliest first. The first has been proved.
 
@@ -106,20 +115,22 @@ def _points_alike(side: Side, reference: Reference, places: Positions) -> bool:
 
 
 def nearest(side: Side, reference: Reference, recipe: Recipe) -> Reading:
-    """The forms that come closest, for saying how a result fails."""
+    """The usual forms, unless others fit or are far closer in size: for saying how a result fails."""
     places = np.arange(side.width)
-    choices = []
+
+    def remoteness(quantity: str, option: _Option) -> float:
+        expected = reference.sizes(quantity, 1)[0] * abs(option.factors[0])
+        ratio = np.nan_to_num(abs(np.log(side.numbers[quantity].sizes[0] / expected)), nan=np.inf)
+        return option.form.rarity + (0.0 if option.misfit <= 1 else 3 + 3 * float(ratio))
+
+    readings = []
     for gain, rarity, completed in _gains(recipe, reference.n):
-        best = {
-            q: min(_forms(side, q, reference, places, gain, recipe), key=lambda f: (max(f[0], 1), f[1].rarity))
-            for q in side.numbers
-        }
-        misfit = sum(log(max(misfit, 1)) for misfit, _, _ in best.values())
-        proof = Proof(side, reference, places, {q: factors for q, (_, _, factors) in best.items()})
-        choices.append(
-            (misfit + rarity, Reading(_with_forms(completed, {q: f[1] for q, f in best.items()}), rarity, proof))
-        )
-    return min(choices, key=lambda choice: choice[0])[1]
+        options = {q: _options(side, q, reference, places, gain, recipe) for q in side.numbers}
+        best = {q: min(options[q], key=partial(remoteness, q)) for q in options}
+        proof = Proof(side, reference, places, {q: option.factors for q, option in best.items()})
+        rarity += sum(remoteness(q, option) for q, option in best.items())
+        readings.append(Reading(_with_forms(completed, best), rarity, proof))
+    return min(readings, key=lambda reading: reading.rarity)
 
 
 def _arrangements(side: Side, reference: Reference) -> Iterator[tuple[Side, Positions, Varimax | None]]:
@@ -155,23 +166,22 @@ def _orders(side: Side, reference: Reference) -> Iterator[Positions]:
 def _readings(side: Side, reference: Reference, places: Positions, recipe: Recipe) -> list[Reading]:
     found, proofs = [], dict[bytes, Proof]()
     for gain, rarity, completed in _gains(recipe, reference.n):
-        options = []
+        fitting = []
         for quantity in side.numbers:
-            options.append([f for f in _forms(side, quantity, reference, places, gain, recipe) if f[0] <= 1])
-            if not options[-1]:
+            fitting.append([o for o in _options(side, quantity, reference, places, gain, recipe) if o.misfit <= 1])
+            if not fitting[-1]:
                 break
-        for choice in product(*options):
-            forms = {quantity: form for quantity, (_, form, _) in zip(side.numbers, choice, strict=True)}
-            factors = {quantity: factor for quantity, (_, _, factor) in zip(side.numbers, choice, strict=True)}
-            key = np.log(np.abs(np.concatenate(list(factors.values())))).round(11) + 0.0
-            proof = proofs.setdefault(key.tobytes(), Proof(side, reference, places, factors))
-            rarities = rarity + sum(form.rarity for form in forms.values())
-            found.append(Reading(_with_forms(completed, forms), rarities, proof))
+        for options in product(*fitting):
+            choice = dict(zip(side.numbers, options, strict=True))
+            key = np.log(np.abs(np.concatenate([option.factors for option in options]))).round(11) + 0.0
+            proof = Proof(side, reference, places, {quantity: option.factors for quantity, option in choice.items()})
+            rarities = rarity + sum(option.form.rarity for option in options)
+            found.append(Reading(_with_forms(completed, choice), rarities, proofs.setdefault(key.tobytes(), proof)))
     return sorted(found, key=lambda reading: reading.rarity)
 
 
-def _with_forms(recipe: Recipe, forms: dict[str, Form]) -> Recipe:
-    fields: dict[str, Any] = {"variances" if quantity == "sdev" else quantity: form for quantity, form in forms.items()}
+def _with_forms(recipe: Recipe, choice: dict[str, _Option]) -> Recipe:
+    fields: dict[str, Any] = {"variances" if q == "sdev" else q: option.form for q, option in choice.items()}
     return replace(recipe, **fields)
 
 
@@ -188,10 +198,9 @@ def _gains(recipe: Recipe, n: int) -> Iterator[tuple[float, float, Recipe]]:
         yield gain * from_base, rarity + 0.2 * (ddof == 0), replace(recipe, ddof=ddof, log_base=base)
 
 
-def _forms(
+def _options(
     side: Side, quantity: str, reference: Reference, places: Positions, gain: float, recipe: Recipe
-) -> Iterator[tuple[float, Form, Floats]]:
-    """Each form with its factors, and how far the sizes of the large components are from it, in tolerances."""
+) -> Iterator[_Option]:
     numbers = side.numbers[quantity]
     places = places[: numbers.width]
     terms = reference.terms(places, gain)
@@ -208,7 +217,7 @@ def _forms(
         expected = sizes * np.abs(factors[large])
         misfits = np.abs(told - expected) / (numbers.slack[large] + relative * np.fmin(expected, 2 * told) + 1e-300)
         misfit = float(misfits.max()) if large.any() else np.inf
-        yield (misfit if misfit == misfit else np.inf), form, factors
+        yield _Option(form, factors, misfit)
 
 
 def _placed(values: Floats, factors: Floats, places: Positions, usable: np.ndarray, whole: Floats) -> Floats:

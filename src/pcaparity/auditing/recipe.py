@@ -49,9 +49,11 @@ class Clip:
 class Preparation:
     """How the data became the matrix that was handed to the PCA, in the order of the fields.
 
-    `missing_first` puts the missing cells before the choice of columns and the logarithm. There is a logarithm
-    if there is a `pseudocount`. Centring and scaling are usually the PCA's own business, and a `Scaling`; they
-    come early, by an sd with `early_ddof`, where something follows them: a clip, a fill, or else the transposing.
+    There is a logarithm if there is a `pseudocount`. `missing_first` puts the missing cells before the choice of
+    columns and the logarithm. With `blank_scores`, pairwise deletion left the incomplete rows without scores.
+
+    Centring and scaling are usually the PCA's own business, and a `Scaling`. They come early, by an sd with
+    `early_ddof`, where something follows them: a clip, the missing cells, or else the transposing.
     """
 
     single_precision: bool = False
@@ -62,6 +64,7 @@ class Preparation:
     pseudocount: float | None = None
     missing: Missing | None = None
     missing_first: bool = False
+    blank_scores: bool = False
     drop_constant: bool = False
     top: Top | None = None
     early_ddof: int | None = None
@@ -69,7 +72,9 @@ class Preparation:
 
     @property
     def scaled_before_transposing(self) -> bool:
-        return self.early_ddof is not None and self.clip is None and self.missing != "zero-after-scaling"
+        return (
+            self.early_ddof is not None and self.clip is None and self.missing not in ("zero-after-scaling", "pairwise")
+        )
 
 
 @dataclass(frozen=True)

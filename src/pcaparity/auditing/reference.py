@@ -105,15 +105,15 @@ def decompose(matrix: Matrix, preparation: Preparation, scaling: Scaling) -> Ref
     """None if the recipe has no answer: nothing varies, or a pair of columns is never seen together."""
     center, scale = matrix.center(scaling), matrix.scale(scaling)
     if preparation.missing == "pairwise":
-        return _pairwise(matrix, scaling)
+        return _pairwise(matrix, scaling, blank_scores=preparation.blank_scores)
     if not matrix.spread.any():
         return None
     fit = prcomp(matrix.values, center=scaling.center == "mean" or center, scale=scale)
     return Reference(fit.sdev.to_numpy(), fit.rotation.to_numpy(), fit.x.to_numpy(), center, scale)
 
 
-def _pairwise(matrix: Matrix, scaling: Scaling) -> Reference | None:
-    """The scores are those of the rows with each missing cell at its column's mean."""
+def _pairwise(matrix: Matrix, scaling: Scaling, *, blank_scores: bool) -> Reference | None:
+    """The scores are those of the rows with each missing cell at its column's mean; blank ones are zero."""
     assert matrix.filled is not None
     gappy = np.where(matrix.filled, np.nan, matrix.values)
     scaled = scaling.scale == "sd"
@@ -125,4 +125,6 @@ def _pairwise(matrix: Matrix, scaling: Scaling) -> Reference | None:
     values, vectors = descending_eigen(moments)
     scale = matrix.spread / np.sqrt((~matrix.filled).sum(axis=0) - 1) if scaled else np.ones(len(values))
     sdev = np.copysign(np.sqrt(np.abs(values)), values)
-    return Reference(sdev, vectors, (matrix.values - matrix.mean) / scale @ vectors, matrix.mean, scale, "eigen")
+    scores = (matrix.values - matrix.mean) / scale @ vectors
+    scores[matrix.filled.any(axis=1) & blank_scores] = 0
+    return Reference(sdev, vectors, scores, matrix.mean, scale, "eigen")

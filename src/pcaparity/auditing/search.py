@@ -127,19 +127,24 @@ class Search:
                     rarity = own[0].rarity if own else 0.05
                     self._attempt(Candidate(rarity, rarity, layout, preparation, scalings), np.inf)
 
-    def allow_for_inaccuracy(self) -> None:
-        """The usual recipes first, since round-off can make a rare one look nearer than the right one."""
+    def allow_for_inaccuracy(self, other: "Search") -> None:
+        """The `other` side's recipe and the usual ones first: an error can make a rare one look nearer."""
         near = [trial for trial in self._failed if trial.misfit.near]
+        theirs = next((fit.recipe for fit in other.likeliest()), Recipe())
+        expected = [trial for trial in near if _recipe(trial) == Recipe(theirs.preparation, theirs.scaling)]
         usual, nearest_first = sorted(near, key=lambda trial: trial.rarity), sorted(near, key=_remoteness)
         budget = self._spent + self._budget / 3
-        for trial in dict.fromkeys([*usual[:1], *nearest_first[:1], *usual[1:3], *nearest_first[1:12]]):
+        for trial in dict.fromkeys([*expected, *nearest_first[:1], *usual[:3], *nearest_first[1:12]]):
             if self.fits or self._spent > budget:
                 return
             if (found := self._prepared(trial)) is not None:
                 self._spend(found[0].values.size)
-                for accuracy, side, inexact in suspects(trial.candidate.layout.side, found[1]):
-                    readings = proved(side, inexact, _recipe(trial), self._charge_proof)
-                    self.fits += [_fit(trial, reading, *found, accuracy) for reading in readings]
+                for accuracy, side, inexact in suspects(
+                    trial.candidate.layout.side, found[1], expected=trial in expected
+                ):
+                    if not self.fits or self.fits[0].accuracy == accuracy:
+                        readings = proved(side, inexact, _recipe(trial), self._charge_proof)
+                        self.fits += [_fit(trial, reading, *found, accuracy) for reading in readings]
 
     def closest(self) -> Fit | None:
         """The recipe that came nearest, though it failed."""
@@ -181,7 +186,7 @@ class Search:
         self._spend(self._screens[layout].work(matrix, candidate.scalings) + _CALL)
         misfits = self._screens[layout](matrix, candidate.scalings)
         if preparation.missing == "pairwise":  # No matrix has those covariances, but the filled one is not far off.
-            misfits = [replace(misfit, passed=misfit.distance < 0.5) for misfit in misfits]
+            misfits = [replace(misfit, passed=misfit.distance < 0.7) for misfit in misfits]
         return [_Trial(candidate, *pair) for pair in zip(candidate.scalings, misfits, strict=True)]
 
     def _prove(self, trial: _Trial, credible: float) -> None:
@@ -193,13 +198,18 @@ class Search:
             self._failed.append(trial)
             return
         fits = [_fit(trial, reading, *found, None) for reading in readings]
+        if trial.candidate.preparation.single_precision:
+            whole = replace(trial.candidate, preparation=replace(trial.candidate.preparation, single_precision=False))
+            exact = (self._prepared(replace(trial, candidate=whole)) or found)[1]
+            fits = [replace(fit, exact=exact, accuracy="float32") for fit in fits]
         if fits[0].rarity <= credible:
             self.fits += [fit for fit in fits if fit.rarity <= credible]
 
     def _prepared(self, trial: _Trial) -> tuple[Matrix, Reference] | None:
         key = trial.candidate.preparation, trial.scaling
         matrix = self.data.matrix(key[0])
-        assert matrix is not None
+        if matrix is None:
+            return None
         self._spend(4 * _CALL)
         if key not in self.references:
             self._spend(matrix.values.size * (1.5 + min(matrix.values.shape) / 300))
@@ -225,7 +235,7 @@ def search_both(first: Search, second: Search) -> None:
         side.follow(other)
         if not side.fits:
             side.run(other, 1.3 if other.fits else 0.8)
-            side.allow_for_inaccuracy()
+            side.allow_for_inaccuracy(other)
     first.follow(second)
     second.follow(first)
 

@@ -32,6 +32,7 @@ _TERMS = (
         "0.8 * min((apply(abs(fit$x), 2, max) / (sdev * sqrt(n)) / apply(abs(fit$rotation), 2, max))[1:2])",
     ),
 )
+_KEEPING = r"\.iloc\[:, keep\]|\[, keep, drop = FALSE\]|\[keep\]"
 _VARIMAX = """\
 turn, reached = np.eye({k}), 0
 for _ in range(1000):  # varimax, stopped where R stops it
@@ -47,7 +48,7 @@ def snippets(fit: Fit, data: Data) -> Step:
     """The whole of both snippets."""
     report = list(_reporting(fit))
     for term in reversed([assign("sdev", "fit.sdev.to_numpy()", "fit$sdev"), *_TERMS]):
-        if any(re.search(rf"(?<![.\w]){term.python.split()[0]}\b", step.python) for step in report):
+        if any(re.search(rf"(?<![.$\w]){term.python.split()[0]}\b", f"{step.python} {step.r}") for step in report):
             report.insert(0, term)
     steps = [*preparing(fit.recipe, data), *_decomposing(fit), *report]
     python = "\n".join(step.python for step in steps if step.python)
@@ -57,11 +58,11 @@ def snippets(fit: Fit, data: Data) -> Step:
 
 def _decomposing(fit: Fit) -> Iterator[Step]:
     recipe, p = fit.recipe, fit.recipe.preparation
+    if p.early_ddof is not None:
+        yield from _standardizing(recipe)
     if p.missing == "pairwise":
         yield from _pairwise(recipe)
         return
-    if p.early_ddof is not None:
-        yield from _standardizing(recipe)
     center, scale = recipe.scaling.center, recipe.scaling.scale
     python, r = ["x"], ["x"]
     if center != "mean":
@@ -73,7 +74,7 @@ def _decomposing(fit: Fit) -> Iterator[Step]:
     elif scale != "none":
         yield assign("scales", *_scale(recipe))
         if has_constant:
-            yield Step("scales[(scales == 0) | (x.nunique() == 1) & (scales < 1e-9)] = 1", "scales[scales == 0] <- 1")
+            yield Step("scales[scales <= 1e-12 * x.abs().max()] = 1", "scales[scales == 0] <- 1")
         python, r = [*python, "scale=scales"], [*r, "scale. = scales"]
     yield assign("fit", f"pp.prcomp({', '.join(python)})", f"prcomp({', '.join(r)})")
 
@@ -100,10 +101,9 @@ def _standardizing(recipe: Recipe) -> Iterator[Step]:
     turn = [assign("x", "x.T", "t(x)")] if p.scaled_before_transposing else []
     yield from turn
     python, r = _sd(p.early_ddof)
-    yield Step(
-        f"x = ((x - x.mean()) / {python}).where(x.notna() & (x.nunique() > 1), 0)",
-        f"x <- scale(x, scale = {r})\nx[!is.finite(x)] <- 0",
-    )
+    yield assign("x", f"(x - x.mean()) / {python}", f"scale(x, scale = {r})")
+    if p.missing != "pairwise":
+        yield Step("x = x.where(np.isfinite(x), 0)", "x[!is.finite(x)] <- 0")
     yield from turn
     if p.clip is not None and p.clip.both_sides:
         yield assign("x", f"x.clip(-{p.clip.cap:g}, {p.clip.cap:g})", f"pmax(pmin(x, {p.clip.cap:g}), -{p.clip.cap:g})")
@@ -112,64 +112,64 @@ def _standardizing(recipe: Recipe) -> Iterator[Step]:
 
 
 def _pairwise(recipe: Recipe) -> Iterator[Step]:
-    scaled = recipe.scale == "sd"
+    scaled = recipe.scaling.scale == "sd"
     moment = "cor" if scaled else "cov"
-    gain = (" * len(x) / (len(x) - 1)", " * nrow(x) / (nrow(x) - 1)") if recipe.ddof == 0 else ("", "")
-    yield assign(
-        "e", f'pp.eigen(pp.{moment}(x, use="pairwise"){gain[0]})', f'eigen({moment}(x, use = "pairwise"){gain[1]})'
-    )
-    root = (f" * np.sqrt(1{gain[0]})", f" * sqrt(1{gain[1]})") if recipe.ddof == 0 else ("", "")
-    yield Step(
-        f"z = pp.scale(x, scale={scaled}).fillna(0){root[0]}",
-        f"z <- scale(x, scale = {str(scaled).upper()}){root[1]}\nz[is.na(z)] <- 0",
-    )
+    yield assign("e", f'pp.eigen(pp.{moment}(x, use="pairwise"))', f'eigen({moment}(x, use = "pairwise"))')
+    yield assign("z", f"pp.scale(x, scale={scaled})", f"scale(x, scale = {str(scaled).upper()})")
+    if not recipe.preparation.blank_scores:
+        yield Step("z = z.fillna(0)", "z[is.na(z)] <- 0")
+    python, r = "e.values", "e$values"
+    if scaled and recipe.ddof == 0:
+        yield assign("z", "z * np.sqrt(len(x) / (len(x) - 1))", "z * sqrt(nrow(x) / (nrow(x) - 1))")
+        python, r = f"{python} * len(x) / (len(x) - 1)", f"{r} * nrow(x) / (nrow(x) - 1)"
     yield assign(
         "fit",
-        "pp.PCAResult(variances=e.values, loadings=e.vectors, scores=z @ e.vectors)",
-        "list(sdev = sign(e$values) * sqrt(abs(e$values)), rotation = e$vectors, x = z %*% e$vectors)",
+        f"pp.PCAResult(variances={python}, loadings=e.vectors, scores=z @ e.vectors)",
+        f"list(sdev = sign(e$values) * sqrt(abs({r})), rotation = e$vectors, x = z %*% e$vectors)",
     )
 
 
 def _reporting(fit: Fit) -> Iterator[Step]:
-    recipe, kept = fit.recipe, None
+    """`keep` and `s` appear only where some components are left out or out of order."""
+    recipe, kept, has_s = fit.recipe, None, False
     if recipe.varimax is not None:
         yield from _rotating(recipe.varimax)
-    for quantity, numbers in fit.layout.side.numbers.items():
+    held = fit.layout.side.numbers
+    for quantity, numbers in (
+        held | ({"scores": held["loadings"]} if recipe.scores and "scores" not in held else {})
+    ).items():
         places = [place for place in fit.proof.places[: numbers.width].tolist() if place < len(fit.exact.sdev)]
         name = "variances" if quantity == "sdev" else quantity
         step = _quantity(name, getattr(recipe, name), recipe)
+        if places == list(range(len(fit.exact.sdev))):
+            yield Step(*(re.sub(r"\bs\b", "sdev", re.sub(_KEEPING, "", code)) for code in (step.python, step.r)))
+            continue
         if places != kept:
-            in_order = places == list(range(len(places)))
-            python = f"np.arange({len(places)})" if in_order else str(places)
-            yield assign(
-                "keep", python, f"1:{len(places)}" if in_order else f"c({', '.join(str(p + 1) for p in places)})"
-            )
-            if (
-                fit.recipe.variances
-                or any(f and f.rarity for f in (recipe.scores, recipe.loadings))
-                or recipe.proportions
-            ):
-                yield assign("s", "sdev[keep]")
-            kept = places
+            in_order, kept = places == list(range(len(places))), places
+            in_r = f"1:{len(places)}" if in_order else f"c({', '.join(str(place + 1) for place in places)})"
+            yield assign("keep", f"np.arange({len(places)})" if in_order else str(places), in_r)
+            has_s = False
+        if not has_s and re.search(r"\bs\b", step.python):
+            has_s = True
+            yield assign("s", "sdev[keep]")
         yield step
 
 
 def _quantity(name: str, form: Form, recipe: Recipe) -> Step:
-    python, r = form.code.replace("sqrt", "np.sqrt"), form.code.replace("**", "^")
+    factor = form.code.replace("sqrt", "np.sqrt"), form.code.replace("**", "^")
     plain, varimax = form.code == "1", recipe.varimax
     if name in ("loadings", "scores"):
-        columns = f"fit${'x' if name == 'scores' else 'rotation'}[, keep, drop = FALSE]"
-        python = f"fit.{name}.iloc[:, keep]" + ("" if plain else f" * ({python})")
-        r = columns if plain else f'sweep({columns}, 2, {r}, "*")'
-        return assign(name, f"{python} @ turn", f"{r} %*% turn") if varimax else assign(name, python, r)
-    squares = ["s * np.abs(s)", "s * abs(s)"] if recipe.preparation.missing == "pairwise" else ["s**2", "s^2"]
+        python, r = f"fit.{name}.iloc[:, keep]", f"fit${'x' if name == 'scores' else 'rotation'}[, keep, drop = FALSE]"
+        if not plain:
+            python = f"{python} * {factor[0]}"
+            r = f"{r} * {factor[1]}" if not re.search(r"\bs\b", form.code) else f'sweep({r}, 2, {factor[1]}, "*")'
+        return assign(name, f"{python} @ turn", f"({r}) %*% turn") if varimax else assign(name, python, r)
+    python, r = ("s * np.abs(s)", "s * abs(s)") if recipe.preparation.missing == "pairwise" else ("s**2", "s^2")
     if varimax and varimax.own_variances:
-        squares = ["(s**2 @ turn**2)", "drop(s^2 %*% turn^2)"]
-    if name == "variances":
-        factors = ("", "") if plain else (f" * ({python}) ** 2", f" * ({r})^2")
-    else:
-        factors = (" / total**2", " / total^2") if plain else (f" / total**2 * ({python})", f" / total^2 * ({r})")
-    return assign(name, squares[0] + factors[0], squares[1] + factors[1])
+        python, r = "s**2 @ turn**2", "drop(s^2 %*% turn^2)"
+    if name == "proportions":
+        python, r = f"{python} / total**2", f"{r} / total^2"
+    return assign(name, python, r) if plain else assign(name, f"{python} * {factor[0]}", f"{r} * {factor[1]}")
 
 
 def _rotating(varimax: Varimax) -> Iterator[Step]:

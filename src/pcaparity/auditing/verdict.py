@@ -7,14 +7,17 @@ from typing import Any
 from pcaparity.auditing.causes import Named, axis_cause, harmless_causes, impact, inaccuracies, is_noticeable
 from pcaparity.auditing.data import Data
 from pcaparity.auditing.differences import Pairing, pairings
+from pcaparity.auditing.forms import form
 from pcaparity.auditing.inputs import Given
 from pcaparity.auditing.libraries import contradicts_format, resembled
 from pcaparity.auditing.outcome import Account, Alternative, Audit, Cause, Verdict
+from pcaparity.auditing.recipe import Preparation
 from pcaparity.auditing.search import Fit, Search
 from pcaparity.auditing.snippets import snippets
 from pcaparity.auditing.unexplained import unexplained
 from pcaparity.auditing.wording import sentence, steps
 from pcaparity.comparison.outcome import Comparison
+from pcaparity.readers.python_fits import WHITENING
 from pcaparity.readers.results import tool_of
 from pcaparity.text import listing
 
@@ -48,8 +51,8 @@ class _Finding:
 
 
 def judged(hearing: Hearing, *, statement: tuple[str, ...], provenance: Callable[[], Mapping[str, Any]]) -> Audit:
-    first, second = hearing.searches
-    pairs = pairings(first.fits, second.fits, (tool_of(hearing.sides[0].result), tool_of(hearing.sides[1].result)))
+    first, second = (_with_settings(side, s.fits) for side, s in zip(hearing.sides, hearing.searches, strict=True))
+    pairs = pairings(first, second, (tool_of(hearing.sides[0].result), tool_of(hearing.sides[1].result)))
     finding = _explained(hearing, pairs) if pairs else _unexplained(hearing)
     a, b = (_account(side, fit, hearing.data) for side, fit in zip(hearing.sides, finding.fits, strict=True))
     notes = [*finding.notes]
@@ -69,14 +72,18 @@ def judged(hearing: Hearing, *, statement: tuple[str, ...], provenance: Callable
     )
 
 
+def _with_settings(side: Given, fits: list[Fit]) -> list[Fit]:
+    """A fitted model holds no scores, but says whether it would whiten them."""
+    if side.result.scores is not None or not side.result.source.endswith(WHITENING):
+        return fits
+    return [replace(fit, recipe=replace(fit.recipe, scores=form("scores", "whitened", "n - 1"))) for fit in fits]
+
+
 def _explained(hearing: Hearing, pairs: list[Pairing]) -> _Finding:
     best, data = pairs[0], hearing.data
     a, b = Named(hearing.sides[0].name, best.a), Named(hearing.sides[1].name, best.b)
     axes = _axes(best, hearing)
     causes = [axis_cause(axis, a, b, data, axes) for axis in axes]
-    # Each library is named once, with the first cause that points to it.
-    pointing = [i for i, cause in enumerate(causes) if cause.resembles]
-    causes = [replace(cause, resembles="") if i in pointing[1:] else cause for i, cause in enumerate(causes)]
     off = [side.name for side in (a, b) if side.fit.accuracy and is_noticeable(side.fit)]
     flaws = _merged([cause for side in (a, b) for cause in inaccuracies(side)])
     harmless = tuple(harmless_causes(a, b))
@@ -160,7 +167,10 @@ def _account(side: Given, fit: Fit | None, data: Data) -> Account:
     if fit is None:
         return Account(side.name, side.result.source, side.holds)
     code = snippets(fit, data)
-    libraries = tuple(library.name for library in resembled(fit.recipe))
+    alike = sorted(resembled(fit.recipe), key=lambda library: library.tool != (tool_of(side.result) or ""))
+    libraries = tuple(
+        library.name for library in alike if library.proved or library.recipe.preparation != Preparation()
+    )
     verified = len({f"PC{place + 1}" for place in fit.proof.places} & set(fit.proof.comparison.verified))
     told = (side.name, side.result.source, side.holds)
     return Account(*told, fit.recipe, steps(fit, data), libraries, verified, code.python, code.r)

@@ -1,6 +1,6 @@
 """A recipe in plain words, axis by axis. Each phrase follows the side's name: "B used ..."."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import e
 
 import numpy as np
@@ -93,6 +93,8 @@ def _missing(fit: Fit, data: Data) -> str:
     cells = count(int(sheet.absent[np.ix_(fit.rows, fit.columns[fit.columns >= 0])].sum()), "missing cell")
     if preparation.missing not in FILLS:
         pairwise = f"took each covariance from the rows that have both values, around {cells} (pairwise deletion)"
+        pairwise += ", after scaling" * (preparation.early_ddof is not None)
+        pairwise += ", and gave those rows no scores" * preparation.blank_scores
         return pairwise if preparation.missing == "pairwise" else f"set {cells} to zero after scaling"
     timing = (
         ""
@@ -148,11 +150,11 @@ def _form(quantity: str, noun: str) -> Callable[[Fit, Data], str]:
     def phrase(fit: Fit, data: Data) -> str:
         form = getattr(fit.recipe, quantity)
         if form is None and quantity == "variances" and fit.recipe.loadings:
-            return f"has loadings that are {fit.recipe.loadings.words}"
+            return f"reports loadings {fit.recipe.loadings.words}"
         if form is None:
-            return "has variances, which imply shares of all the variance"
+            return "reports variances, which imply shares of all the variance"
         kept = f" ({fit.layout.side.numbers['proportions'].width})" if form.kind.endswith("kept") else ""
-        return f"has {noun} that are {form.words}{kept}"
+        return f"reports {noun} {form.words}{kept}"
 
     return phrase
 
@@ -160,13 +162,13 @@ def _form(quantity: str, noun: str) -> Callable[[Fit, Data], str]:
 def _order(fit: Fit, data: Data) -> str:
     places = fit.proof.places
     if fit.recipe.order is None:
-        return "has the components by falling variance"
+        return "reports the components by falling variance"
     hint = (
         ", smallest first as `eigh` returns them"
         if (np.diff(places) == -1).all()
         else ", unsorted as `eig` returns them"
     )
-    return f"has the components in the order {components(places)}{hint}"
+    return f"reports the components in the order {components(places)}{hint}"
 
 
 def _varimax(fit: Fit, data: Data) -> str:
@@ -176,7 +178,7 @@ def _varimax(fit: Fit, data: Data) -> str:
     details = ["of the unit vectors"] * (not varimax.weighted) + ["without Kaiser's normalisation"] * (
         not varimax.kaiser
     )
-    details += ["and has their variances"] * varimax.own_variances
+    details += ["and reports their variances"] * varimax.own_variances
     return " ".join([f"rotated the first {len(varimax.order)} components by varimax", *details])
 
 
@@ -221,5 +223,5 @@ def steps(fit: Fit, data: Data) -> tuple[str, ...]:
     return single + tuple(PHRASES[axis](fit, data) for axis, wanted in shown.items() if wanted)
 
 
-def sentence(phrases: tuple[str, ...] | list[str]) -> str:
-    return "; ".join(phrases)
+def sentence(phrases: Sequence[str]) -> str:
+    return " and ".join(phrases) if len(phrases) == 2 else "; ".join(phrases)

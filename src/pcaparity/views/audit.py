@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from pcaparity.auditing.outcome import Account, Audit
-from pcaparity.text import count, listing
+from pcaparity.auditing.wording import sentence
+from pcaparity.text import count
 from pcaparity.views.compare import cell_table, parity_picture, provenance_rows
 from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Table, Tone
 
@@ -42,8 +43,7 @@ def _given(audit: Audit) -> tuple[Account, ...]:
 
 def _recipe(side: Account) -> str:
     like = f" As far as it shows, that is {' or '.join(side.resembles[:3])}." if side.resembles else ""
-    steps = listing(side.steps, quote=False, most=len(side.steps))
-    return f"{side.name} {steps}: proved on {count(side.verified, 'component')}.{like}"
+    return f"{side.name} {sentence(side.steps)}. Proved on {count(side.verified, 'component')}.{like}"
 
 
 def _remedies(audit: Audit) -> Iterator[Block]:
@@ -53,7 +53,9 @@ def _remedies(audit: Audit) -> Iterator[Block]:
         return
     accurate = " An inaccurate side comes out as it should have been." * (audit.verdict == "inaccurate")
     yield Heading("What to do")
-    yield Paragraph(f"With the table that was read in `data`, this code reproduces a side, up to sign.{accurate}")
+    yield Paragraph(
+        f"With your table in a data frame called `data`, this code reproduces a side, up to sign.{accurate}"
+    )
     if in_python.python:
         yield Code(in_python.python, f"{in_python.name} in Python", "python")
     if in_r.r:

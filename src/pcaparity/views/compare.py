@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pcaparity.comparison.outcome import Cell, Comparison
@@ -25,7 +26,7 @@ def compare_document(comparison: Comparison, statement: Sequence[str], provenanc
 
 def parity_picture(comparison: Comparison, names: tuple[str, str]) -> Iterator[Picture]:
     if comparison.components:
-        caption = "Both results as they stand, and each component's worst error against its tolerance."
+        caption = "Both results, with their signs lined up, and each component's worst error against its tolerance."
         yield Picture(partial(_draw_parity, comparison, names), caption)
 
 
@@ -38,12 +39,12 @@ def cell_table(comparison: Comparison) -> Iterator[Table]:
 
 def provenance_rows(provenance: Mapping[str, Any]) -> dict[str, str]:
     table = provenance.get("input", {})
-    hashes = {table["name"]: table["sha256"]} if "name" in table else {}
-    for side in provenance["results"].values():
-        hashes |= side["files"]
+    hashes = {"Data": f"{Path(table['name']).name}, SHA-256 {table['sha256']}"} if "name" in table else {}
+    for name, side in provenance["results"].items():
+        hashes |= {f"{name.upper()}: {file}": f"SHA-256 {digest}" for file, digest in side["files"].items()}
     options = {**table.get("options", {}), **provenance["options"]}
     return {
-        **{f"SHA-256 of {name}": digest for name, digest in hashes.items()},
+        **hashes,
         "Options": ", ".join(f"{name}={value}" for name, value in options.items() if value) or "the defaults",
         **provenance["versions"],
     }

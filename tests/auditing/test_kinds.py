@@ -1,0 +1,87 @@
+"""Each kind of difference is named, and the snippets for it close the gap."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from auditing.helpers import causes, pca, table, z
+from auditing.kinds import kinds
+
+import pcaparity as pp
+from pcaparity.readers.results import as_result
+
+QUANTITIES = ("variances", "proportions", "loadings", "scores")
+
+
+@cache
+def audited(name):
+    return pp.audit(*kinds()[name][:3])
+
+
+def in_python(code, data):
+    scope = {"data": data}
+    exec(code, scope)
+    return scope
+
+
+def in_r(r, code, data):
+    return r.run(f"{code}\nmget(intersect(wanted, ls()))", data=data, wanted=list(QUANTITIES))
+
+
+def assert_reproduces(made, side, *, rotated=False):
+    """Cell by cell and up to sign, without the audit's help. Where varimax stops is not part of a recipe."""
+    side = as_result(side)
+    held = {quantity: getattr(side, quantity) for quantity in QUANTITIES if getattr(side, quantity) is not None}
+    for quantity, wanted in held.items():
+        found = pd.DataFrame(made[quantity]).dropna()
+        wanted = pd.DataFrame(wanted).dropna()
+        if quantity in ("loadings", "scores"):
+            wanted = wanted[wanted.any(axis=1)]
+            is_named = isinstance(wanted.index[0], str) and set(wanted.index) == set(found.index)
+            found = found.loc[wanted.index] if is_named else found
+            if len(found) == len(wanted) and wanted.index[-1] == "kind":  # the extra column has no name of its own
+                found = found.iloc[np.roll(np.arange(len(found)), -1)]
+            real = min(wanted.shape[1], len(side.scores) - 1 if side.scores is not None else 99)
+            found, wanted = found.to_numpy()[:, :real], wanted.to_numpy()[:, :real]
+            found = found * np.sign((found * wanted).sum(axis=0))
+        np.testing.assert_allclose(found, wanted, rtol=0, atol=(1e-2 if rotated else 1e-9) * np.abs(wanted).max().max())
+
+
+@pytest.mark.parametrize("name", kinds())
+def test_names_the_cause(name):
+    audit = audited(name)
+    assert causes(audit) == kinds()[name][3]
+    assert audit.ok == (not kinds()[name][3])
+
+
+@pytest.mark.parametrize("name", kinds())
+def test_the_sides_can_change_places(name):
+    data, a, b, wanted = kinds()[name]
+    assert causes(pp.audit(data, b, a)) == wanted
+
+
+@pytest.mark.parametrize("name", kinds())
+def test_python_snippets_reproduce_both_sides(name):
+    data, a, b, _ = kinds()[name]
+    for account, side in ((audited(name).a, a), (audited(name).b, b)):
+        assert_reproduces(in_python(account.python, data), side, rotated=account.recipe.varimax)
+
+
+@pytest.mark.parametrize("name", kinds())
+def test_r_snippets_reproduce_both_sides(name, r):
+    data, a, b, _ = kinds()[name]
+    for account, side in ((audited(name).a, a), (audited(name).b, b)):
+        assert_reproduces(in_r(r, account.r, data), side, rotated=account.recipe.varimax)
+
+
+def test_labels_stay_text_in_both_languages(r):
+    labels = ['"); stop("x', "back\\slash", "it's\nhere", "基因 😀", "`a` {b} #c"]
+    x = table(p=8)
+    x.columns, x.index = [*labels, "a", "b", "c"], [*labels, *x.index[5:]]
+    b = pca(z(x.drop(index=labels, columns=labels)))
+    account = pp.audit(x, pca(z(x)), b).b
+    assert "back" in account.python
+    assert "back" in account.r
+    assert_reproduces(in_python(account.python, x), b)
+    assert_reproduces(in_r(r, account.r, x), b)

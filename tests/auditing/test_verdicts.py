@@ -1,0 +1,179 @@
+"""What the audit concludes, and how it says so."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from auditing.helpers import by_eigh, causes, gappy, pca, table, text, z
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import pcaparity as pp
+from pcaparity.auditing.differences import AXES
+from pcaparity.errors import InputError
+
+X = table()
+
+
+def tied_table():
+    rng = np.random.default_rng(1)
+    basis = np.linalg.qr((draws := rng.normal(size=(30, 5))) - draws.mean(axis=0))[0]
+    return pd.DataFrame(basis * [9, 5, 5, 2, 1] @ np.linalg.qr(rng.normal(size=(5, 5)))[0] + 3)
+
+
+def test_signs_are_named_and_do_not_matter():
+    a = pp.prcomp(X).result
+    flips = [1, -1, 1, -1, 1]
+    audit = pp.audit(X, a, a.replace(loadings=a.loadings * flips, scores=a.scores * flips))
+    assert (audit.headline, bool(audit), [cause.id for cause in audit.causes]) == ("The same PCA", True, ["sign"])
+    assert text(audit, "sign").startswith("PC2 and PC4 have opposite signs")
+
+
+def test_ties_are_named_only_when_the_bases_differ():
+    x = tied_table()
+    audit = pp.audit(x, pp.prcomp(x), by_eigh(x.cov(), x - x.mean()))
+    assert (audit.ok, causes(audit)) == (True, {"ties"})
+    assert pp.audit(x, pp.prcomp(x), pp.prcomp(x)).causes == ()
+
+
+def test_the_data_settles_a_tie_at_the_cut():
+    x = tied_table()
+    audit = pp.audit(x, pca(x, k=2), by_eigh(x.cov(), x - x.mean(), order=[4, 3]))
+    assert (audit.ok, causes(audit), audit.comparison.ok) == (True, {"ties"}, False)
+    assert "The data settles it" in audit.notes[0]
+
+
+def test_a_cause_has_this_datas_numbers_and_a_library():
+    audit = pp.audit(X, pp.prcomp(X, scale=True), make_pipeline(StandardScaler(), PCA()).fit(X))
+    assert audit.headline == "The same analysis in other conventions: scale-divisor"
+    assert audit.causes[0].text == "B's variances are 60/59 of A's: its columns were scaled by an sd with n, not n − 1."
+    assert "StandardScaler" in audit.causes[0].resembles
+
+
+def test_different_analyses_say_by_how_much():
+    audit = pp.audit(X, pp.prcomp(X, scale=True), pp.prcomp(X))
+    shares = [f"{pp.prcomp(X, scale=scale).proportions.iloc[0]:.1%}" for scale in (True, False)]
+    assert (audit.verdict, audit.ok) == ("different", False)
+    assert audit.notes[0].startswith(f"PC1 holds {shares[0]} of the variance in A and {shares[1]} in B")
+
+
+def test_a_model_that_whitens_says_so_without_scores():
+    audit = pp.audit(X, pp.prcomp(X), PCA(2, whiten=True).fit(X))
+    assert causes(audit) == {"score-scaling"}
+    assert "scores = " in audit.b.python
+
+
+def test_causes_that_the_numbers_cannot_tell_apart_are_rivals():
+    audit = pp.audit(X, pca(z(X), "variances"), pca(z(X, 0), "variances"))
+    assert causes(audit) == {"scale-divisor"}
+    assert [rival.ids for rival in audit.alternatives] == [("variance-divisor",)]
+
+
+@pytest.mark.parametrize(
+    ("fit", "cause"), [(pp.prcomp(X, scale=True), "scale-divisor"), (pp.princomp(X, cor=True), "variance-divisor")]
+)
+def test_a_format_tells_them_apart(fit, cause):
+    audit = pp.audit(X, f"{fit.summary()}\n", pca(z(X, 0), "variances"))
+    assert (causes(audit), audit.alternatives) == ({cause}, ())
+
+
+def test_differences_that_cancel_in_all_that_is_given_are_none():
+    assert pp.audit(X, f"{pp.prcomp(X, scale=True)}\n", f"{pp.princomp(X, cor=True).summary()}\n").ok
+
+
+def test_few_digits_prove_no_rare_recipe():
+    rare = pca(z(np.log(X[1:])).clip(-2, 2), "variances", k=1, decimals=1)
+    audit = pp.audit(X, pp.prcomp(X, scale=True), rare)
+    assert not causes(audit) & {"rows", "clipping"}
+    assert "few digits" in repr(audit)
+
+
+def test_alone_a_result_is_held_against_prcomp():
+    audit = pp.audit(X, pca(z(np.log(X), 0)))
+    assert causes(audit) == {"log-transform", "scaling", "scale-divisor"}
+    assert audit.a.steps[1:] == ("removed the column means", "divided each column by its sd (with n)")
+    assert pp.audit(X, pca(X)).headline == "The same PCA as R's prcomp"
+    assert causes(pp.audit(gappy(X), pca(gappy(X).fillna(0)))) == {"missing-values"}
+
+
+def test_an_unexplained_side_is_located_and_the_other_still_described():
+    b = pca(z(X))
+    loadings = b.loadings.copy()
+    loadings.loc["g1", "PC2"] *= -1
+    audit = pp.audit(X, pca(X), b.replace(loadings=loadings))
+    assert (audit.headline, causes(audit)) == ("Unexplained: no recipe reproduces B", {"unexplained"})
+    assert "It gives B's sdev and scores, but not its loadings[g1, PC2]" in text(audit, "unexplained")
+    assert "Ruled out" in text(audit, "unexplained")
+    assert (bool(audit.a.python), audit.b.r) == (True, None)
+
+
+def test_identical_results_from_other_data_are_the_same_and_flagged():
+    other = pca(table(seed=1))
+    audit = pp.audit(X, other, other)
+    assert (audit.ok, audit.causes) == (True, ())
+    assert audit.headline == "The same PCA, but no recipe reproduces it from this data"
+
+
+def test_a_thorough_search_goes_where_the_usual_one_stops():
+    x = table(3000, 340)
+    b = pca(z(np.log(x), 0).clip(-3, 3), "variances", k=3)
+    assert "--thorough" in text(pp.audit(x, pp.prcomp(x, scale=True), b), "unexplained")
+    found = causes(pp.audit(x, pp.prcomp(x, scale=True), b, thorough=True))
+    assert found == {"log-transform", "scale-divisor", "clipping"}
+
+
+@pytest.mark.parametrize("unit", [1e-150, 1e-12, 1e12, 1e150])
+def test_units_do_not_matter(unit):
+    x = X * unit
+    assert causes(pp.audit(x, pp.prcomp(x), pp.princomp(x[1:]))) == {"rows", "variance-divisor"}
+    assert causes(pp.audit(x, pp.prcomp(x), pp.prcomp(x, scale=True))) == {"scaling"}
+
+
+@pytest.mark.parametrize("shape", [(2, 1), (2, 4), (3, 3), (30, 1)])
+def test_the_smallest_tables(shape):
+    x = table(*shape).to_numpy()
+    assert pp.audit(x, pp.prcomp(x), pca(x)).ok
+    assert not pp.audit(x, pp.prcomp(x), pca(1.37 * x)).ok
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 0.0])
+@pytest.mark.parametrize("quantity", ["sdev", "loadings", "scores"])
+def test_a_result_with_nothing_in_it_is_unexplained(quantity, value):
+    a = pca(X)
+    empty = getattr(a, quantity) * 0 + value
+    assert causes(pp.audit(X, a, a.replace(**{quantity: empty}))) == {"unexplained"}
+    assert causes(pp.audit(X, a, pp.PCAResult(**{quantity: empty}))) == {"unexplained"}
+
+
+def test_one_name_spelt_otherwise_goes_by_position():
+    assert causes(pp.audit(X.rename(columns={"g2": "G two"}), pca(X), pca(z(X)))) == {"scaling"}
+
+
+def test_the_data_is_left_as_it_was():
+    x = gappy(X)
+    before = x.copy()
+    pp.audit(x, pca(x.dropna()), pca(table(seed=1)))
+    pd.testing.assert_frame_equal(x, before)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (X[:20], "B has loadings of 5 × 5 and scores of 60 × 5, which does not fit the data, 20 × 5"),
+        (X[:1], "1 row. A PCA needs at least two"),
+        (X.assign(g1=np.inf), "infinite values in 'g1'"),
+        (X.assign(g1=["<0.05", *X.g1[1:].astype(str)]), "not numeric: 'g1'"),
+    ],
+)
+def test_bad_input(data, message):
+    with pytest.raises(InputError, match=message):
+        pp.audit(data, pca(X[:20], "variances"), pca(X))
+
+
+def test_the_manual_has_every_cause_and_library(pytestconfig):
+    from pcaparity.auditing.libraries import LIBRARIES
+
+    page = (pytestconfig.rootpath / "docs" / "audit.md").read_text(encoding="utf-8")
+    others = ["sign", "ties", "float32", "approximate-solver", "round-off", "unexplained"]
+    assert [cause for cause in [*AXES, *others] if f"| `{cause}` |" not in page] == []
+    assert [library.name for library in LIBRARIES if f"| {library.name} |" not in page.replace("`", "")] == []
