@@ -1,5 +1,8 @@
 """The command line. Command modules import their work inside the command, so that --help stays quick."""
 
+import atexit
+import gc
+import io
 import sys
 import traceback
 from typing import Annotated
@@ -39,8 +42,18 @@ def _options(
     """
 
 
+def _own_the_process() -> None:
+    # The collector would spend a third of a short run on the libraries' own objects, which never die.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Whatever goes wrong exits with 2, so that no script takes it for "different"."""
+    if arguments is None:
+        _own_the_process()
     try:
         app(arguments, prog_name="pcaparity")
     except (PcaparityError, OSError, MemoryError) as error:

@@ -2,12 +2,15 @@
 
 import json
 import math
+import os
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from pcaparity.errors import OutputError
 from pcaparity.files import written_whole
 from pcaparity.views.document import Document
 
@@ -29,16 +32,26 @@ def deliver(
 ) -> None:
     """Write the report if one is wanted, then print the `evidence` as JSON or, without it, the document."""
     if report is not None:
-        from pcaparity.views.html import render
+        from pcaparity.views import html
 
         with written_whole(report, inputs=inputs) as draft:
-            draft.write_text(render(document), encoding="utf-8")
+            draft.write_text(html.render(document), encoding="utf-8")
     if evidence is not None:
-        print(json.dumps(_strict({"format": JSON_FORMAT, **evidence}), indent=2))
+        _print(json.dumps(_strict({"format": JSON_FORMAT, **evidence}), indent=2))
     else:
-        from pcaparity.views.terminal import show
+        from pcaparity.views import terminal
 
-        show(document)
+        _print(terminal.render(document))
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
+        # A reader that has seen enough, such as `head`, must not change the verdict.
+        if not isinstance(error, BrokenPipeError):
+            raise OutputError(f"Cannot write the output: {error.strerror}. Send it where there is room.") from error
 
 
 def _strict(value: Any) -> Any:

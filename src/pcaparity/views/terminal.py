@@ -14,21 +14,23 @@ _REDIRECTED_WIDTH = 120
 _SNIPPET_WIDTH = 58
 
 
-def show(document: Document) -> None:
-    """Print the verdict, then everything but the pictures."""
+def render(document: Document) -> str:
+    """The verdict, then everything but the pictures, styled if standard output is a terminal."""
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = _REDIRECTED_WIDTH
-    console.print(_text(document.verdict), style="bold", soft_wrap=not console.is_terminal)
-    previous: Block | None = None
-    for block in document.blocks:
-        if isinstance(block, Picture):
-            continue
-        runs_on = isinstance(previous, Paragraph) and isinstance(block, Paragraph)
-        if not runs_on and not isinstance(previous, Heading):
-            console.print()
-        _show_block(console, block)
-        previous = block
+    with console.capture() as captured:
+        console.print(_text(document.verdict), style="bold", soft_wrap=not console.is_terminal)
+        previous: Block | None = None
+        for block in document.blocks:
+            if isinstance(block, Picture):
+                continue
+            runs_on = isinstance(previous, Paragraph) and isinstance(block, Paragraph)
+            if not runs_on and not isinstance(previous, Heading):
+                console.print()
+            _show_block(console, block)
+            previous = block
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
 def _show_block(console: Console, block: Block) -> None:
@@ -67,6 +69,4 @@ def _show_table(console: Console, table: Table, *, least_width: int | None = Non
         drawn.add_column(_text(title), justify="right" if right else "left", overflow="fold", min_width=least_width)
     for row in table.rows:
         drawn.add_row(*map(_text, row))
-    with console.capture() as captured:
-        console.print(drawn)
-    print(*map(str.rstrip, captured.get().splitlines()), sep="\n")
+    console.print(drawn)
