@@ -191,6 +191,8 @@ def draw(seed):
         plans = first, _changed(first, sorted(causes), rng)
         both_sd = all(plan.scale == "sd" for plan in plans)
         traceable = all(plan.rows != "some" for plan in plans) or ("scores" in parts and not bare)
+        # One rule takes other cells from the transposed table, so whether that is a difference has no one answer.
+        traceable &= "transposed-input" not in causes or (first.rows, first.columns) == ("all", "all")
         if traceable and all(is_possible(x, plan) for plan in plans) and (both_sd or "scale-divisor" not in causes):
             break
     k = min(rng.integers(2, 5), *(min(prepared(x, plan).shape) - 1 for plan in plans))

@@ -43,9 +43,9 @@ class Sheet:
         rows, columns = _without(n, preparation.dropped_rows), _without(p, preparation.dropped_columns)
         if self.absent is not None and preparation.missing == "omit-rows":
             absent = self.absent if preparation.missing_first else self.absent[:, columns]
-            rows = rows[~absent.any(axis=1)[rows]]
+            rows = rows[~absent[rows].any(axis=1)]
         if self.absent is not None and preparation.missing == "omit-columns":
-            columns = columns[~self.absent[rows].any(axis=0)[columns]]
+            columns = columns[~_block(self.absent, rows, columns).any(axis=0)]
         return rows, columns
 
     def has_gaps(self, preparation: Preparation) -> bool:
@@ -183,7 +183,7 @@ def _logged(values: Floats, preparation: Preparation) -> Any:
 def _filled(values: Floats, absent: NDArray[np.bool_], preparation: Preparation) -> Floats:
     """Cells that are not to be filled at all get the mean, which changes no column's centre or sum of squares."""
     gappy = absent.any(axis=0)
-    fill = np.zeros(len(gappy))
+    fill = np.zeros(values.shape[1])
     if preparation.missing == "median":
         fill[gappy] = np.nanmedian(values[:, gappy], axis=0)
     elif preparation.missing != "zero" and gappy.any():

@@ -153,6 +153,10 @@ class Pairing:
     against_format: bool
 
     @property
+    def rarity(self) -> float:
+        return self.a.rarity + self.b.rarity
+
+    @property
     def holds(self) -> bool:
         return self.a.proof.holds and self.b.proof.holds
 
@@ -162,12 +166,14 @@ def pairings(a: Sequence[Fit], b: Sequence[Fit], tools: tuple[str | None, str | 
     likeliest = (sorted(fits, key=lambda fit: fit.rarity)[:_MOST_FITS] for fits in (a, b))
     pairs = [_pairing(first, second, tools) for first, second in product(*likeliest)]
     # Where the numbers are the same, formats that would make two differences cancel are beside the point.
-    pairs.sort(key=lambda p: (bool(p.axes), p.against_format, len(p.axes), p.a.rarity + p.b.rarity))
+    pairs.sort(key=lambda pair: (bool(pair.axes), pair.against_format, len(pair.axes), pair.rarity))
     found: list[Pairing] = []
     for pair in pairs:
-        if found and (pair.against_format or len(pair.axes) > len(found[0].axes) + 1 or len(found) > _MOST_RIVALS):
+        if found and (not found[0].axes or pair.against_format or len(pair.axes) > len(found[0].axes) + 1):
             break
-        if not any(set(other.axes) <= set(pair.axes) for other in found) and pair.holds:
+        # Adding an axis to an explanation makes a rival only if the recipes become more usual by it.
+        repeats = any(pair.axes == p.axes or (set(p.axes) < set(pair.axes) and pair.rarity >= p.rarity) for p in found)
+        if not repeats and len(found) <= _MOST_RIVALS and pair.holds:
             found.append(pair)
     return found
 

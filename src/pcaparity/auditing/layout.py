@@ -101,11 +101,17 @@ def _misnamed(result: PCAResult) -> Iterator[tuple[PCAResult, str]]:
             result.replace(loadings=loadings.to_numpy().T, rounding=rounding),
             "its loadings have the components in rows",
         )
+    if scores is not None and loadings is None and scores.shape[1] > 1:  # as from `eigh` on wide data
+        rounding = {name: bound.T if name == "scores" else bound for name, bound in result.rounding.items()}
+        yield (
+            result.replace(scores=scores.to_numpy().T, rounding=rounding, n_obs=None),
+            "its scores are the other way round",
+        )
     if (scores is None) != (loadings is None) and result.sdev is None and result.proportions is None:
         taken, meant = ("loadings", "scores") if scores is None else ("scores", "loadings")
         table = getattr(result, taken)
         if len(table) >= table.shape[1]:
-            rounding = {meant: result.rounding.get(taken, 0.0)}
+            rounding = {meant: result.rounding.get(taken, np.zeros(1))}
             yield PCAResult(**{meant: table}, rounding=rounding, precision=result.precision), f"its table holds {meant}"
 
 
@@ -125,7 +131,7 @@ def _orientations(result: PCAResult, data: Data) -> list[Layout]:
 
 
 def _is_small_enough(side: Side, sheet: Sheet) -> bool:
-    n, p = sheet.values.shape
+    n, p = len(sheet.rows), len(sheet.columns)
     return (side.length("scores") or 0) <= n and (side.length("loadings") or 0) <= p + 1 and side.width <= max(n, p + 1)
 
 

@@ -27,7 +27,7 @@ def _recipe(
     **others: Any,
 ) -> Recipe:
     """Scaled by an sd if there is a `ddof`."""
-    fields = {
+    fields: dict[str, Any] = {
         "scaling": Scaling(scale="none" if ddof is None else "sd"),
         "ddof": ddof,
         "variances": form("sdev", "variance", divisor),

@@ -44,7 +44,7 @@ class Screen:
 
     def work(self, matrix: Matrix, scalings: Sequence[Scaling]) -> float:
         """In cells: a pass over the matrix for each probe, or else the products and their eigenvalues."""
-        n, p = matrix.values.shape
+        n, p = len(matrix.rows), len(matrix.columns)
         if self._probes:
             return n * p * len(self._probes)
         products = len({scaling.scale for scaling in scalings}) if n < p else 1

@@ -22,8 +22,8 @@ from pcaparity.comparison.tolerance import Positions
 References = dict[tuple[Preparation, Scaling], Reference | None]
 
 # Work is counted in cells screened, not in seconds, so that the same input always gets the same answer.
-_LEAST_BUDGET = 40_000_000
-_BUDGET_IN_TABLES = 7
+_SMALL_BUDGET, _SMALL_CELLS = 90_000_000, 50_000  # A table of that many cells gets half of it.
+_BUDGET_IN_TABLES = 6
 _CALL = 40_000  # what a screening costs beside its cells
 _THOROUGH = 50  # times the budget
 
@@ -95,7 +95,8 @@ class Search:
     def run(self, other: "Search", share: float) -> None:
         """Search until a share of the budget is spent, starting near what the `other` side was found to be.
 
-        Stop at the first fit; but few digits can fit several recipes, so then look a little further.
+        Stop at the first fit. But few digits can fit several recipes, and columns with missing cells may have been
+        left out for other reasons, so then look a little further.
         """
         hint = next((fit.recipe.preparation for fit in other.likeliest()), Preparation())
         # The rarer a recipe, the more digits it takes to tell it from a coincidence.
@@ -103,7 +104,9 @@ class Search:
         budget, self.out_of_time = share * self._budget, False
         for candidate in candidates(self.layouts, self.data, hint):
             if self.fits:
-                limit = -1 if self.bits == np.inf else min(limit, min(fit.rarity for fit in self.fits) + 1)
+                first = self.likeliest()[0]
+                is_settled = self.bits == np.inf and first.recipe.preparation.missing != "omit-columns"
+                limit = -1 if is_settled else min(limit, first.rarity + 1)
             if candidate.rank > limit or self._spent > budget:
                 self.out_of_time = candidate.rank <= limit
                 return
@@ -156,7 +159,9 @@ class Search:
     @property
     def _budget(self) -> float:
         cells = self.data.upright.values.size
-        return max(_LEAST_BUDGET - 20 * cells, _BUDGET_IN_TABLES * cells) * (_THOROUGH if self.thorough else 1)
+        return max(_SMALL_BUDGET / (1 + (cells / _SMALL_CELLS) ** 0.5), _BUDGET_IN_TABLES * cells) * (
+            _THOROUGH if self.thorough else 1
+        )
 
     def _attempt(self, candidate: Candidate, credible: float) -> None:
         key = candidate.layout, candidate.preparation, candidate.scalings

@@ -23,7 +23,7 @@ class Numbers:
 
     @property
     def width(self) -> int:
-        return self.values.shape[1]
+        return int(self.values.shape[1])
 
     @property
     def bounds(self) -> Floats:

@@ -25,7 +25,7 @@ _MOST_LEVELS = 12
 
 def row_options(layout: Layout, sheet: Sheet) -> list[Option]:
     n, kept = len(sheet.values), layout.side.length("scores")
-    gappy = np.zeros(n, bool) if sheet.absent is None else sheet.absent.any(axis=1)
+    gappy = np.zeros(n, bool) if sheet.absent is None else np.asarray(sheet.absent.any(axis=1))
     if layout.rows is not None:
         return [(0, {}), *([(0.6, _keeping_rows(layout.rows, gappy))] if kept != n else [])]
     if kept == n:
@@ -94,8 +94,8 @@ def _any_columns(layout: Layout, data: Data) -> Iterator[Option]:
     yield from ((rarity + 1.4, extra) for rarity, extra in _extras(sheet) if not extra["extra"].last)
     for rarity, counts in ((0.8, _read_tops(layout, data)), (1.2, _USUAL_TOPS), (2.4, _OTHER_TOPS)):
         yield from (option for count in counts if count < p for option in _tops(count, rarity))
-    each = range(p) if p <= 40 else (0, p - 1)
-    yield from ((1.6 if column in (0, p - 1) else 2.6, {"dropped_columns": (column,)}) for column in each)
+    yield from ((1.6, {"dropped_columns": (column,)}) for column in (0, p - 1))
+    yield from ((2.2 + p / 250, {"dropped_columns": dropped}) for dropped in _all_subsets(p, 1))
 
 
 def _read_columns(layout: Layout, sheet: Sheet) -> Iterable[Positions]:
