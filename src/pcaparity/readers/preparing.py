@@ -81,7 +81,9 @@ def label_frame(source: Source, block: Block, columns: Iterable[int]) -> pd.Data
     """Labels as text, with NaN where one is missing."""
 
     def labels(cells: pa.Array) -> pd.Series:
-        return as_labels(pc.if_else(pc.is_in(cells, _NO_LABEL), None, cells)).to_pandas()
+        # Not `if_else`, which garbles a sliced array in older Arrow.
+        present = pa.array(np.arange(len(cells)), mask=np.asarray(pc.is_in(cells, _NO_LABEL)))
+        return as_labels(cells.take(present)).to_pandas()
 
     return pd.DataFrame({source.name(j): labels(block.cells(j)) for j in columns}, index=pd.RangeIndex(len(block)))
 
