@@ -114,6 +114,18 @@ def test_identical_results_from_other_data_are_the_same_and_flagged():
     assert audit.headline == "The same PCA, but no recipe reproduces it from this data"
 
 
+def test_a_recipe_with_a_loose_tolerance_cannot_overrule_compare():
+    x = X + 1e9  # Its logarithm, once scaled, is the same table with fewer digits.
+    a = pp.prcomp(x, scale=True).result
+    b = pp.PCAResult(sdev=a.sdev * (1 + 2e-6), loadings=a.loadings)
+    assert (pp.compare(a, b).ok, pp.audit(x, a, b).ok) == (False, False)
+
+
+def test_the_data_shows_the_centre_that_cost_digits():
+    x = X + 1e7
+    assert pp.audit(x, pca(x, "scores"), pp.PCAResult(scores=pp.prcomp(x).x)).ok
+
+
 def test_a_thorough_search_goes_where_the_usual_one_stops():
     x = table(3000, 340)
     b = pca(z(np.log(x), 0).clip(-3, 3), "variances", k=3)

@@ -25,19 +25,20 @@ _VAGUE = 1e-2  # an error of the variances, in units of the first
 _LEAST_CAPTURED = 0.7  # of a component's sdev, by a solver that is still worth calling approximate
 
 
-def suspects(side: Side, reference: Reference, *, expected: bool) -> Iterator[Suspect]:
-    """Each inaccuracy that has evidence, with the side and the reference on which to prove it.
-
-    Round-off that may have left nothing of the answer would excuse any recipe. Unless scores tie the result to
-    the data, it is allowed only for the recipe that was `expected`.
-    """
-    if not expected and "scores" not in side.numbers and _cancelling(side, reference) > _VAGUE:
+def suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
+    """Each inaccuracy that has evidence, with the side and the reference on which to prove it."""
+    told = side.spectrum
+    if told is None or (np.diff(told.values) <= 0).all() or any(n.width != told.width for n in side.numbers.values()):
+        yield from _suspects(side, reference)
         return
-    falling = np.arange(side.width)
-    if side.spectrum is not None and all(numbers.width == side.width for numbers in side.numbers.values()):
-        falling = np.argsort(-side.spectrum.values[0], kind="stable")
-    for accuracy, allowed, inexact in _suspects(side.reordered(falling), reference):
-        yield accuracy, allowed.reordered(np.argsort(falling)), inexact
+    falling = np.argsort(-told.values[0], kind="stable")
+    for accuracy, allowed, inexact in _suspects(side.take(falling), reference):
+        yield accuracy, allowed.take(np.argsort(falling)), inexact
+
+
+def is_vague(side: Side, reference: Reference) -> bool:
+    """Whether round-off may have left so little that, with no scores to tie it to the data, any recipe would do."""
+    return "scores" not in side.numbers and _cancelling(side, reference) > _VAGUE
 
 
 def _suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
@@ -48,7 +49,6 @@ def _suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
         if _is_orthogonal(vectors, blur):
             yield from _round_off(side, reference, vectors, blur)
             yield from _approximate(side, reference, vectors, blur)
-    yield from _incremental(side, reference)
 
 
 def _rounded_float32(side: Side, reference: Reference) -> Iterator[Suspect]:
@@ -121,6 +121,7 @@ def _round_off(side: Side, reference: Reference, vectors: Floats | None, blur: f
     # only afterwards cancels digits too, and then far less error than that must cause is evidence against it.
     squaring = side.epsilon * (50 + 4 * sqrt(n))
     cancelling = _cancelling(side, reference)
+    least = cancelling / (300 * len(reference.loadings))
     vector_errors = []
     if vectors is not None:
         variances, coordinates = (reference.sdev / unit) ** 2, reference.loadings.T @ vectors
@@ -131,7 +132,8 @@ def _round_off(side: Side, reference: Reference, vectors: Floats | None, blur: f
         errors = np.array(vector_errors + value_errors)
         if not len(errors) and "proportions" not in side.numbers:
             continue  # rounding hides whatever error there is, so nothing points to round-off
-        if (errors <= squaring).all() or ((errors <= squaring + cancelling) & (errors >= 1e-4 * cancelling)).all():
+        floors = [min(least, 0.01)] * len(vector_errors) + [least] * len(value_errors)  # vectors can only go so wrong
+        if (errors <= squaring).all() or ((errors <= squaring + cancelling) & (errors >= floors)).all():
             inexact = replace(reference, leading=leading)
             if vectors is not None:
                 inexact = replace(inexact, loadings=vectors, scores=reference.scores @ coordinates)
@@ -198,7 +200,7 @@ def _approximate(side: Side, reference: Reference, vectors: Floats, blur: float)
             )
 
 
-def _incremental(side: Side, reference: Reference) -> Iterator[Suspect]:
+def incremental(side: Side, reference: Reference) -> Iterator[Suspect]:
     """scikit-learn's IncrementalPCA leaves no such trace, but it is not random, so it can be run again."""
     n, k = reference.n, side.width
     if not k < reference.rank or reference.scores.size > _MOST_BATCHED_CELLS:

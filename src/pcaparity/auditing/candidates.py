@@ -38,6 +38,7 @@ BY_ORDER = {
     Scaling("none", "max"): 2.5,
 }
 SCALING_RARITY = BY_MOMENTS | BY_ORDER
+_LATER = 1.05  # so that the logarithms come before the scalings that need sorting
 _AXES = (
     ("dropped_rows",),
     ("dropped_columns", "extra", "drop_constant", "top"),
@@ -123,7 +124,7 @@ def _for_layout(layout: Layout, data: Data, hint: Preparation) -> Iterator[Candi
         scalings = scalings_after(preparation, by_order=by_order)
         if scalings and is_sensible(preparation) and (preparation, by_order) not in seen:
             seen.add((preparation, by_order))
-            yield Candidate(start + rank, start + rank - 0.7 * by_order, layout, preparation, scalings)
+            yield Candidate(start + rank, start + rank - _LATER * by_order, layout, preparation, scalings)
 
 
 def _misshapen(layout: Layout, sheet: Sheet) -> float:
@@ -157,7 +158,7 @@ def _missing_options(layout: Layout, sheet: Sheet) -> list[Option]:
 
 
 def _scaling_options(layout: Layout) -> list[Option]:
-    options: list[Option] = [(0, {}), (0.7, {"by_order": True})]
+    options: list[Option] = [(0, {}), (_LATER, {"by_order": True})]
     for ddof in (1, 0):
         options += [(1.1, {"early_ddof": ddof})] if layout.transposed else []
         for cap, rarity in _CAPS.items():

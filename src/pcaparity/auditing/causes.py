@@ -17,7 +17,7 @@ from pcaparity.comparison.outcome import Cell
 from pcaparity.text import count, listing
 
 _HARMLESS_ERROR = 1e-9  # A solver that errs by less has done nothing that a reader could notice.
-_DEPENDENCY = 1e-5  # a component's sdev, in units of the sd of the variables that make it up
+_DEPENDENCY = 3e-9  # a component's sdev, in units of the sd of the variables that make it up
 _FIRSTS = {
     "variance-divisor": ("sdev", "PC1's variance"),
     "proportion-formula": ("proportions", "PC1's share"),

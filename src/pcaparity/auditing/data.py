@@ -198,10 +198,9 @@ def _with_extra(matrix: Matrix, sheet: Sheet, preparation: Preparation, extra: E
     if column is None or not np.isfinite(column).all():
         return None
     at = len(matrix.columns) if extra.last else 0
+    values = np.column_stack([matrix.values, column] if extra.last else [column, matrix.values])
     filled = None if matrix.filled is None else np.insert(matrix.filled, at, False, axis=1)
-    return Matrix(
-        np.insert(matrix.values, at, column, axis=1), matrix.rows, np.insert(matrix.columns, at, EXTRA), filled
-    )
+    return Matrix(values, matrix.rows, np.insert(matrix.columns, at, EXTRA), filled)
 
 
 def _standardized(matrix: Matrix, preparation: Preparation, ddof: int) -> Matrix | None:

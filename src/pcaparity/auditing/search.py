@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
-from pcaparity.auditing.accuracy import suspects
+from pcaparity.auditing.accuracy import incremental, is_vague, suspects
 from pcaparity.auditing.candidates import SCALING_RARITY, Candidate, candidates, choices, is_sensible, scalings_after
 from pcaparity.auditing.data import Data
 from pcaparity.auditing.layout import Layout
@@ -136,25 +136,29 @@ class Search:
         theirs = next((fit.recipe for fit in other.likeliest()), Recipe())
         expected = [trial for trial in near if _recipe(trial) == Recipe(theirs.preparation, theirs.scaling)]
         usual, nearest_first = sorted(near, key=lambda trial: trial.rarity), sorted(near, key=_remoteness)
-        budget = self._spent + self._budget / 3
-        for trial in dict.fromkeys([*expected, *nearest_first[:1], *usual[:3], *nearest_first[1:12]]):
+        budget = self._spent + self._budget / 4
+        for turn, trial in enumerate(dict.fromkeys([*expected, *nearest_first[:1], *usual[:3], *nearest_first[1:12]])):
             if self.fits or self._spent > budget:
                 return
-            if (found := self._prepared(trial)) is not None:
-                self._spend(found[0].values.size)
-                for accuracy, side, inexact in suspects(
-                    trial.candidate.layout.side, found[1], expected=trial in expected
-                ):
-                    if not self.fits or self.fits[0].accuracy == accuracy:
-                        readings = proved(side, inexact, _recipe(trial), self._charge_proof)
-                        self.fits += [_fit(trial, reading, *found, accuracy) for reading in readings]
+            side, found = trial.candidate.layout.side, self._prepared(trial)
+            if found is None or (trial not in expected and is_vague(side, found[1])):
+                continue
+            self._spend(found[0].values.size)
+            rerun = incremental(side, found[1]) if turn < 2 else ()
+            for accuracy, allowed, inexact in chain(suspects(side, found[1]), rerun):
+                if not self.fits or self.fits[0].accuracy == accuracy:
+                    readings = proved(allowed, inexact, _recipe(trial), self._charge_proof)
+                    self.fits += [_fit(trial, reading, *found, accuracy) for reading in readings]
 
     def closest(self) -> Fit | None:
         """The recipe that came nearest, though it failed."""
         trial = min(self._failed, key=_remoteness, default=None)
         if trial is None or (found := self._prepared(trial)) is None:
             return None
-        return _fit(trial, nearest(trial.candidate.layout.side, found[1], _recipe(trial)), *found, None)
+        side = trial.candidate.layout.side
+        if found[0].values.size > 20 * _SMALL_CELLS and trial.misfit.distance > 1e-6:
+            side = side.take(slice(3))  # It fails already on those.
+        return _fit(trial, nearest(side, found[1], _recipe(trial)), *found, None)
 
     @property
     def _budget(self) -> float:
@@ -188,7 +192,8 @@ class Search:
             return []
         if layout not in self._screens:
             self._screens[layout] = Screen(layout.side)
-        self._spend(self._screens[layout].work(matrix, candidate.scalings) + _CALL)
+        copied = 0 if np.may_share_memory(matrix.values, self.data.upright.values) else matrix.values.size
+        self._spend(self._screens[layout].work(matrix, candidate.scalings) + 1.5 * copied + _CALL)
         misfits = self._screens[layout](matrix, candidate.scalings)
         if preparation.missing == "pairwise":  # No matrix has those covariances, but the filled one is not far off.
             misfits = [replace(misfit, passed=misfit.distance < 0.7) for misfit in misfits]
@@ -239,7 +244,7 @@ def search_both(first: Search, second: Search) -> None:
     for side, other in ((first, second), (second, first)):
         side.follow(other)
         if not side.fits:
-            side.run(other, 1.3 if other.fits else 0.8)
+            side.run(other, 1.3 if other.fits else 0.7)
             side.allow_for_inaccuracy(other)
     first.follow(second)
     second.follow(first)

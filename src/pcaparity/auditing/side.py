@@ -70,10 +70,8 @@ class Side:
     def with_numbers(self, **changes: Numbers) -> "Side":
         return replace(self, numbers=self.numbers | changes)
 
-    def reordered(self, order: Positions) -> "Side":
-        if (order == np.arange(len(order))).all():
-            return self
-        return self.with_numbers(**{quantity: told.take(np.s_[:, order]) for quantity, told in self.numbers.items()})
+    def take(self, components: Positions | slice) -> "Side":
+        return self.with_numbers(**{q: told.take(np.s_[:, components]) for q, told in self.numbers.items()})
 
     @property
     def epsilon(self) -> float:

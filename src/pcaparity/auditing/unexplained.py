@@ -52,7 +52,8 @@ def _nearest(name: str, search: Search) -> Iterator[str]:
     cell = _labelled(max(wrong, key=lambda cell: cell.excess), fit, search)
     yield f"The nearest recipe {sentence(steps(fit, search.data))}."
     if right:
-        yield f"It gives {name}'s {listing(right, quote=False)}, but not its {cell}."
+        checked = "" if fit.proof.side is fit.layout.side else f"first {fit.proof.side.width} "
+        yield f"It gives {name}'s {checked}{listing(right, quote=False)}, but not its {cell}."
         yield "So the result's parts do not belong together: look for an edit or a sort after the PCA."
     else:
         yield f"It misses {name}'s {cell}."

@@ -16,7 +16,8 @@ from pcaparity.auditing.search import Fit, Search
 from pcaparity.auditing.snippets import snippets
 from pcaparity.auditing.unexplained import unexplained
 from pcaparity.auditing.wording import sentence, steps
-from pcaparity.comparison.outcome import Comparison
+from pcaparity.comparison.compare import compare
+from pcaparity.comparison.outcome import Cell, Comparison
 from pcaparity.readers.python_fits import WHITENING
 from pcaparity.readers.results import tool_of
 from pcaparity.text import listing
@@ -102,8 +103,31 @@ def _explained(hearing: Hearing, pairs: list[Pairing]) -> _Finding:
         return _Finding("inaccurate", f"{who}: {named}", fits, found, rivals)
     if axes:
         return _Finding("conventions", f"The same analysis in other conventions: {named}", fits, found, rivals)
+    if not flaws and "ties" not in {cause.id for cause in harmless} and (cell := _contradiction(best, hearing)):
+        text = f"One recipe fits both sides to within round-off, yet they differ by more than the data allows: {cell}."
+        return _Finding("unexplained", "Unexplained: A and B differ slightly", fits, (Cause("unexplained", text),))
     headline = "The same PCA" + " as R's prcomp" * hearing.against_prcomp + ", to float32's precision" * bool(flaws)
     return _Finding("same", headline, fits, found, notes=tuple(_what_the_data_added(hearing)))
+
+
+def _contradiction(pair: Pairing, hearing: Hearing) -> Cell | None:
+    """Two results can each be within the tolerance of one answer, and not of each other.
+
+    The data may overrule `compare` only by lining the two up, and by showing the centre that they lost digits to.
+    """
+    if hearing.against_prcomp or hearing.direct().verdict != "different" or pair.a.accuracy or pair.b.accuracy:
+        return None
+    exact = min((search.likeliest()[0].exact for search in hearing.searches), key=lambda e: e.offset / e.sdev[0])
+    first, second = (fit.proof.canonical for fit in (pair.a, pair.b))
+    if len(exact.center) == len(pair.a.columns):
+        first = first.replace(
+            center=exact.center,
+            scale=exact.scale,
+            sdev=exact.sdev if first.sdev is None else first.sdev,
+            rounding=first.rounding,
+        )
+    again = compare(first, second)
+    return again.differences[0] if again.verdict == "different" and again.differences else None
 
 
 def _axes(pair: Pairing, hearing: Hearing) -> tuple[str, ...]:
