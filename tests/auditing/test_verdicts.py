@@ -161,6 +161,17 @@ def test_one_name_spelt_otherwise_goes_by_position():
     assert causes(pp.audit(X.rename(columns={"g2": "G two"}), pca(X), pca(z(X)))) == {"scaling"}
 
 
+@pytest.mark.parametrize("quantity", ["scores", "loadings"])
+@pytest.mark.parametrize("strangers", [0, 1, 2])
+def test_names_that_slipped_off_their_numbers_are_not_the_same(quantity, strangers):
+    x = X.rename(index="s{}".format)
+    a = pp.prcomp(x).result
+    table = getattr(a, quantity)
+    misspelt = [f"other{i}" for i in range(strangers)] + list(table.index[strangers:])
+    assert pp.audit(x, a, a.replace(**{quantity: table.set_axis(misspelt)})).ok
+    assert not pp.audit(x, a, a.replace(**{quantity: table.set_axis(np.roll(misspelt, 1))})).ok
+
+
 def test_the_data_is_left_as_it_was():
     x = gappy(X)
     before = x.copy()

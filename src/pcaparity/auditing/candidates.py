@@ -130,7 +130,7 @@ def _for_layout(layout: Layout, data: Data, hint: Preparation) -> Iterator[Candi
 def _misshapen(layout: Layout, sheet: Sheet) -> float:
     """A result that is much smaller than the data, with no labels to say so, probably went in the other way round."""
     n, p = sheet.values.shape
-    unlabelled = layout.rows is None and layout.columns is None
+    unlabelled = layout.rows.positions is None and layout.columns.positions is None
     return 1.5 if unlabelled and (layout.side.length("scores") or n) == p != n else 0.0
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from pcaparity.auditing.data import Data, Sheet
 from pcaparity.auditing.matrix import EXTRA
 from pcaparity.auditing.side import Numbers, Side
-from pcaparity.comparison.labels import is_positional, match
+from pcaparity.comparison.labels import Match, is_positional, match
 from pcaparity.comparison.tolerance import Positions
 from pcaparity.errors import InputError
 from pcaparity.stats.result import PCAResult
@@ -21,28 +21,40 @@ _NUMBER = re.compile(r"[VXx]?(\d{1,9})")
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """`side` is in the data's order. `rows` and `columns` are its positions in the data, where labels give them.
+class Labelling:
+    """Where a table's labels put its lines in the data: at `positions`, or anywhere if those are None.
 
-    A `note` says that the result's tables were not taken as they were named.
+    Even then, the `known` names must stay with their own lines, or mislabelled numbers would pass for right.
     """
+
+    positions: Positions | None = None
+    known: Match | None = None
+
+    def sorted(self) -> "Labelling":
+        return self if self.positions is None else Labelling(np.sort(self.positions))
+
+    def allows(self, used: Positions, length: int | None) -> bool:
+        if self.positions is not None:
+            return np.array_equal(used, self.positions)
+        return length in (None, len(used)) and (self.known is None or np.array_equal(used[self.known.a], self.known.b))
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """`side` is in the data's order. A `note` says that the result's tables were not taken as they were named."""
 
     side: Side
     transposed: bool
-    rows: Positions | None
-    columns: Positions | None
+    rows: Labelling
+    columns: Labelling
     note: str = ""
 
     def has_rows(self, rows: Positions) -> bool:
-        return _same(rows, self.rows, self.side.length("scores"))
+        return self.rows.allows(rows, self.side.length("scores"))
 
     def has_columns(self, columns: Positions) -> bool:
         widest = max((numbers.width for numbers in self.side.vectors.values()), default=0)
-        return len(columns) >= widest and _same(columns, self.columns, self.side.length("loadings"))
-
-
-def _same(positions: Positions, labelled: Positions | None, length: int | None) -> bool:
-    return np.array_equal(positions, labelled) if labelled is not None else length in (None, len(positions))
+        return len(columns) >= widest and self.columns.allows(columns, self.side.length("loadings"))
 
 
 def layouts(result: PCAResult, data: Data, name: str, *, from_file: bool) -> list[Layout]:
@@ -124,7 +136,7 @@ def _orientations(result: PCAResult, data: Data) -> list[Layout]:
             continue
         rows, rows_named = _locate(result.scores, sheet.rows, spare=0)
         columns, columns_named = _locate(result.loadings, sheet.columns, spare=1)
-        ways = [_layout(side, transposed, *positions) for positions in product(rows, columns)]
+        ways = [_layout(side, transposed, *pair) for pair in product(rows, columns)]
         found += ways
         named += ways if rows_named or columns_named else []
     return named or found
@@ -135,35 +147,34 @@ def _is_small_enough(side: Side, sheet: Sheet) -> bool:
     return (side.length("scores") or 0) <= n and (side.length("loadings") or 0) <= p + 1 and side.width <= max(n, p + 1)
 
 
-def _locate(table: pd.DataFrame | None, names: pd.Index, *, spare: int) -> tuple[list[Positions | None], bool]:
-    """Each way to read the table's labels as positions, None being to ignore them; and whether they are real names.
+def _locate(table: pd.DataFrame | None, names: pd.Index, *, spare: int) -> tuple[list[Labelling], bool]:
+    """Each way to read the table's labels, and whether they are the data's own names.
 
     `spare` labels may be unknown to the data.
     """
     if table is None or is_positional(table.index):
-        return [None], False
-    labels, ways = table.index, []
-    found = match(labels, names)
-    if found.how != "position" and len(found.a) >= max(1, len(labels) - spare):
-        positions = np.full(len(labels), EXTRA)
-        positions[found.a] = found.b
-        if not all(_NUMBER.fullmatch(str(label)) for label in labels[found.a[:100]]):
-            # A lone stranger in the place of a missing name may be that name, spelt otherwise.
-            in_place = len(found.a) < len(labels) == len(names) and np.array_equal(found.a, found.b)
-            return [None, positions] if in_place else [positions], True
-        ways.append(positions)
+        return [Labelling()], False
+    labels, found = table.index, match(table.index, names)
+    is_matched = found.how != "position" and len(found.a) > 0
+    ways = []
+    if is_matched and len(found.a) >= len(labels) - spare:
+        ways.append(np.full(len(labels), EXTRA))
+        ways[0][found.a] = found.b
+    if is_matched and not all(_NUMBER.fullmatch(str(label)) for label in labels[found.a[:100]]):
+        # A stranger may be one of the data's names, spelt otherwise.
+        misspelt = [Labelling(known=found)] if len(found.a) < len(labels) else []
+        return [*misspelt, *map(Labelling, ways)], bool(ways)
     numbers = [_NUMBER.fullmatch(str(label)) for label in (labels if _NUMBER.fullmatch(str(labels[-1])) else [])]
     if numbers and all(numbers) and labels.is_unique:
         counted = np.array([int(number[1]) for number in numbers if number])
         ways += [counted - start for start in (0, 1) if start <= counted.min() and counted.max() - start < len(names)]
-    distinct = list({way.tobytes(): way for way in ways}.values())
-    return [*distinct, None], False
+    distinct = {way.tobytes(): way for way in ways}.values()
+    return [*map(Labelling, distinct), Labelling()], False
 
 
-def _layout(side: Side, transposed: bool, rows: Positions | None, columns: Positions | None) -> Layout:
+def _layout(side: Side, transposed: bool, rows: Labelling, columns: Labelling) -> Layout:
     ordered: dict[str, Numbers] = {}
-    for quantity, positions in (("scores", rows), ("loadings", columns)):
+    for quantity, positions in (("scores", rows.positions), ("loadings", columns.positions)):
         if positions is not None and (np.diff(positions) < 0).any():
             ordered[quantity] = side.numbers[quantity].take(np.argsort(positions))
-    rows, columns = (None if positions is None else np.sort(positions) for positions in (rows, columns))
-    return Layout(side.with_numbers(**ordered) if ordered else side, transposed, rows, columns)
+    return Layout(side.with_numbers(**ordered) if ordered else side, transposed, rows.sorted(), columns.sorted())

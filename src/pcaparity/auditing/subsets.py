@@ -26,8 +26,8 @@ _MOST_LEVELS = 12
 def row_options(layout: Layout, sheet: Sheet) -> list[Option]:
     n, kept = len(sheet.values), layout.side.length("scores")
     gappy = np.zeros(n, bool) if sheet.absent is None else np.asarray(sheet.absent.any(axis=1))
-    if layout.rows is not None:
-        return [(0, {}), *([(0.6, _keeping_rows(layout.rows, gappy))] if kept != n else [])]
+    if layout.rows.positions is not None:
+        return [(0, {}), *([(0.6, _keeping_rows(layout.rows.positions, gappy))] if kept != n else [])]
     if kept == n:
         return [(0, {})]
     drops: list[tuple[float, Iterable[int]]] = [(0, ()), (1.2, [0]), (2.5, [n - 1])]
@@ -66,9 +66,9 @@ def _groups(sheet: Sheet) -> Iterator[np.ndarray]:
 
 def column_options(layout: Layout, data: Data) -> list[Option]:
     sheet = data.sheet(layout.transposed)
-    p, kept = sheet.values.shape[1], layout.side.length("loadings")
-    if layout.columns is not None and layout.columns[0] == EXTRA:
-        rest = _keeping_columns(layout.columns[1:], p)
+    p, kept, labelled = sheet.values.shape[1], layout.side.length("loadings"), layout.columns.positions
+    if labelled is not None and labelled[0] == EXTRA:
+        rest = _keeping_columns(labelled[1:], p)
         return [(rarity, extra | rest) for rarity, extra in _extras(sheet) if not extra["extra"].last]
     if kept == p:
         return [(0, {})]
@@ -77,8 +77,8 @@ def column_options(layout: Layout, data: Data) -> list[Option]:
     if kept is None:
         return [(0, {}), *_any_columns(layout, data)]
     options: list[Option] = [(0, {}), (0.1, {"drop_constant": True}), *_tops(kept, 0.3)]
-    if layout.columns is not None:
-        return [*options, (0.6, _keeping_columns(layout.columns, p))]
+    if labelled is not None:
+        return [*options, (0.6, _keeping_columns(labelled, p))]
     options += _tops(kept, 0.3, "falling") + _tops(kept, 0.4, "rising")
     options += [(0.5, _keeping_columns(columns, p)) for columns in _read_columns(layout, sheet) if len(columns) == kept]
     options += [(0.8, _keeping_columns(range(kept), p)), (0.8, _keeping_columns(range(p - kept, p), p))]
@@ -102,7 +102,7 @@ def _read_columns(layout: Layout, sheet: Sheet) -> Iterable[Positions]:
     scores = layout.side.numbers.get("scores")
     if scores is None:
         return []
-    rows = layout.rows
+    rows = layout.rows.positions
     for guess in (Preparation(), Preparation(missing="omit-rows"), Preparation(dropped_rows=(0,))):
         if rows is None and layout.has_rows(outline := sheet.outline(guess)[0]):
             rows = outline

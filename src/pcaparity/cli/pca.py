@@ -64,7 +64,7 @@ def pca(
     options = {"scale": scale, "rank": rank, "group": group, "adjust": adjust}
     record: dict[str, Any] = {"command": "pca"}
     if as_json or report:  # Hashing a large file takes time that the terminal has no use for.
-        record |= {**study.to_dict(), "options": options, "versions": {"python": python_versions()}}
+        record |= {**study.to_dict(), "options": options, "versions": python_versions()}
     document = pca_document(overview, name=data.name, statement=statement, record=record)
     deliver(document, evidence=record | overview.to_dict() if as_json else None, report=report, inputs=inputs)
 

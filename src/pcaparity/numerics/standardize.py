@@ -61,7 +61,7 @@ def standardize(x: NDArray[Any], center: Choice, scale: Choice, *, out: Floats |
         sizes = spread(z, n)
     if not sizes.max() < np.inf:
         raise NotFiniteError
-    if center is True:
+    if center is True and means is not None:
         # Remove what rounding left of a large mean, and all of a constant column.
         residue = column_sums(z) / n
         residue *= np.abs(residue) > _NEGLIGIBLE * sizes

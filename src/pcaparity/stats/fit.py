@@ -139,8 +139,9 @@ class Fit(Printed):
     @cached_property
     def result(self) -> PCAResult:
         """The neutral record. It leaves out lazy scores, and the empty rows of na_action="exclude"."""
-        held = self._scores if isinstance(self._scores, HeldScores) else None
-        scores = held and (self.scores if held.analysed is None else self.scores[held.analysed])
+        scores = None
+        if isinstance(held := self._scores, HeldScores):
+            scores = self.scores if held.analysed is None else self.scores[held.analysed]
         return PCAResult(
             sdev=self._sdev,
             proportions=self.proportions if self._sdev.any() else None,

@@ -70,8 +70,8 @@ class RRandom:
         return positions + 1 if items is None else items[positions]
 
     def _uniforms(self, n: int) -> Floats:
-        uniforms: Floats = self._twister.random_raw(n) * 2.0**-32
-        return np.maximum(uniforms, _SMALLEST_UNIFORM)
+        uniforms: Floats = np.maximum(self._twister.random_raw(n) * 2.0**-32, _SMALLEST_UNIFORM)
+        return uniforms
 
     def _normals(self, n: int) -> Floats:
         # One uniform has too few bits for the tails, so R joins two.

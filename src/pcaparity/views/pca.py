@@ -180,5 +180,5 @@ def _provenance(record: Mapping[str, Any]) -> dict[str, str]:
     return {
         **{title: f"{file['name']}, SHA-256 {file['sha256']}" for title, file in files.items() if file},
         "Options": ", ".join(f"{name}={value!r}" for name, value in options.items() if value),
-        **record["versions"]["python"],
+        **record["versions"],
     }
