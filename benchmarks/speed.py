@@ -18,7 +18,6 @@ import pcaparity as pp
 from pcaparity.bridge.connect import connect
 
 SHAPES = [(1_000_000, 50), (200_000, 200), (20_000, 1_000), (200, 20_000), (1_000, 30_000)]
-MOST_STATSMODELS_ROWS = 20_000  # It forms an n × n or p × p matrix of singular vectors.
 
 
 def ours(x, scale):
@@ -35,10 +34,8 @@ def time_r(x, scale):
 
 
 def time_statsmodels(x, scale):
-    method = "eig" if len(x) > x.shape[1] else "svd"
-    if method == "svd" and x.shape[1] > MOST_STATSMODELS_ROWS:
-        return None
-    return best_time(lambda: STATSMODELS_PCA(x, standardize=scale, method=method, ncomp=10), repeats=1)
+    """Ten components only: it rebuilds the table once for each, so all of them would take far longer."""
+    return best_time(lambda: STATSMODELS_PCA(x, standardize=scale, ncomp=10), repeats=1)
 
 
 def multiply_rate():
@@ -60,8 +57,8 @@ def large_tables(rivals):
             cells = []
             for name, rival in rivals.items():
                 theirs = rival(x, scale)
-                cells.append("out of memory" if theirs is None else f"{theirs:.2f} s ({theirs / seconds:.1f}×)")
-                ratios[name] += [] if theirs is None else [theirs / seconds]
+                cells.append(f"{theirs:.2f} s ({theirs / seconds:.1f}×)")
+                ratios[name].append(theirs / seconds)
             work = 3 * n * p * min(n, p)  # one symmetric product and one general one
             print_row(
                 f"{n:,} × {p:,}", "yes" if scale else "no", f"{seconds:.3f} s", f"{work / seconds / rate:.0%}", *cells

@@ -17,6 +17,10 @@ from timing import best_time, correlated, print_header, print_machine, print_row
 import pcaparity as pp
 from pcaparity.bridge.connect import connect
 
+SHAPES = [(2_000, 20), (5_000_000, 6), (30_000, 400), (1_200, 900), (40, 100_000), (500, 4_000)]
+SIGN_TABLES = {(150, 4): 500, (10_000, 12): 200, (5_000, 25): 200, (4_000, 100): 50, (2_000, 500): 10}
+SIGN_TABLES |= {(20, 600): 200, (100, 3_000): 50, (300, 3_000): 10}
+
 quick_time = partial(best_time, repeats=3, patience=1.5)
 
 
@@ -64,9 +68,6 @@ def forms():
         print_row(name, *cells, *[""] * (4 - len(cells)))
 
 
-SHAPES = [(2_000, 20), (5_000_000, 6), (30_000, 400), (1_200, 900), (40, 100_000), (500, 4_000)]
-
-
 def functions():
     print_header("Call", "1,000 × 10", "500,000 × 50")
     times = {}
@@ -109,29 +110,22 @@ def scaling():
 
 
 def signs():
-    print_header("Shape, 8 tables each", "Components", "Ours with R's sign", "gesdd on R's own matrix")
-    for n, p in [
-        (30_000, 12),
-        (4_000, 50),
-        (3_000, 100),
-        (4_000, 200),
-        (2_000, 500),
-        (20, 600),
-        (100, 3_000),
-        (300, 3_000),
-    ]:
-        k, agreeing = min(n - 1, p), np.zeros(2)
-        for seed in range(8):
+    """Beside ours: LAPACK on the very matrix that R decomposes, and R itself when last bits of the input change."""
+    print_header("Shape", "Tables", "pcaparity", "NumPy's `gesdd` on R's matrix", "R, with last bits changed")
+    rotation = partial(connect().run, "unname(prcomp(x, scale. = s)$rotation)")
+    for (n, p), tables in SIGN_TABLES.items():
+        k, agreeing = min(n - 1, p), np.zeros(3)
+        for seed in range(tables):
             x, scale = correlated(n, p, seed), bool(seed % 2)
-            theirs = connect().run(
-                "list(v = unname(prcomp(x, scale. = s)$rotation), z = scale(x, scale = s)[, ])", x=x, s=scale
-            )
+            nudged = np.nextafter(x, np.random.default_rng(seed).choice([-np.inf, np.inf], x.shape))
             vectors = (
                 pp.prcomp(x, scale=scale).rotation.to_numpy(),
-                np.linalg.svd(theirs["z"], full_matrices=False)[2].T,
+                np.linalg.svd(connect().run("scale(x, scale = s)[, ]", x=x, s=scale), full_matrices=False).Vh.T,
+                rotation(x=nudged, s=scale),
             )
-            agreeing += [((v * theirs["v"]).sum(axis=0)[:k] > 0).sum() for v in vectors]
-        print_row(f"{n:,} × {p:,}", f"{8 * k:,}", *(f"{share:.1%}" for share in agreeing / (8 * k)))
+            theirs = rotation(x=x, s=scale)
+            agreeing += [((v * theirs).sum(axis=0)[:k] > 0).sum() for v in vectors]
+        print_row(f"{n:,} × {p:,}", tables, *(f"{share:.2%}" for share in agreeing / (tables * k)))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 import scipy.sparse
 from numpy.testing import assert_allclose
+from signs import assert_same_signs, in_r
 from spectra import by_svd, with_sdev
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -141,10 +142,7 @@ SIGNED = ["plain", "means of 1e9", "condition 1e3", "condition 1e9"]
 def test_tall_data_has_r_s_signs(r, kind, shape):
     x = hard_table(kind, *shape)
     for center, scale in [(True, False), (True, True), (False, False)]:
-        question = Question("prcomp", x, center=center, scale=scale)
-        comparison = pp.compare(pp.prcomp(x, center=center, scale=scale), question.ask(r).result)
-        assert comparison.ok, comparison
-        assert not comparison.flipped
+        assert_same_signs(pp.prcomp(x, center=center, scale=scale), in_r(r, center=center, scale=scale), x)
 
 
 @pytest.mark.parametrize("kind", SIGNED)
@@ -152,14 +150,18 @@ def test_tall_data_has_r_s_signs(r, kind, shape):
 def test_broader_data_has_the_signs_of_lapack(kind, shape):
     """Here R's own builds differ on a few signs, so the reference is the routine that R calls."""
     x = hard_table(kind, *shape)
-    assert not pp.compare(pp.prcomp(x), by_svd(x)).flipped
+    assert_same_signs(pp.prcomp(x), by_svd, x)
 
 
 @pytest.mark.parametrize("n", [21, 40_001])
 def test_a_first_cell_that_equals_its_mean_has_r_s_sign(r, n):
-    for seed in range(10):
-        half = np.random.default_rng(seed).integers(-50, 50, (n // 2, 8))
-        x = np.vstack([[0, *half[0, 1:]], half, -np.column_stack([half[:, 0], half[::-1, 1:]])]) + 7.0 * seed
+    for seed in range(12):
+        half = np.random.default_rng(seed).integers(-50, 50, (n // 2, 3))
+        x = np.vstack([[0, *half[0, 1:]], half, -np.column_stack([half[:, 0], half[::-1, 1:]])]) + [
+            seed % 2,
+            70.0,
+            70.0,
+        ]
         assert not pp.compare(pp.prcomp(x), Question("prcomp", x).ask(r).result).flipped
 
 

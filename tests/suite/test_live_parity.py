@@ -5,6 +5,8 @@ import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from signs import assert_same_signs, in_r
+from spectra import by_svd
 
 import pcaparity as pp
 from pcaparity.bridge.connect import connect
@@ -133,43 +135,24 @@ def test_princomp(r, x, given_as, data):
         raise
 
 
-def fickle_signs(r, x, **options):
-    """The components that R itself flips when last bits of the input change, as on about one table in a thousand."""
-    rng, first = np.random.default_rng(0), Question("prcomp", x, **options).ask(r).result
-    nudged = (np.nextafter(x, rng.choice([-np.inf, np.inf], x.shape)) for _ in range(40))
-    return {name for y in nudged for name in pp.compare(first, Question("prcomp", y, **options).ask(r).result).flipped}
-
-
 @many
 @given(st.integers(1, 25), st.integers(1, 3000), st.integers(0, 2**32), st.booleans(), st.booleans())
 @example(p=22, extra_rows=1237, seed=22, center=False, scale=False)
+@example(p=25, extra_rows=60_000, seed=1, center=True, scale=True)
 def test_rs_own_signs_on_tall_data_of_full_rank(r, p, extra_rows, seed, center, scale):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(p + extra_rows, p)) @ rng.normal(size=(p, p)) + rng.normal(size=p)
-    comparison = outcome_of(r, Question("prcomp", x, center=center, scale=scale)).main
-    assert len(comparison.verified) == p
-    assert not comparison.flipped or {*comparison.flipped} <= fickle_signs(r, x, center=center, scale=scale)
-
-
-def large_table(n, p):
-    rng = np.random.default_rng(1)
-    return rng.normal(size=(n, p)) @ rng.normal(size=(p, p))
-
-
-def test_rs_own_signs_on_many_rows(r):
-    comparison = outcome_of(r, Question("prcomp", large_table(60_000, 25), scale=True)).main
-    assert comparison.ok
-    assert comparison.flipped == ()
+    assert_same_signs(pp.prcomp(x, center=center, scale=scale), in_r(r, center=center, scale=scale), x)
 
 
 def test_rs_own_signs_on_many_columns_wherever_lapack_builds_agree(r):
     """On a wider table, builds of LAPACK (so R's own builds too) differ on a few signs in a thousand."""
-    x = large_table(4_000, 150)
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(4_000, 150)) @ rng.normal(size=(150, 150))
     outcome = outcome_of(r, Question("prcomp", x))
-    numpys = pp.PCAResult(components=np.linalg.svd(x - x.mean(axis=0), full_matrices=False).Vh)
     assert outcome.status == "pass"
-    assert outcome.main.flipped == pp.compare(outcome.case.records["prcomp"].result, numpys).flipped
     assert len(outcome.main.flipped) <= 6
+    assert_same_signs(pp.prcomp(x), by_svd, x)
 
 
 @many

@@ -29,7 +29,7 @@ def sheet_names(path: Path) -> list[str]:
 def open_workbook(path: Path, options: TableOptions) -> Source:
     with _opened(path) as book:
         name = _chosen(path, book, options)
-        grid = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        grid = _sheet(book, name).to_python(skip_empty_area=False)
         others = [other for other in book.sheet_names if other != name]
     rows = [row for line, cells in enumerate(grid, 1) if (row := Row(line, list(map(_text, cells)))).filled]
     layout = find_layout(path, rows[:HEAD_ROWS], options)
@@ -54,6 +54,10 @@ def _opened(path: Path) -> Iterator[Any]:
         yield book
 
 
+def _sheet(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _text(cell: object, decimal: str = ".") -> str:
     """A float's repr reads back to the same bits."""
     return repr(cell).removesuffix(".0").replace(".", decimal) if type(cell) is float else str(cell).strip()
@@ -67,7 +71,7 @@ def _chosen(path: Path, book: Any, options: TableOptions) -> str:
     if options.sheet is None:
         usual = (SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet)
         shown = [sheet.name for sheet in book.sheets_metadata if (sheet.visible, sheet.typ) == usual] or names
-        tables = (name for name in shown if len(shown) == 1 or book.get_sheet_by_name(name).width > 1)
+        tables = (name for name in shown if len(shown) == 1 or _sheet(book, name).width > 1)
         return str(next(tables, shown[0]))
     known = {str(number): name for number, name in enumerate(names, 1)} | {name: name for name in names}
     if options.sheet not in known:
