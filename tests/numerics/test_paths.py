@@ -157,11 +157,8 @@ def test_broader_data_has_the_signs_of_lapack(kind, shape):
 def test_a_first_cell_that_equals_its_mean_has_r_s_sign(r, n):
     for seed in range(12):
         half = np.random.default_rng(seed).integers(-50, 50, (n // 2, 3))
-        x = np.vstack([[0, *half[0, 1:]], half, -np.column_stack([half[:, 0], half[::-1, 1:]])]) + [
-            seed % 2,
-            70.0,
-            70.0,
-        ]
+        x = np.vstack([[0, *half[0, 1:]], half, -np.column_stack([half[:, 0], half[::-1, 1:]])])
+        x = x + np.array([seed % 2, 70.0, 70.0])
         assert not pp.compare(pp.prcomp(x), Question("prcomp", x).ask(r).result).flipped
 
 
