@@ -4,8 +4,9 @@ python benchmarks/variety.py [forms | functions | scaling | signs]...
 """
 
 import sys
-import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -97,16 +98,27 @@ def functions():
         print_row(name, *cells)
 
 
+def resident(key):
+    return 1024 * int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0])
+
+
+def extra_memory(shape, rank):
+    """By Linux's record of the peak, which sees LAPACK's own workspace as tracemalloc does not."""
+    x = correlated(*shape)
+    pp.prcomp(correlated(20_000, 20))  # loads the libraries
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = resident("VmRSS")
+    fit = pp.prcomp(x, scale=True, rank=rank)
+    return resident("VmHWM") - before - 8 * (fit.x.size + fit.rotation.size)
+
+
 def scaling():
-    print_header("Table", "Time", "Peak memory beyond the outputs")
-    for shape in [(400_000, 50), (4_000_000, 50), (20_000, 1_000)]:
-        x = correlated(*shape)
-        seconds = best_time(partial(pp.prcomp, x, scale=True))
-        tracemalloc.start()
-        fit = pp.prcomp(x, scale=True)
-        extra = tracemalloc.get_traced_memory()[1] - 8 * (fit.x.size + fit.rotation.size)
-        tracemalloc.stop()
-        print_row("{:,} × {:,}".format(*shape), f"{seconds:.3f} s", f"{extra / 1e6:.0f} MB")
+    print_header("Table, scaled", "Time", "Peak memory beyond the outputs", "with rank=10")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
+        for shape in [(400_000, 50), (4_000_000, 50), (20_000, 1_000), (20_000, 1_500)]:
+            extras = [fresh.submit(extra_memory, shape, rank).result() for rank in (None, 10)]
+            seconds = best_time(partial(pp.prcomp, correlated(*shape), scale=True))
+            print_row("{:,} × {:,}".format(*shape), f"{seconds:.3f} s", *(f"{e / 1e6:.0f} MB" for e in extras))
 
 
 def signs():
