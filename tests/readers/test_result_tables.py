@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pcaparity as pp
+from pcaparity.readers.options import TableOptions
 from pcaparity.readers.results import as_result, tool_of
 
 
@@ -173,3 +174,60 @@ def test_folder_faults(files, message, saved, tmp_path):
 def test_faults(value, message):
     with pytest.raises(pp.InputError, match=message):
         as_result(value)
+
+
+@pytest.mark.parametrize("style", [*STYLES, "npy"])
+def test_a_component_of_nan_is_not_set_aside(style, fit, tmp_path):
+    scores = fit.x.assign(PC4=np.nan)
+    if style == "npy":
+        np.save(tmp_path / "scores.npy", scores)
+    else:
+        STYLES[style](scores, tmp_path / "scores.csv")
+    assert pp.compare(fit, tmp_path).verdict == "different"
+
+
+def test_empty_columns_that_are_no_components_do_no_harm(fit, saved):
+    bare = fit.x.to_csv(index=False, header=False, lineterminator=",\n")
+    for text in (bare, fit.x.assign(notes="").to_csv()):
+        assert pp.compare(fit, saved(text, "scores.csv")).ok
+
+
+def test_a_component_of_text_is_no_label(fit, saved):
+    scores = fit.x.assign(PC4="#NUM!")
+    with pytest.raises(pp.errors.InputError, match=r"'PC4'.*not a number"):
+        as_result(saved(scores.to_csv(), "scores.csv"))
+    with pytest.raises(pp.errors.InputError, match="#NUM!"):
+        as_result({"scores": scores})
+
+
+def test_a_component_held_as_objects_is_compared(fit):
+    scores = fit.x.astype({"PC4": object}).assign(kind="a")
+    assert len(pp.compare(fit, {"scores": scores}).verified) == 4
+    assert not pp.compare(fit, {"scores": scores.assign(PC4=scores["PC4"] * 2)}).ok
+
+
+def test_members_that_were_not_read_are_named(fit, tmp_path):
+    fit.sdev.to_csv(tmp_path / "sdev.csv")
+    fit.x.to_csv(tmp_path / "coordinates.csv")
+    np.savez(tmp_path / "fit.npz", sdev=fit.sdev, T=fit.x)
+    assert as_result(tmp_path).source.endswith("ignoring 'coordinates.csv'")
+    assert as_result(tmp_path / "fit.npz").source.endswith("ignoring 'T'")
+
+
+def test_a_last_sdev_of_nan_is_no_blank_row(fit, tmp_path):
+    fit.sdev.mask(fit.sdev.index == "PC4").to_csv(tmp_path / "sdev.csv", index=False)
+    assert pp.compare(fit, tmp_path).verdict == "different"
+
+
+def test_a_saved_summary_has_rounded_shares_beside_an_exact_sdev(fit, data, tmp_path):
+    rows = {"Standard deviation": fit.sdev, "Proportion of Variance": fit.proportions.round(5)}
+    pd.DataFrame(rows).T.to_csv(tmp_path / "importance.csv")
+    assert pp.audit(data, fit, tmp_path / "importance.csv").ok
+    assert not as_result(tmp_path / "importance.csv").rounding.get("sdev", np.zeros(1)).any()
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+@pytest.mark.parametrize("name", ["loadings.csv", "loadings.csv.gz"])
+def test_a_result_need_not_share_the_encoding_of_the_data(encoding, name, fit, tmp_path):
+    fit.rotation.rename(index={"mass": "质量"}).to_csv(tmp_path / name, encoding=encoding)
+    assert "质量" in as_result(tmp_path, TableOptions(encoding="gbk")).loadings.index

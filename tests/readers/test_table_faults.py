@@ -104,7 +104,7 @@ def test_a_count_with_a_name_like_an_id_stays(name, saved):
 @pytest.mark.parametrize("numbers", [np.arange(1947, 1977), np.random.default_rng(0).choice(10**6, 30, replace=False)])
 def test_a_column_that_may_be_an_id_is_pointed_out(numbers, data, tmp_path):
     data.set_axis(pd.Index(numbers, name="NSC")).to_csv(tmp_path / "t.csv")
-    assert "looks like an ID: 'NSC'" in read_table(tmp_path / "t.csv").attrs["statement"]
+    assert "looks like an ID or a code: 'NSC'" in read_table(tmp_path / "t.csv").attrs["statement"]
 
 
 def test_names_may_include_a_number(saved):
@@ -236,3 +236,28 @@ def test_pickles_are_never_loaded(tmp_path):
         with pytest.raises(InputError, match=r"pickles are never loaded|Python objects"):
             as_result(tmp_path / name)
     assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize(("name", "summary"), [("Total (all sites)", "sum"), ("", "sum"), ("", "mean")])
+def test_a_rounded_or_nameless_summary_row(name, summary, data, saved):
+    last = ",".join(f"{value:.3g}" for value in data.agg(summary))
+    with pytest.raises(InputError, match=r"line 32.*row of totals"):
+        read_table(saved(f"{data.to_csv()}{name},{last}\n"))
+
+
+def test_a_last_row_that_only_sounds_like_a_total_is_data(data, saved):
+    assert len(read_table(saved(data.rename(index={"s29": "Sumatra"}).to_csv()))) == 30
+
+
+def test_batch_codes_do_not_slip_in_unseen(data, saved):
+    table = read_table(saved(data.assign(Batch=[1, 2, 3] * 10).to_csv()))
+    assert "looks like an ID or a code: 'Batch'" in table.attrs["statement"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"sheet": 2}, "no sheets"), ({"log2": "False"}, "True or False"), ({"transposed": True}, "Write transpose=")],
+)
+def test_an_option_that_cannot_be_meant(options, message, data, saved):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(data.to_csv()), **options)

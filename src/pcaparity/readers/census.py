@@ -88,9 +88,11 @@ class Census:
         with np.errstate(all="ignore"):
             excess = np.abs(self._sums[columns] - 2 * last)
             if self.options.for_data:  # in a small or sparse table, a row may add up by chance
-                found = called or (
-                    (excess <= 1e-5 * np.abs(last)).all() and self.rows > 4 and np.count_nonzero(last) > 1
-                )
+                sums_up = bool((excess <= 1e-5 * np.abs(last)).all())
+                if labels and _hints_at_total(block, labels[0]):  # then it may be rounded, or a mean
+                    above = self._sums[columns] - last
+                    sums_up = any(np.allclose(last, above / n, rtol=0.01, atol=0) for n in (1, self.rows - 1))
+                found = called or (sums_up and self.rows > 4 and np.count_nonzero(last) > 1)
             else:
                 found = called and (excess <= 0.01 * np.abs(block.values[:, columns]).max(axis=0)).all()
         if found:
@@ -103,6 +105,12 @@ class Census:
 def _is_called_total(block: Block, row: int, column: int) -> bool:
     cell = block.cell(row, column)
     return bool(_TOTAL.fullmatch(cell)) and pc.sum(pc.equal(block.cells(column), cell)).as_py() == 1
+
+
+def _hints_at_total(block: Block, column: int) -> bool:
+    """The last row has a name like 'Total (all sites)', or lacks the name that the row above it has."""
+    name = block.cell(len(block) - 1, column)
+    return bool(_TOTAL.search(name)) if name else len(block) > 1 and bool(block.cell(len(block) - 2, column))
 
 
 def place(source: Source, block: Block, row: int) -> str:

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from pcaparity.errors import InputError
 from pcaparity.readers.cells import UNSIGNED, as_text, parse, plain
 from pcaparity.readers.digits import Digits, Floats, significant_rounding
-from pcaparity.readers.parts import Part, quantities_in, quantity_named, recognised, require_agreement
+from pcaparity.readers.parts import SUMMARY_ROUNDING, Part, quantities_in, quantity_named, recognised, require_agreement
 from pcaparity.text import count
 
 _NUMBER = re.compile(rf"[+-]?(?:{UNSIGNED}|Inf)|NA|NaN")
@@ -36,7 +36,6 @@ _MEMBER = re.compile(
 _OBSERVATIONS = re.compile(r"\d+\s+variables and\s+(\d+) observations\.")
 _FEWEST_DIGITS = 4  # that R prints by default
 _BLANK_BELOW = 0.1  # R prints smaller loadings of a princomp as blanks
-_SUMMARY_ROUNDING = 5e-6  # the summary of a prcomp rounds shares to five decimals before they are printed
 
 
 @dataclass
@@ -223,7 +222,7 @@ def _quantities(section: _Section, part: Part, named: str | None) -> dict[str, P
     found = quantities_in(part) if quantity in ("summary", None) else {}
     if "proportions" in found and "PC1" in part.table.columns:
         shares = found["proportions"]
-        bound = np.where(shares.rounding < 2 * _SUMMARY_ROUNDING, 0.0, shares.rounding) + _SUMMARY_ROUNDING
+        bound = np.where(shares.rounding < 2 * SUMMARY_ROUNDING, 0.0, shares.rounding) + SUMMARY_ROUNDING
         found["proportions"] = replace(shares, rounding=bound)
     if found or quantity == "summary":
         return found

@@ -40,6 +40,10 @@ def open_source(path: limits.PathLike, options: TableOptions) -> Source:
         raise InputError(f"{file} {_REFUSED[kind]}.")
     if kind in WORKBOOKS:
         return open_workbook(file, options)
+    if options.sheet is not None:
+        raise InputError(
+            f"{file} is not a workbook, so it has no sheets. Leave out {options.spell('sheet', options.sheet)}."
+        )
     if kind in rfiles.EXTENSIONS:
         return _source_of_frame(file, _only_table(file, rfiles.read_r(file)))
     if kind in PARQUET:

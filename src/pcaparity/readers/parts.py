@@ -24,6 +24,7 @@ _SPELLINGS = {
 }
 VECTORS = ("sdev", "variances", "proportions")
 QUANTITIES = tuple(_SPELLINGS)
+SUMMARY_ROUNDING = 5e-6  # the summary of a prcomp rounds shares to five decimals, before any printing or saving
 
 _COMPONENT = re.compile(r"(?i)(pca?|comp|component|principal[ _.]component|dim|axis|rc|tc|cs)[ _.-]?(\d+)(?: ?\(.*\))?")
 _COUNTED = re.compile(r"(?:V|X|\[,?)?\d+(?:,?\])?")
@@ -63,15 +64,33 @@ def quantity_mentioned(name: str) -> str | None:
     return found[0] if found else quantity_named(name)
 
 
+def heads_numbers(label: object) -> bool:
+    """Whether a heading such as PC4 or sdev makes its column part of a result, whatever it holds."""
+    return bool(_COMPONENT.fullmatch(str(label))) or quantity_named(label) in VECTORS
+
+
+def is_count(label: object) -> bool:
+    """3, V3 or [,3]: what tools put in place of a name."""
+    return bool(_COUNTED.fullmatch(str(label)))
+
+
 def quantities_in(part: Part) -> dict[str, Part]:
     """The columns or rows that are headed as a quantity, as in R's `summary` or FactoMineR's `eig`."""
     for way in (part, part.turned()):
         if way.table.shape[1] <= 6:
             labels = reversed(list(enumerate(way.table.columns)))
             found = {quantity_named(label): j for j, label in labels if label != "values"}
-            if vectors := {name: way.take([found[name]]) for name in VECTORS if name in found}:
+            if vectors := {name: _as_r_rounds(way.take([found[name]])) for name in VECTORS if name in found}:
                 return vectors
     return {}
+
+
+def _as_r_rounds(column: Part) -> Part:
+    """In a saved summary, the shares have five decimals beside an sdev that has all its digits."""
+    values = column.table.to_numpy()
+    if column.table.columns[0] == "Proportion of Variance" and np.allclose(values, values.round(5), rtol=0, atol=1e-15):
+        return replace(column, rounding=np.maximum(column.rounding, SUMMARY_ROUNDING))
+    return column
 
 
 def recognised(part: Part) -> dict[str, Part]:
@@ -171,7 +190,7 @@ def _names_components(labels: pd.Index) -> bool:
 
 
 def _only_counts(labels: pd.Index) -> bool:
-    return all(_COUNTED.fullmatch(str(label)) for label in labels)
+    return all(map(is_count, labels))
 
 
 def _obliqueness(values: NDArray[np.float64]) -> float:

@@ -21,9 +21,10 @@ from pcaparity.readers.digits import (
 )
 from pcaparity.readers.formats import open_as_likeliest, whole
 from pcaparity.readers.options import TableOptions
-from pcaparity.readers.parts import Part
+from pcaparity.readers.parts import Part, heads_numbers, is_count
 from pcaparity.readers.preparing import row_names
-from pcaparity.readers.roles import assign_roles, counts_rows, spelt_columns
+from pcaparity.readers.roles import Roles, assign_roles, counts_rows, spelt_columns
+from pcaparity.readers.source import Source
 
 
 def read_part(path: Path, options: TableOptions) -> Part:
@@ -34,7 +35,8 @@ def read_part(path: Path, options: TableOptions) -> Part:
     census.add(block)
     roles = assign_roles(source, block, census, options, ())
     census.require_no_totals(roles.variables, roles.naming)
-    columns, naming = roles.variables, roles.row_names
+    columns, naming = sorted({*roles.variables, *_failed_columns(source, census, roles)}), roles.row_names
+    census.require_numbers(columns)
     if naming is None and len(columns) > 1 and counts_rows(block.values[:, columns[0]]):
         naming, *columns = columns
 
@@ -46,6 +48,20 @@ def read_part(path: Path, options: TableOptions) -> Part:
     names = [source.name(j) for j in columns] if any(source.names) else None
     index = None if naming is None else row_names(block, naming)
     return replace(part, table=pd.DataFrame(part.table.to_numpy(), index=index, columns=names, copy=False))
+
+
+def _failed_columns(source: Source, census: Census, roles: Roles) -> list[int]:
+    """Components with no number in them. Set aside as empty or as labels, they would leave the rest to agree."""
+
+    def is_meant(j: int) -> bool:
+        name = source.names[j]
+        if census.words[j]:
+            return heads_numbers(name)
+        if name:
+            return heads_numbers(name) or is_count(name)
+        return not source.printed or any(whole(source, {j}).cells(j).to_pylist())  # nan, or a trailing separator
+
+    return [j for j in np.flatnonzero(census.numbers == 0).tolist() if j != roles.row_names and is_meant(j)]
 
 
 def part_of_numbers(values: Floats, origin: str, spelling: Callable[[], pa.Array] | None = None) -> Part:

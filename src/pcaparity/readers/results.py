@@ -22,6 +22,7 @@ from pcaparity.readers.parts import (
     VECTORS,
     Part,
     assemble,
+    heads_numbers,
     quantities_in,
     quantity_mentioned,
     quantity_named,
@@ -97,15 +98,15 @@ def _naming(path: Path) -> Iterator[None]:
 def _from_path(path: Path, options: TableOptions) -> PCAResult:
     with _naming(path):
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it takes any text
-            return assemble(_folder_parts(path, options), source=_source(None, path))
+            return _from_folder(path, options)
         limits.existing_file(path)
         kind = limits.extension(path)
         if kind == ".npz":
             return _from_mapping(read_arrays(path), str(path), path)
         if kind in rfiles.EXTENSIONS:
             return _from_r(rfiles.read_r(path), path)
-        if kind in WORKBOOKS and (parts := _sheet_parts(path, options)):
-            return assemble(parts, source=str(path))
+        if kind in WORKBOOKS and (result := _from_sheets(path, options)):
+            return result
         if printout := _printout(path, options):
             return _from_printout(printout, path)
         return assemble(_identified(read_part(path, options), _promised(path)), source=_source(None, path))
@@ -147,7 +148,7 @@ def _identified(part: Part, named: str | None) -> dict[str, Part]:
     return (named in VECTORS and quantities_in(part)) or {named: part}
 
 
-def _folder_parts(folder: Path, options: TableOptions) -> dict[str, Part]:
+def _from_folder(folder: Path, options: TableOptions) -> PCAResult:
     with limits.reading(folder, "a folder"):
         files = [f for f in sorted(folder.iterdir()) if limits.extension(f) in _TABLES and f.name[0] not in ".~"]
 
@@ -155,25 +156,25 @@ def _folder_parts(folder: Path, options: TableOptions) -> dict[str, Part]:
         printout = _printout(folder / name, options)
         return printout.parts if printout else _identified(read_part(folder / name, options), quantity)
 
-    if parts := _named_parts(folder, {file.name: _stem(file) for file in files}, read):
-        return parts
+    if result := _from_members(folder, {file.name: _stem(file) for file in files}, read):
+        return result
     raise InputError(
         f"{folder} has no table of a PCA. Name each for what it holds ({listing(QUANTITIES, quote=False)}), as in "
         "scores.csv; for a fit in one file, give that file."
     )
 
 
-def _sheet_parts(path: Path, options: TableOptions) -> dict[str, Part]:
+def _from_sheets(path: Path, options: TableOptions) -> PCAResult | None:
     def read(sheet: str, quantity: str | None) -> dict[str, Part]:
         return _identified(read_part(path, replace(options, sheet=sheet)), quantity)
 
-    return _named_parts(path, {sheet: sheet for sheet in sheet_names(path)}, read)
+    return _from_members(path, {sheet: sheet for sheet in sheet_names(path)}, read)
 
 
-def _named_parts(
+def _from_members(
     place: Path, titles: Mapping[str, str], read: Callable[[str, str | None], dict[str, Part]]
-) -> dict[str, Part]:
-    """Those files of a folder, or sheets of a workbook, whose title says what they hold."""
+) -> PCAResult | None:
+    """From those files of a folder, or sheets of a workbook, whose title says what they hold."""
     aliases = {"importance": "summary", "summary": "summary"}
     if "rotation" in titles.values():  # x is R's name for scores, and everyone's for the data
         aliases["x"] = "scores"
@@ -187,7 +188,13 @@ def _named_parts(
         found = read(member, name if name in QUANTITIES else None)
         # A quantity's own table wins over a copy of it in another.
         parts |= {quantity: part for quantity, part in found.items() if quantity == name or quantity not in parts}
-    return parts
+    unread = [member for member in titles if member not in members.values()]
+    return assemble(parts, source=_noting(_source(None, place), unread)) if parts else None
+
+
+def _noting(source: str, unread: list[str]) -> str:
+    """Scores under a name that we do not know must not seem to have been compared."""
+    return f"{source}, ignoring {listing(unread, most=3)}" if unread else source
 
 
 def _from_r(value: Any, path: Path) -> PCAResult:
@@ -231,16 +238,23 @@ def _from_mapping(mapping: Mapping[Any, Any], origin: str, file: Path | None = N
             if parts.setdefault(name, part) is not part:
                 raise InputError(f"{parts[name].origin} and {part.origin} both hold {name}. Keep one of them.")
     if file:
-        return assemble(parts, source=str(file))
+        return assemble(parts, source=_noting(str(file), [key for key, name in names.items() if not name]))
     return assemble(parts, **{key: mapping[key] for key in _SETTINGS & mapping.keys()})
+
+
+def _without_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """A component is no label, though its numbers be held as objects or text."""
+    table = table.infer_objects()
+    kept = [dtype.kind in "fiuc" or heads_numbers(name) for name, dtype in table.dtypes.items()]
+    return table.loc[:, kept] if any(kept) else table
 
 
 def _part(value: Any, origin: str, *, stored: bool) -> Part:
     """Numbers that were `stored` in a file may have been rounded first. Those in memory are taken as they are."""
     if value is None:
         raise InputError(f"{origin} is not an array of numbers, and pickles are never loaded. Save plain numbers.")
-    if isinstance(value, pd.DataFrame) and any(dtype.kind in "fiuc" for dtype in value.dtypes):
-        value = value.loc[:, [dtype.kind in "fiuc" for dtype in value.dtypes]]
+    if isinstance(value, pd.DataFrame):
+        value = _without_labels(value)
     try:
         converted = PCAResult(scores=value)
     except InputError as error:

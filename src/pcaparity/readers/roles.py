@@ -23,6 +23,11 @@ _IDENTIFIER = re.compile(
     r"|index|idx|[psu]id|mrn|barcode|accession|serial|(.*[ _.])?date|.*日期|level_0|"
     r"rownames?|no\.|#|(pubchem[ _.]?)?cid)|.*[a-z](ID|Id)|No|.*[编編序][号號]"
 )
+# Whole numbers under these names are mostly codes, but a dose group or a class may be meant as a variable.
+_CODE = re.compile(
+    r"(?i)(batch|plate|lot|run|site|group|class|cluster|label|target|compound|molecule)([ _.]?(no\.?|number|code))?"
+    r"|批次|分组|分組"
+)
 _NAMES = re.compile(r"(?i)(sample[ _.]?)?(id|name)?|sample")  # row names, though not in the first column
 
 
@@ -170,11 +175,12 @@ def _counting_notes(source: Source, block: Block, variables: list[int], options:
         return bool((cells[1:] > cells[:-1]).all() or (leading and len(np.unique(cells)) == len(cells)))
 
     named = [j for j in variables if _is_identifier_name(source.names[j])]
+    named += [variables[i] for i in whole if _CODE.fullmatch(source.names[variables[i]])]
     suspects = sorted({*named, *(variables[i] for i in whole if numbers_rows(i))})
     if not 0 < len(suspects) <= 3:
         return ()
     names = [source.name(j) for j in suspects]
     return (
-        f"Used as a variable, though it looks like an ID: {listing(names)}. "
+        f"Used as a variable, though it looks like an ID or a code: {listing(names)}. "
         f"To leave it out, give {options.spell('exclude', names)}.",
     )

@@ -18,6 +18,7 @@ from pcaparity.readers.preparing import Rows, label_frame, prepared, require_row
 from pcaparity.readers.roles import assign_roles, find_columns, spelt_columns
 from pcaparity.readers.source import Block, Source
 from pcaparity.readers.table import LoadedTable, as_names, load_table
+from pcaparity.stats.options import flag, spelling_checked
 from pcaparity.stats.stream import Stream
 
 STREAM_ABOVE_BYTES = 500_000_000
@@ -104,6 +105,7 @@ class ScannedTable:
         self._passed = self._passed or (kept, census.rows - kept, pd.concat(labels) if labels else pd.DataFrame())
 
 
+@spelling_checked
 def scan_table(
     path: limits.PathLike,
     *,
@@ -125,8 +127,8 @@ def scan_table(
         columns=as_names(columns),
         exclude=as_names(exclude),
         na=na,
-        log2=log2,
-        drop_constant=drop_constant,
+        log2=flag("log2", log2),
+        drop_constant=flag("drop_constant", drop_constant),
         top=top,
         encoding=encoding,
         header=header,

@@ -16,6 +16,7 @@ from pcaparity.readers.options import DecimalMark, Missing, TableOptions
 from pcaparity.readers.preparing import label_frame, prepared, require_rows_left, row_names, selection, with_numbers
 from pcaparity.readers.roles import assign_roles, counts_rows, require_distinct, spelt_columns
 from pcaparity.readers.transposing import transposed
+from pcaparity.stats.options import flag, spelling_checked
 from pcaparity.text import listing
 
 
@@ -43,6 +44,7 @@ class LoadedTable:
         return "\n".join(self.statement)
 
 
+@spelling_checked
 def read_table(
     path: PathLike,
     *,
@@ -85,12 +87,12 @@ def read_table(
     A float64 frame, with any row names as its index.
     """
     options = TableOptions(
-        transpose=transpose,
+        transpose=flag("transpose", transpose),
         columns=as_names(columns),
         exclude=as_names(exclude),
         na=na,
-        log2=log2,
-        drop_constant=drop_constant,
+        log2=flag("log2", log2),
+        drop_constant=flag("drop_constant", drop_constant),
         top=top,
         sheet=None if sheet is None else str(sheet),
         encoding=encoding,
