@@ -179,3 +179,16 @@ def test_options_that_make_no_sense_are_trouble(cli, arguments, words):
     run = cli("check", *arguments)
     assert run.status == 2
     assert words in run.err
+
+
+@pytest.mark.live
+def test_rows_without_names_are_counted_from_one(tmp_path):
+    x = np.random.default_rng(0).normal(size=(20, 3))
+    np.savetxt(tmp_path / "x.csv", x, delimiter=",")
+
+    def wrong_in_the_first_row(x, *, center, scale):
+        scores = pp.prcomp(x).x.to_numpy(copy=True)
+        scores[0, 0] += 1e-3
+        return pp.PCAResult(scores=scores)
+
+    assert "scores[1, PC1]" in str(pp.check(tmp_path / "x.csv", impl=wrong_in_the_first_row))

@@ -223,3 +223,17 @@ def test_bad_labels_are_refused_with_the_cause(labels, adjust, message):
 def test_a_fit_without_scores_is_refused():
     with pytest.raises(pp.InputError, match="no scores"):
         pp.batch_effect(pp.prcomp(study()[0], retx=False), [1, 2] * 30)
+
+
+def test_row_numbers_from_r_and_from_pandas_are_not_matched():
+    kept = np.delete(np.arange(30), [4, 11])
+    fit = pp.prcomp(pd.DataFrame(np.random.default_rng(0).normal(size=(28, 3)), index=(kept + 1).astype(str)))
+    with pytest.raises(pp.errors.InputError, match="one apart"):
+        pp.batch_effect(fit, pd.Series(kept % 2, index=kept))
+    assert not pp.batch_effect(fit, pd.Series(kept % 2, index=kept + 1)).unlabelled
+
+
+def test_several_things_to_adjust_for_go_in_a_data_frame():
+    scores = np.random.default_rng(0).normal(size=(30, 3))
+    with pytest.raises(pp.errors.InputError, match="as a data frame"):
+        pp.batch_effect(scores, [0, 1] * 15, adjust=[scores[:, 0], scores[:, 1]])

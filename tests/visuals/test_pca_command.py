@@ -125,7 +125,7 @@ def test_a_sheet_that_matches_the_columns_asks_for_transpose(cli, pca, assay):
         (["assay.csv", "--group", "batch", "--adjust", "batch"], "both --group and --adjust"),
         (["assay.csv", "--group", "a"], "different in each"),
         (["ages.csv", "--group", "batch", "--adjust", "age"], "'>89'"),
-        (["assay.csv", "--report", "assay.csv"], "is an input"),
+        (["assay.csv", "--report", "assay.csv"], "is not a report"),
         (["sdev.csv", "--out", "."], "is an input"),
     ],
 )

@@ -1,3 +1,5 @@
+import base64
+import io
 import re
 import shutil
 import subprocess
@@ -9,6 +11,7 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+from fontTools.ttLib import TTFont
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
@@ -76,7 +79,7 @@ def test_a_report_is_self_contained_and_in_order(cli, assay):
     assert MARKUP in done.out
     html = Path("r.html").read_text(encoding="utf-8")
     page = Page(html)
-    assert not re.search(r"https?:|@import|url\((?!#)", html)
+    assert not re.search(r"https?:|@import|url\((?!#|data:)", html)
     assert all(link.startswith(("#", "data:")) for link in page.values("href", "xlink:href", "src"))
     assert len(page.values("id")) == len(set(page.values("id")))
     places = [html.index(mark) for mark in ('class="verdict', "<svg", "<table", "<h2>Provenance", "SHA-256")]
@@ -125,3 +128,22 @@ def test_a_browser_without_a_network_shows_and_prints_the_report(cli, assay, tmp
     assert pixels(screen[:200], "#fdf5dd", 0.01) > 30_000  # the verdict's box
     assert all(pixels(screen[200:], colour, 0.05) > 300 for colour in PALETTE[:3])  # each batch
     assert 2 <= len(re.findall(rb"/Type /Page\b", Path("r.pdf").read_bytes())) <= 5
+
+
+def test_a_report_carries_the_chinese_characters_that_it_uses():
+    assert "@font-face" not in render(Document("Größe", Paragraph(""), []))
+    html = render(Document("肿瘤", Paragraph("樣本"), []))
+    font = TTFont(io.BytesIO(base64.b64decode(re.search(r"font/woff;base64,([^)]+)", html)[1])))
+    assert set(map(chr, font.getBestCmap())) == set("肿瘤樣本")
+    assert "font-src data:" in html
+
+
+def test_a_report_replaces_only_a_report(cli, assay):
+    before = Path("assay.csv").read_bytes()
+    for target in ("assay.csv", "."):
+        done = cli("check", "--report", target)
+        assert done.status == 2
+        assert "is not a report" in done.err
+    assert Path("assay.csv").read_bytes() == before
+    assert [cli("pca", "assay.csv", "--report", "page").status for _ in range(2)] == [0, 0]
+    assert cli("pca", "assay.csv", "--out", "fit", "--report", "fit/scores.csv").status == 2

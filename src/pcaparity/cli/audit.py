@@ -14,9 +14,16 @@ from pcaparity.readers.options import TableOptions
 
 @with_table_options
 def audit(
-    data: Annotated[Path, typer.Argument(help="The table that both results came from, before any preparation.")],
-    a: Annotated[Path, typer.Argument(help="A result: .rds, .RData, .npz, R's printout, a table or a folder of them.")],
-    b: Annotated[Path | None, typer.Argument(help="The other result. Without one, R's prcomp of DATA.")] = None,
+    data: Annotated[
+        Path, typer.Argument(metavar="DATA", help="The table that both results came from, before any preparation.")
+    ],
+    a: Annotated[
+        Path,
+        typer.Argument(metavar="A", help="A result: .rds, .RData, .npz, R's printout, a table or a folder of them."),
+    ],
+    b: Annotated[
+        Path | None, typer.Argument(metavar="B", help="The other result. Without one, R's prcomp of DATA.")
+    ] = None,
     thorough: Annotated[bool, typer.Option("--thorough", help="Try many more recipes before giving up.")] = False,
     as_json: AsJson = False,
     report: Report = None,

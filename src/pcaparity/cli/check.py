@@ -18,7 +18,9 @@ def _yours(flag: str, metavar: str, text: str) -> Any:
 
 @with_table_options
 def check(
-    data: Annotated[Path | None, typer.Argument(help="Your table. Without one, the seeded suite.")] = None,
+    data: Annotated[
+        Path | None, typer.Argument(metavar="DATA", help="Your table. Without one, the seeded suite.")
+    ] = None,
     scale: Annotated[bool, typer.Option("--scale", help="Scale DATA's variables to unit variance.")] = False,
     center: Annotated[bool, typer.Option("--center/--no-center", help="Subtract DATA's means.")] = True,
     live: Annotated[bool, typer.Option("--live", help="Ask R about the seeded suite again.")] = False,

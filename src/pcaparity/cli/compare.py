@@ -10,8 +10,11 @@ from pcaparity.readers.options import TableOptions
 
 
 def compare(
-    a: Annotated[Path, typer.Argument(help="A result: .rds, .RData, .npz, R's printout, a table or a folder of them.")],
-    b: Annotated[Path, typer.Argument(help="The other result.")],
+    a: Annotated[
+        Path,
+        typer.Argument(metavar="A", help="A result: .rds, .RData, .npz, R's printout, a table or a folder of them."),
+    ],
+    b: Annotated[Path, typer.Argument(metavar="B", help="The other result.")],
     rtol: Annotated[
         float | None, typer.Option("--rtol", help="A relative tolerance, in place of the derived ones.")
     ] = None,

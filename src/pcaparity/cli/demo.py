@@ -14,7 +14,7 @@ from pcaparity.views.document import Heading, Paragraph
 
 
 def demo(
-    name: Annotated[str, typer.Argument(metavar="[LESSON]", help=f"One of: {', '.join(NAMES)}.")] = NAMES[0],
+    name: Annotated[str, typer.Argument(metavar="LESSON", help=f"One of: {', '.join(NAMES)}.")] = NAMES[0],
     live: Annotated[bool, typer.Option("--live", help="Ask real R instead of showing its recorded side.")] = False,
     out: Annotated[
         Path | None, typer.Option("--out", metavar="DIR", help="Write the lesson as lesson.R and lesson.py.")

@@ -16,10 +16,26 @@ from pcaparity.views.document import Document
 
 SAME, DIFFERENT, TROUBLE = 0, 1, 2
 JSON_FORMAT = 1
+_DOCTYPE = b"<!DOCTYPE html>"
+
+
+def _spare_other_files(report: Path | None) -> Path | None:
+    """In `check --report data.csv`, the user has taken --report for a switch, and would lose the table."""
+    if report is None or not report.exists():
+        return report
+    if report.is_file():
+        with report.open("rb") as file:
+            if report.suffix.lower() in (".html", ".htm") or file.read(len(_DOCTYPE)) in (b"", _DOCTYPE):
+                return report
+    raise OutputError(f"{report} exists and is not a report. Follow --report with a name such as report.html.")
+
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 Report = Annotated[
-    Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a self-contained report.")
+    Path | None,
+    typer.Option(
+        "--report", metavar="FILE.html", callback=_spare_other_files, help="Also write a self-contained report."
+    ),
 ]
 
 

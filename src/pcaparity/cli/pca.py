@@ -49,6 +49,8 @@ def pca(
     _require_a_group(group, adjust, samples)
     inputs = [data] if samples is None else [data, samples]
     outputs = [] if out is None else [out / name for name in _OUTPUTS]
+    if report is not None and report.resolve() in map(Path.resolve, outputs):
+        raise InputError(f"--out writes {report} too. Give the report a name such as report.html.")
     for path in [*outputs, *filter(None, [report])]:
         refuse_overwriting(path, inputs)
 

@@ -36,6 +36,8 @@ def batch_effect(fit: Any, labels: Any, *, adjust: Any = None) -> BatchEffect:
         except whole numbers with at most ten values, which are codes.
     """
     known = components_of(fit)
+    if isinstance(adjust, list | tuple | np.ndarray) and len(adjust) and np.ndim(adjust[0]):
+        raise InputError("To adjust for several columns, give them as a data frame, such as table[['age', 'sex']].")
     several = [adjust[name] for name in adjust.columns] if hasattr(adjust, "columns") else [adjust]
     covariates = [known.align(column) for column in several if column is not None]
     test = BatchTest(known, known.align(labels), covariates)

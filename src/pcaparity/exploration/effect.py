@@ -83,7 +83,8 @@ class BatchEffect:
     @property
     def notes(self) -> tuple[str, ...]:
         """What was tested, and what stands in the way of a conclusion."""
-        return (self._tested(), *self.cautions, self._caveat())
+        tested = [self._tested()] if self.df[0] else []
+        return (*tested, *self.cautions, self._caveat())
 
     @property
     def cautions(self) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ def align(labels: Any, rows: pd.Index, *, indexed: bool) -> pd.Series:
     labels = pd.Series(labels)
     if labels.index.equals(rows) or not _share_names(labels.index, rows, indexed):
         return _by_position(labels, rows)
+    _refuse_shifted(rows, labels.index)
     return take(labels, locate(rows, labels.index), rows)
 
 
@@ -57,6 +58,15 @@ def take(labels: Any, places: NDArray[np.intp], rows: pd.Index) -> Any:
             f"{listing(rows, most=3)}. Give both the same names."
         )
     return labels.reset_index(drop=True).reindex(places).set_axis(rows)
+
+
+def counted_from_one(rows: Any) -> Any:
+    """A file's rows that have no names, numbered as R would."""
+    if rows.index.dtype.kind != "i":
+        return rows
+    renumbered = rows.copy(deep=False)
+    renumbered.index += 1
+    return renumbered
 
 
 def is_measure(labels: pd.Series) -> bool:
@@ -100,6 +110,18 @@ def _share_names(names: pd.Index, rows: pd.Index, indexed: bool) -> bool:
     if names.equals(pd.RangeIndex(len(names))):
         return rows.dtype.kind in "iu" and bool(rows.isin(names).all())
     return True
+
+
+def _refuse_shifted(rows: pd.Index, names: pd.Index) -> None:
+    """R numbers rows from 1 and pandas from 0. Matched as names, each row would get its neighbour's label."""
+    if len(rows) != len(names) or not all(str(name).isdecimal() for side in (rows, names) for name in side):
+        return
+    ours, theirs = (sorted(map(int, side)) for side in (rows, names))
+    if {a - b for a, b in zip(ours, theirs, strict=True)} in ({1}, {-1}):
+        raise InputError(
+            f"The rows are numbered from {ours[0]} and the labels from {theirs[0]}, one apart throughout, as R and "
+            "pandas count. Give both the same numbers or, if they are in the same order, give labels.to_numpy()."
+        )
 
 
 def _by_position(labels: pd.Series, rows: pd.Index) -> pd.Series:

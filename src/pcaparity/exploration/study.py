@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from pcaparity.errors import InputError
-from pcaparity.exploration.labels import is_measure
+from pcaparity.exploration.labels import counted_from_one, is_measure
 from pcaparity.exploration.sheet import Joined, join
 from pcaparity.provenance import file_sha256
 from pcaparity.readers.options import TableOptions
@@ -28,9 +28,8 @@ class Study:
 
     @property
     def data(self) -> "pd.DataFrame | Stream":
-        """Rows without names are counted from 1, as in R."""
         data = self.table.data
-        return Stream(lambda: map(_counted_from_one, data)) if isinstance(data, Stream) else _counted_from_one(data)
+        return Stream(lambda: map(counted_from_one, data)) if isinstance(data, Stream) else counted_from_one(data)
 
     @property
     def statement(self) -> tuple[str, ...]:
@@ -39,7 +38,7 @@ class Study:
     def column(self, name: str) -> pd.Series:
         """Labels in the order of the rows: the sheet's if it has them, else the table's."""
         in_sheet = self.joined is not None and name in self.joined.labels
-        return _counted_from_one((self.joined if self.joined and in_sheet else self.table).labels[name])
+        return counted_from_one((self.joined if self.joined and in_sheet else self.table).labels[name])
 
     def covariate(self, name: str) -> pd.Series:
         """One cell such as '>89' must not turn every age into a category of its own."""
@@ -81,11 +80,3 @@ def open_study(path: Path, options: TableOptions, *, labels: Sequence[str], samp
 
 def _blocks(table: LoadedTable | ScannedTable) -> "Stream | list[pd.DataFrame]":
     return table.data if isinstance(table.data, Stream) else [table.data]
-
-
-def _counted_from_one(rows: Any) -> Any:
-    if rows.index.dtype.kind != "i":
-        return rows
-    renumbered = rows.copy(deep=False)
-    renumbered.index += 1
-    return renumbered

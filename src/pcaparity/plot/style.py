@@ -40,8 +40,8 @@ def write(text: _AnyText, label: object, longest: int = _LONGEST_LABEL) -> _AnyT
         # Sample names tend to differ at their ends, so the middle goes.
         words = f"{words[: longest // 2]}…{words[1 - longest // 2 :]}"
     text.set(text=words, parse_math=False, usetex=False)
-    if _missing(words, findfont(text.get_fontproperties())) > _missing(words, _cjk_font()):
-        text.set_fontproperties(FontProperties(fname=_cjk_font(), size=text.get_fontsize()))
+    if _missing(words, findfont(text.get_fontproperties())) > _missing(words, cjk_font()):
+        text.set_fontproperties(FontProperties(fname=cjk_font(), size=text.get_fontsize()))
     return text
 
 
@@ -62,6 +62,6 @@ def _missing(words: str, font: str) -> int:
 
 
 @cache
-def _cjk_font() -> str:
+def cjk_font() -> str:
     """Each regional file of Noto Sans CJK has all the Chinese, Japanese and Korean characters."""
     return str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf")

@@ -35,11 +35,12 @@ class UserTable:
     @classmethod
     def of(cls, data: Any, options: Mapping[str, bool], *, both_routes: bool) -> "UserTable":
         """From a path, a table that was loaded from one, or any array or frame."""
+        from pcaparity.exploration.labels import counted_from_one
         from pcaparity.readers.table import LoadedTable, load_table
 
         loaded = load_table(data, TableOptions()) if isinstance(data, str | os.PathLike) else data
         from_file = isinstance(loaded, LoadedTable)
-        svd = Question("prcomp", loaded.data if from_file else loaded, **options)
+        svd = Question("prcomp", counted_from_one(loaded.data) if from_file else loaded, **options)
         assert svd.values is not None
         n, p = svd.values.shape
         questions, ours = [svd], {"prcomp": our_answer(svd)}

@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from pcaparity.text import printable
 from pcaparity.version import __version__
 from pcaparity.views.document import Document, Picture
+from pcaparity.views.font import font_face
 
 _WIDTH_INCHES, _HEIGHT_INCHES, _EXTRA_ROW_INCHES = 8.0, 4.3, 1.7
 _DOTS_PER_INCH = 130  # of point clouds; everything else stays a vector
@@ -29,7 +30,8 @@ def render(document: Document) -> str:
     )
     environment.filters.update(kind=lambda block: type(block).__name__, prose=_prose, svg=_svg)
     style = Markup((files(__package__) / "templates" / "report.css").read_text(encoding="utf-8"))
-    return environment.get_template("report.html").render(document=document, style=style, version=__version__)
+    page = environment.get_template("report.html").render(document=document, style=style, version=__version__)
+    return page.replace("</style>", f"{font_face(page)}</style>", 1)
 
 
 def _prose(text: str) -> Markup:
