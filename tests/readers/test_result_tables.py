@@ -226,8 +226,8 @@ def test_a_saved_summary_has_rounded_shares_beside_an_exact_sdev(fit, data, tmp_
     assert not as_result(tmp_path / "importance.csv").rounding.get("sdev", np.zeros(1)).any()
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8-sig"])
 @pytest.mark.parametrize("name", ["loadings.csv", "loadings.csv.gz"])
-def test_a_result_need_not_share_the_encoding_of_the_data(encoding, name, fit, tmp_path):
+def test_a_result_is_in_the_encoding_of_the_data_unless_it_is_marked(encoding, name, fit, tmp_path):
     fit.rotation.rename(index={"mass": "质量"}).to_csv(tmp_path / name, encoding=encoding)
     assert "质量" in as_result(tmp_path, TableOptions(encoding="gbk")).loadings.index

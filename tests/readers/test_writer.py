@@ -13,7 +13,7 @@ LABELS = ["=1+1", "+x", "-y", "@z", "'=already", "'plain", "-5", 'a,"b"', "基�
 def test_formulas_stay_text_and_come_back(data, tmp_path):
     frame = data[:10].set_axis(LABELS).set_axis(LABELS[:4], axis=1)
     write_table(tmp_path / "t.csv", frame)
-    header, *rows = csv.reader((tmp_path / "t.csv").read_text("utf-8").splitlines())
+    header, *rows = csv.reader((tmp_path / "t.csv").read_text("utf-8-sig").splitlines())
     assert header == ["", "'=1+1", "'+x", "'-y", "'@z"]
     assert [row[0] for row in rows[:7]] == ["'=1+1", "'+x", "'-y", "'@z", "''=already", "'plain", "-5"]
     assert_frame_equal(read_table(tmp_path / "t.csv"), frame, check_exact=True)
@@ -39,6 +39,15 @@ def test_whole_or_not_at_all(data, saved, tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
-def test_r_reads_it(r, data, tmp_path):
+def test_only_labels_beyond_ascii_get_a_mark_and_it_overrules_an_encoding(data, tmp_path):
+    write_table(tmp_path / "t.csv", data)
+    assert (tmp_path / "t.csv").read_bytes().isascii()
+    write_table(tmp_path / "t.csv", chinese := data.add_prefix("质量"))
+    assert_frame_equal(read_table(tmp_path / "t.csv", encoding="gbk"), chinese, check_exact=True)
+
+
+@pytest.mark.parametrize("prefix", ["", "质量"])
+def test_r_reads_it(r, data, prefix, tmp_path):
+    data = data.add_prefix(prefix, axis=0)
     write_table(tmp_path / "t.csv", data)
     assert_frame_equal(r.run("read.csv(f, row.names = 1)", f=tmp_path / "t.csv"), data, rtol=1e-15, atol=0)

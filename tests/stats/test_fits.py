@@ -220,3 +220,7 @@ def test_starting_loads_neither_pandas_nor_scipy(code):
 def test_every_public_name_loads():
     for name in pp.__all__:
         assert getattr(pp, name).__doc__, name
+
+
+def test_a_result_answers_to_rs_name_for_the_loadings():
+    assert pp.PCAResult(components=[[0.6, 0.8]]).rotation["PC1"].tolist() == [0.6, 0.8]

@@ -57,8 +57,7 @@ def open_text(path: Path, options: TableOptions) -> Iterator[tuple[IO[str], IO[b
         data = stack.enter_context(decompress(raw)) if decompress else raw
         start = data.peek(3)
         marked = "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None
-        unicode = start.startswith(codecs.BOM_UTF8) or (options.encoding and not options.for_data and _is_utf8(data))
-        encoding = marked or (None if unicode else options.encoding) or "utf-8-sig"
+        encoding = marked or (None if start.startswith(codecs.BOM_UTF8) else options.encoding) or "utf-8-sig"
         try:
             yield stack.enter_context(io.TextIOWrapper(data, encoding)), raw
         except UnicodeDecodeError as error:
@@ -68,17 +67,6 @@ def open_text(path: Path, options: TableOptions) -> Iterator[tuple[IO[str], IO[b
                 f"encoding: {options.spell('encoding', 'gbk')} for simplified Chinese, big5 for traditional, "
                 "cp1252 for Western European."
             ) from None
-
-
-def _is_utf8(data: IO[bytes]) -> bool:
-    """One --encoding serves all of a command's files, but results and sample sheets come from other programs."""
-    try:
-        plain = [text.isascii() for text in codecs.iterdecode(iter(lambda: data.read(1 << 20), b""), "utf-8")]
-    except UnicodeDecodeError:
-        return False
-    finally:
-        data.seek(0)
-    return not all(plain)
 
 
 @dataclass(frozen=True)

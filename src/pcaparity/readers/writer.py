@@ -1,5 +1,6 @@
 """Writing a labelled table as CSV that R, a spreadsheet and our reader all read back."""
 
+import codecs
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,6 +20,8 @@ def write_table(path: Path, blocks: pd.DataFrame | Iterable[pd.DataFrame], *, in
     """
     with written_whole(path, inputs=inputs) as draft, draft.open("wb") as file:
         for number, frame in enumerate([blocks] if isinstance(blocks, pd.DataFrame) else blocks):
+            if number == 0 and not all(str(label).isascii() for label in (frame.index.name, *frame, *frame.index)):
+                file.write(codecs.BOM_UTF8)  # or Excel, and our --encoding, would take it for a local encoding
             csv.write_csv(_arrow(frame), file, csv.WriteOptions(include_header=number == 0, batch_size=8192))
 
 

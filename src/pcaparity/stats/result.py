@@ -108,6 +108,11 @@ class PCAResult:
         """sdev², with the sign of sdev."""
         return None if self.sdev is None else (self.sdev * self.sdev.abs()).rename("variances")
 
+    @property
+    def rotation(self) -> pd.DataFrame | None:
+        """R's name for the loadings."""
+        return self.loadings
+
     def replace(self, **changes: Any) -> "PCAResult":
         """A copy with some fields changed. A quantity that is replaced loses its rounding."""
         state = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -13,7 +13,7 @@ def font_face(page: str) -> str:
     characters = "".join(dict.fromkeys(_CJK.findall(page)))[:_MOST_CHARACTERS]
     if not characters:
         return ""
-    from fontTools import subset  # type: ignore[import-untyped]  # comes with Matplotlib
+    from fontTools import subset
 
     from pcaparity.plot.style import cjk_font
 
