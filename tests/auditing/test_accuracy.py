@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from auditing.helpers import by_eigh, causes, of_sklearn, pca, table, text, z
-from sklearn.decomposition import PCA, IncrementalPCA
+from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
 
 import pcaparity as pp
 
@@ -133,3 +133,52 @@ def test_a_rotation_that_is_not_varimax_is_unexplained():
     a = pca(z(x), k=2)
     turn = np.array([[np.cos(0.1), -np.sin(0.1)], [np.sin(0.1), np.cos(0.1)]])
     assert causes(pp.audit(x, a, pp.PCAResult(loadings=a.loadings @ turn, scores=a.scores @ turn))) == {"unexplained"}
+
+
+def graded(n, p, last=1.0):
+    """A spectrum that falls steadily, on which a randomized solver is only slightly off."""
+    sdev = np.append(0.9 ** np.arange(p - 1), last * 0.9**p)
+    return noise(n, p) * sdev @ np.linalg.qr(noise(p, p, seed=1))[0]
+
+
+@pytest.mark.parametrize("parts", PARTS)
+def test_a_randomized_solver_on_nearly_dependent_columns(parts):
+    x = graded(200, 40, last=1e-8)
+    assert causes(pp.audit(x, pp.prcomp(x), only(of_sklearn(randomized(), x), *parts))) == {"approximate-solver"}
+
+
+def test_a_randomized_solver_behind_rounding():
+    x = graded(200, 40)
+    b = of_sklearn(randomized(), x)
+    b = pp.PCAResult(sdev=b.sdev.round(6), loadings=b.loadings.round(6), scores=b.scores.round(6), decimals=6)
+    assert causes(pp.audit(x, pp.prcomp(x), b)) == {"approximate-solver"}
+
+
+@pytest.mark.parametrize("power", range(5, 11))
+def test_a_randomized_solver_that_has_all_but_converged(power):
+    x = graded(200, 40)
+    b = of_sklearn(PCA(2, svd_solver="randomized", iterated_power=power, random_state=0), x)
+    assert causes(pp.audit(x, pp.prcomp(x), b)) <= {"approximate-solver"}
+
+
+def test_truncated_svd_with_variances_that_do_not_fall():
+    x = noise(150, 40) + 3
+    x = x.sub(x.mean(axis=1) / 2, axis=0)
+    model = TruncatedSVD(2, random_state=0)
+    b = of_sklearn(model, x).replace(proportions=model.explained_variance_ratio_)
+    assert b.sdev.is_monotonic_increasing
+    assert causes(pp.audit(x, pp.prcomp(x), b)) == {"centering", "approximate-solver"}
+
+
+@pytest.mark.parametrize("parts", [("sdev",), ("sdev", "loadings")])
+def test_other_data_as_near_as_round_off_is_told_from_it(parts):
+    x = noise(300, 5) * [3, 2, 1.5, 1, 0.7] + 3e6
+    assert causes(pp.audit(x, pp.prcomp(x), only(pca(x + 0.03 * noise(300, 5, seed=1)), *parts))) == {"unexplained"}
+    audit = pp.audit(x, pp.prcomp(x), only(of_sklearn(PCA(svd_solver="covariance_eigh"), x), *parts))
+    assert (causes(audit), audit.alternatives) == ({"round-off"}, ())
+
+
+def test_an_inaccuracy_without_its_own_traces_has_a_rival():
+    x = table(200) + 1e6
+    audit = pp.audit(x, pp.prcomp(x), PCA(2, svd_solver="covariance_eigh").fit(x))
+    assert (causes(audit), [rival.ids for rival in audit.alternatives]) == ({"round-off"}, [("unexplained",)])

@@ -200,3 +200,67 @@ def test_the_manual_has_every_cause_and_library(pytestconfig):
     others = ["sign", "ties", "float32", "approximate-solver", "round-off", "unexplained"]
     assert [cause for cause in [*AXES, *others] if f"| `{cause}` |" not in page] == []
     assert [library.name for library in LIBRARIES if f"| {library.name} |" not in page.replace("`", "")] == []
+
+
+def test_identifiers_that_are_numbers_must_stay_with_their_rows():
+    x = X.set_axis(range(1001, 1061))
+    a = pca(x)
+    assert pp.audit(x, a, pca(x[::-1])).ok
+    assert not pp.audit(x, a, a.replace(scores=a.scores.set_axis(np.roll(x.index, 1)))).ok
+
+
+def test_row_numbers_that_were_passed_over_get_a_note():
+    x = X.reset_index(drop=True)
+    a = pca(x)
+    assert "not by their row numbers" in pp.audit(x, a.replace(scores=a.scores.set_axis(x.index[::-1]))).notes[0]
+    assert pp.audit(x, pca(x[::-1])).notes == ()
+
+
+def test_a_repeated_name_is_no_misspelling():
+    a = pca(X)
+    assert not pp.audit(X, a, a.replace(loadings=a.loadings.rename({"g1": "g0"}))).ok
+
+
+def test_the_sides_must_agree_on_names_that_the_data_lacks():
+    a = pca(X)
+    audit = pp.audit(X.to_numpy(), a, a.replace(loadings=a.loadings.set_axis(X.columns[::-1])))
+    assert audit.headline == "Unexplained: A and B put the same numbers under other labels"
+
+
+def test_a_row_lost_among_repeated_names():
+    x = X.set_axis(list("abc") * 20)
+    assert causes(pp.audit(x, pca(x), pca(x[1:]))) == {"rows"}
+
+
+def test_constant_columns_that_were_kept_are_not_masked_ones():
+    a = pca(X)
+    b = a.replace(loadings=a.loadings.reindex([*X.columns, "flat"], fill_value=0.0))
+    assert causes(pp.audit(X.assign(flat=0.0), a, b)) == {"columns"}
+
+
+def test_the_same_incomplete_rows_dropped_before_transposing():
+    x = gappy(X)
+    assert causes(pp.audit(x, pca(x.dropna()), pca(x.dropna().T))) == {"transposed-input"}
+
+
+def test_digits_too_few_for_compare_are_too_few_for_the_same():
+    audit = pp.audit(X, pca(X, "loadings"), pca(X, "variances", k=1, decimals=2))
+    assert audit.headline == "Unexplained: too few digits to tell"
+
+
+def test_the_same_says_what_it_rests_on():
+    assert "no quantity in common" in pp.audit(X, pca(X, "scores"), pca(X, "loadings")).headline
+    assert "prcomp itself refuses missing cells" in pp.audit(gappy(X), pca(gappy(X).dropna())).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda a: a.replace(loadings=a.loadings * [1, -1, 1, 1, 1]), "PC2 negated in its loadings or its scores"),
+        (lambda a: a.replace(scores=X @ a.loadings), "projected without its means removed"),
+        (lambda a: a.replace(scores=a.scores.to_numpy()[::-1]), "the right numbers on other lines"),
+        (lambda a: a.replace(scores=a.scores.head()), "scores for only 5 of 60 rows"),
+    ],
+)
+def test_a_common_slip_is_unexplained_but_described(spoil, words):
+    assert words in text(pp.audit(X, pca(X), spoil(pca(X))), "unexplained")

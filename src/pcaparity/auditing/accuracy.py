@@ -22,6 +22,9 @@ _SINGLE = float(np.finfo(np.float32).eps)
 _BATCHES = (10, 20, 50, 100, 200, 500, 1000)  # beside the default, five times the variables
 _MOST_BATCHES, _MOST_BATCHED_CELLS = 20, 200_000
 _VAGUE = 1e-2  # an error of the variances, in units of the first
+_FULL_DIGITS = 1e-10  # the most blur that a result has when it was not rounded
+# How many products with the matrix can lie between a table and the solver's subspace, and whether that is of the rows.
+_ROUTES = {"loadings": ((0, False), (1, True)), "scores": ((0, True), (1, False), (2, True))}
 _LEAST_CAPTURED = 0.7  # of a component's sdev, by a solver that is still worth calling approximate
 
 
@@ -34,6 +37,8 @@ def suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
     falling = np.argsort(-told.values[0], kind="stable")
     for accuracy, allowed, inexact in _suspects(side.take(falling), reference):
         yield accuracy, allowed.take(np.argsort(falling)), inexact
+    for quantity in side.vectors:  # TruncatedSVD's variances need not fall, though its components are in order.
+        yield from _approximate(side, reference, quantity)
 
 
 def is_vague(side: Side, reference: Reference) -> bool:
@@ -41,33 +46,63 @@ def is_vague(side: Side, reference: Reference) -> bool:
     return "scores" not in side.numbers and _cancelling(side, reference) > _VAGUE
 
 
+def look_alike(accuracy: Accuracy | None, side: Side, reference: Reference) -> str | None:
+    """What else leaves such an error, where the result holds too little to show the traces that tell the two apart."""
+    if accuracy == "float32" and side.precision == "float64" and _could_be_float32(side) and not _shows_float32(side):
+        return "approximate-solver"
+    is_cancelled = accuracy == "round-off" and _cancelling(side, reference) > _SINGLE
+    is_loose = is_cancelled and "scores" not in side.numbers and _on_grid(side, reference) is None
+    return "unexplained" if is_loose else None
+
+
 def _suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
-    yield from _rounded_float32(side, reference)
+    """The strongest evidence first."""
+    is_single = _could_be_float32(side)
+    if is_single and _shows_float32(side):
+        yield "float32", replace(side, precision="float32"), reference
+        yield _near_float32(side, reference, 30)
     if not side.vectors:
         yield from _round_off(side, reference, None, 0.0)
     for vectors, blur in _unit_loadings(side, reference):
         if _is_orthogonal(vectors, blur):
             yield from _round_off(side, reference, vectors, blur)
-            yield from _approximate(side, reference, vectors, blur)
+    for quantity in side.vectors:
+        yield from _approximate(side, reference, quantity)
+    if is_single and not _shows_float32(side):
+        yield _near_float32(side, reference, 4)  # Nothing but closeness speaks for it, so it must be closer.
 
 
-def _rounded_float32(side: Side, reference: Reference) -> Iterator[Suspect]:
-    """Rounding hides the type of float32 numbers, but each must still be a float32 number, rounded.
-
-    With eight digits or more that is evidence enough. With fewer, the result must also be as close as float32 gets.
-    """
+def _saved(side: Side) -> list[tuple[Floats, Floats]]:
+    """The numbers that a solver returned, each table with its rounding."""
     tables = [(v.values, v.bounds) for v in side.vectors.values()]
-    tables = tables or [(s.values**2, 2.5 * s.values * s.bounds) for q, s in side.numbers.items() if q == "sdev"]
-    if side.precision == "float32" or not tables:
-        return
-    if all(
+    return tables or [(s.values**2, 2.5 * s.values * s.bounds) for q, s in side.numbers.items() if q == "sdev"]
+
+
+def _could_be_float32(side: Side) -> bool:
+    """Rounding hides the type of float32 numbers, but each must still be a float32 number, rounded."""
+    tables = [] if side.precision == "float32" else _saved(side)
+    return bool(tables) and all(
         bounds.any() and (np.abs(values.astype(np.float32) - values) <= 1.001 * bounds).all()
         for values, bounds in tables
-    ):
-        if sum(np.count_nonzero(bounds < np.abs(values) * _SINGLE / 8) for values, bounds in tables) >= 6:
-            yield "float32", replace(side, precision="float32"), reference
-        spread = (reference.sdev[0] + reference.offset) / reference.values(side.width).clip(1e-300)
-        yield "float32", _widened(side, 30 * _SINGLE * spread.clip(max=30)), reference
+    )
+
+
+def _shows_float32(side: Side) -> bool:
+    """With eight digits or more, that is no coincidence."""
+    return int(sum(np.count_nonzero(bounds < np.abs(values) * _SINGLE / 8) for values, bounds in _saved(side))) >= 6
+
+
+def _near_float32(side: Side, reference: Reference, slack: float) -> Suspect:
+    """A component errs the more, the nearer its sdev is to another's or to zero."""
+    steps = -np.diff(reference.values(side.width), prepend=np.inf, append=0.0)
+    spread = (reference.sdev[0] + reference.offset) / np.minimum(steps[:-1], steps[1:]).clip(1e-300)
+    return "float32", _widened(side, _SINGLE * slack * spread.clip(max=30)), reference
+
+
+def _blur(side: Side, told: Numbers) -> float:
+    """How far rounding may have moved an inner product with one of these columns, at unit length."""
+    blur = 1e4 * side.epsilon if side.precision == "float64" else 100 * side.epsilon
+    return blur + (0.0 if told.rounding is None else 3 * float((told.rounding / told.sizes).max()))
 
 
 def _unit_loadings(side: Side, reference: Reference) -> Iterator[tuple[Floats, float]]:
@@ -76,9 +111,7 @@ def _unit_loadings(side: Side, reference: Reference) -> Iterator[tuple[Floats, f
         told = told.take((slice(None), slice(reference.loadings.shape[1])))
         if not np.isfinite(told.blur).all() or not np.isfinite(told.sizes).all():
             return
-        unit = told.values / told.sizes
-        blur = 1e4 * side.epsilon if side.precision == "float64" else 100 * side.epsilon
-        blur += 0.0 if told.rounding is None else 3 * float((told.rounding / told.sizes).max())
+        unit, blur = told.values / told.sizes, _blur(side, told)
         if quantity == "loadings":
             yield unit, blur
             return
@@ -120,14 +153,15 @@ def _round_off(side: Side, reference: Reference, vectors: Floats | None, blur: f
     # In units of the first variance. Forming the covariances squares the condition number; subtracting the means
     # only afterwards cancels digits too, and then far less error than that must cause is evidence against it.
     squaring = side.epsilon * (50 + 4 * sqrt(n))
-    cancelling = _cancelling(side, reference)
+    is_refuted = "scores" not in side.numbers and _on_grid(side, reference) is False
+    cancelling = 0.0 if is_refuted else _cancelling(side, reference)
     least = cancelling / (300 * len(reference.loadings))
     vector_errors = []
     if vectors is not None:
         variances, coordinates = (reference.sdev / unit) ** 2, reference.loadings.T @ vectors
         image = reference.loadings @ (variances[:, None] * coordinates)
         error = float(column_norms(image - variances[: vectors.shape[1]] * vectors).max())
-        vector_errors = [error] if error > 4 * blur * sqrt(len(vectors)) or blur < 1e-10 else []
+        vector_errors = [error] if error > 4 * blur * sqrt(len(vectors)) or blur < _FULL_DIGITS else []
     for leading, value_errors in _own_values(side, reference) if side.route != "svd" else ():
         errors = np.array(vector_errors + value_errors)
         if not len(errors) and "proportions" not in side.numbers:
@@ -141,6 +175,28 @@ def _round_off(side: Side, reference: Reference, vectors: Floats | None, blur: f
                 _blurred(side, reference, blur), squaring, (squaring + cancelling) * (unit / reference.total) ** 2
             )
             yield "float32" if side.precision == "float32" else "round-off", allowed, inexact
+
+
+def _on_grid(side: Side, reference: Reference) -> bool | None:
+    """Whether the variances add up to a difference of two large numbers. None if the result cannot show it.
+
+    Such a difference is a whole multiple of the gap between neighbouring floats of that size. Other data can be as
+    near as round-off is, but its total falls anywhere.
+    """
+    told, n = side.numbers.get("sdev"), reference.n
+    if told is None or told.width != len(reference.loadings) or not told.values.all():  # a zero may have been clipped
+        return None
+    if _cancelling(side, reference) <= _SINGLE:
+        return None
+    total = float((told.values * np.abs(told.values)).sum())
+    slack = float((2 * told.sizes * told.slack + 50 * side.epsilon * told.sizes**2).sum())
+    square = float(np.abs(reference.center / reference.scale).min()) ** 2
+    # The means come off the sums of squares or off their means, and any divisor may follow.
+    gaps = np.spacing(np.array([n * square, square]) / 2) * side.epsilon / np.finfo(float).eps
+    grids = np.append(gaps[0] / np.array([n - 1, n, 1]), gaps[1] * np.array([1, n / (n - 1)]))
+    if not grids.min() > 1000 * slack:
+        return None
+    return bool((np.abs(total - grids * np.round(total / grids)) <= slack).any())
 
 
 def _with_noise(side: Side, of_scores: float, of_each_share: float) -> Side:
@@ -169,35 +225,53 @@ def _own_values(side: Side, reference: Reference) -> Iterator[tuple[Floats | Non
         yield leading, [float(errors.max())] if errors.max() > 0 or not slack.any() else []
 
 
-def _approximate(side: Side, reference: Reference, vectors: Floats, blur: float) -> Iterator[Suspect]:
+def _approximate(side: Side, reference: Reference, quantity: str) -> Iterator[Suspect]:
     """A randomized or Lanczos solver returns the exact SVD of the matrix confined to a subspace, on either side.
 
-    In the true components' coordinates its vectors are then orthogonal under the weights sdev² (confined on the
-    variables' side) or 1 / sdev² (on the rows' side), and its sdev are their lengths under those weights.
+    In the true components' coordinates, its vectors on that side are then orthogonal both as they stand and times
+    sdev, which gives those of the other side. Its own sdev are the lengths of the latter.
     """
-    k, rank = vectors.shape[1], reference.rank
-    if k >= rank or (k == 1 and len(side.numbers) == 1 and "loadings" in side.numbers):
+    told, rank = side.numbers[quantity], reference.rank
+    k, sdev = told.width, reference.sdev[:rank, None] / reference.sdev[0]
+    if k >= rank or (k == 1 and list(side.numbers) == ["loadings"]) or not np.isfinite(told.blur + told.sizes).all():
         return
-    sdev = reference.sdev[:rank, None] / reference.sdev[0]
-    coordinates = reference.loadings[:, :rank].T @ vectors
-    if column_norms(coordinates - np.eye(rank, k) * coordinates).max() < 30 * blur:
+    blur = _blur(side, told) + 10 * side.epsilon * reference.offset / reference.sdev[k - 1] * (quantity == "scores")
+    basis = reference.vectors(quantity)[:, :rank]
+    coordinates = basis.T @ (told.values / told.sizes) / reference.sizes(quantity, 0)[:rank, None]
+    if quantity == "scores":  # The reference's own are projections, so its smallest are mostly round-off.
+        coordinates[np.abs(coordinates) * sdev < 100 * np.finfo(float).eps] = 0
+    if blur > _FULL_DIGITS and column_norms(coordinates - np.eye(rank, k) * coordinates).max() < 30 * blur:
         return  # so small an error could be a slip in one rounded cell
-    for power in (1, -1):
-        weighted = coordinates * sdev**power
-        own = column_norms(weighted) ** power
-        amplification = float(1 / own[-1] if power == 1 else own[0] / sdev[-1, 0])
-        if (own < _LEAST_CAPTURED * sdev[:k, 0]).any() or not _is_orthogonal(weighted, blur * amplification):
+    for steps, by_rows in _ROUTES[quantity]:
+        confined, doubt = _traced_back(coordinates, sdev, blur, steps)
+        image = confined * sdev
+        own = column_norms(image)
+        is_exact = _is_orthogonal(confined, doubt) and _is_orthogonal(image, doubt / own[-1])
+        if not is_exact or (own < _LEAST_CAPTURED * sdev[:k, 0]).any():
             continue
+        vectors = image / own if by_rows else confined
         leading = np.concatenate([own * reference.sdev[0], reference.sdev[k:]])
+        inexact = replace(reference, loadings=reference.loadings[:, :rank] @ vectors, leading=leading)
         # The scores are the projections, or the solver's own left vectors times its singular values.
-        for mixture in (coordinates, coordinates * (own / sdev) ** 2)[: 1 if power == 1 else 2]:
+        for mixture in (vectors, confined * own / sdev)[: 1 + by_rows]:
             scores = reference.scores[:, :rank] @ mixture
-            loadings = reference.loadings[:, :rank] @ coordinates
             yield (
                 "approximate-solver",
                 _blurred(side, reference, blur),
-                replace(reference, loadings=loadings, scores=scores, leading=leading),
+                replace(inexact, scores=scores, accurate=reference),
             )
+
+
+def _traced_back(coordinates: Floats, sdev: Floats, blur: float, steps: int) -> tuple[Floats, float]:
+    """Unit vectors as they were some products with the matrix earlier, and their blur.
+
+    Undoing a product magnifies what lies in the small components, so those that hold only noise are left out.
+    """
+    k = coordinates.shape[1]
+    reach = max([k, *(np.flatnonzero((np.abs(coordinates) > blur / 2).any(axis=1)) + 1)]) if steps else len(sdev)
+    earlier = np.zeros_like(coordinates)
+    earlier[:reach] = coordinates[:reach] / sdev[:reach] ** steps
+    return earlier / column_norms(earlier), blur / float(sdev[k - 1, 0]) ** steps
 
 
 def incremental(side: Side, reference: Reference) -> Iterator[Suspect]:

@@ -58,7 +58,7 @@ def _numbers(data: Data) -> Step:
     names = [str(name) for name in data.upright.text.columns]
     if not names:
         return assign("x", "pd.DataFrame(data).astype(float)", "as.matrix(data)")
-    in_r = f"as.matrix(data[!make.names(names(data)) %in% make.names({_r_vector(names)})])"
+    in_r = f"as.matrix(data[{_r_others('names(data)', names)}])"
     return assign("x", f'data.drop(columns={names!r}, errors="ignore").astype(float)', in_r)
 
 
@@ -103,7 +103,7 @@ def _dropping(index: pd.Index, dropped: Sequence[int], *, rows: bool, shift: int
     few = len(names) <= _MOST_NAMED and all(isinstance(name, str) for name in names) and not is_positional(index)
     if few and len(set(make_names([str(name) for name in index]))) == len(index):
         python = f"x.drop({'index' if rows else 'columns'}={names!r})"
-        r = f"!make.names({'row' if rows else 'col'}names(x)) %in% make.names({_r_vector(names)})"
+        r = _r_others("rownames(x)" if rows else "colnames(x)", names)
     else:
         runs = [[at + shift for _, at in run] for _, run in groupby(enumerate(dropped), lambda pair: pair[1] - pair[0])]
         in_python = ", ".join(f"{run[0]}:{run[-1] + 1}" if run[1:] else f"{run[0]}" for run in runs)
@@ -113,8 +113,12 @@ def _dropping(index: pd.Index, dropped: Sequence[int], *, rows: bool, shift: int
     return assign("x", python, f"x[{r}, , drop = FALSE]" if rows else f"x[, {r}, drop = FALSE]")
 
 
-def _r_vector(names: Sequence[str]) -> str:
-    return f"c({', '.join(map(r_string, names))})"
+def _r_others(among: str, names: Sequence[str]) -> str:
+    """A test for the other names, whether or not `read.csv` has respelt these."""
+    vector = f"c({', '.join(map(r_string, names))})"
+    if all(name.isascii() for name in names) and make_names(list(names)) == list(names):
+        return f"!{among} %in% {vector}"
+    return f"!make.names({among}) %in% make.names({vector})"
 
 
 def _filling(way: str | None) -> Step:

@@ -39,6 +39,8 @@ def _missing(a: Fit, b: Fit) -> bool:
     p, q = a.recipe.preparation, b.recipe.preparation
     if p.missing is None or q.missing is None:
         return False
+    if {p.missing, q.missing} == {"omit-rows", "omit-columns"} and _same_cells(a, b):
+        return False
     if p.missing != q.missing:
         return True
     if p.missing == "pairwise":

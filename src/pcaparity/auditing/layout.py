@@ -24,11 +24,12 @@ _NUMBER = re.compile(r"[VXx]?(\d{1,9})")
 class Labelling:
     """Where a table's labels put its lines in the data: at `positions`, or anywhere if those are None.
 
-    Even then, the `known` names must stay with their own lines, or mislabelled numbers would pass for right.
+    Even then, the names that the data has must stay with their own lines, or mislabelled numbers would pass for
+    right. `known` has a code for each of the table's labels, negative for a stranger, and one for each of the data's.
     """
 
     positions: Positions | None = None
-    known: Match | None = None
+    known: tuple[Positions, Positions] | None = None
 
     def sorted(self) -> "Labelling":
         return self if self.positions is None else Labelling(np.sort(self.positions))
@@ -36,7 +37,12 @@ class Labelling:
     def allows(self, used: Positions, length: int | None) -> bool:
         if self.positions is not None:
             return np.array_equal(used, self.positions)
-        return length in (None, len(used)) and (self.known is None or np.array_equal(used[self.known.a], self.known.b))
+        if length not in (None, len(used)):
+            return False
+        if self.known is None:
+            return True
+        own, theirs = self.known
+        return bool(((own < 0) | ((own == theirs[used]) & (used != EXTRA))).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,15 +167,24 @@ def _locate(table: pd.DataFrame | None, names: pd.Index, *, spare: int) -> tuple
         ways.append(np.full(len(labels), EXTRA))
         ways[0][found.a] = found.b
     if is_matched and not all(_NUMBER.fullmatch(str(label)) for label in labels[found.a[:100]]):
-        # A stranger may be one of the data's names, spelt otherwise.
-        misspelt = [Labelling(known=found)] if len(found.a) < len(labels) else []
-        return [*misspelt, *map(Labelling, ways)], bool(ways)
+        # A stranger may be one of the data's names, spelt otherwise, and a repeated name may be any of its bearers.
+        is_open = len(found.a) < len(labels) or not names.is_unique
+        return [*([_by_names(labels, names, found)] if is_open else []), *map(Labelling, ways)], bool(ways)
     numbers = [_NUMBER.fullmatch(str(label)) for label in (labels if _NUMBER.fullmatch(str(labels[-1])) else [])]
     if numbers and all(numbers) and labels.is_unique:
         counted = np.array([int(number[1]) for number in numbers if number])
         ways += [counted - start for start in (0, 1) if start <= counted.min() and counted.max() - start < len(names)]
     distinct = {way.tobytes(): way for way in ways}.values()
-    return [*map(Labelling, distinct), Labelling()], False
+    # Numbers may merely count, unless they are identifiers that the data has too.
+    are_names = is_matched and not is_positional(names) and 2 * len(found.a) > len(labels)
+    return [*map(Labelling, distinct), _by_names(labels, names, found) if are_names else Labelling()], False
+
+
+def _by_names(labels: pd.Index, names: pd.Index, found: Match) -> Labelling:
+    own, theirs = (pd.factorize(index, use_na_sentinel=False)[0] for index in (labels, names))
+    translation = np.full(len(labels), -1)
+    translation[own[found.a]] = theirs[found.b]
+    return Labelling(known=(translation[own], theirs))
 
 
 def _layout(side: Side, transposed: bool, rows: Labelling, columns: Labelling) -> Layout:

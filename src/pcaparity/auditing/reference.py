@@ -19,7 +19,10 @@ from pcaparity.stats.result import PCAResult, Route
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """`sdev` holds every component. `leading`, where a solver's own error has been recomputed, replaces its start."""
+    """`sdev` holds every component.
+
+    Where a solver's own error has been recomputed, `leading` replaces its start and `accurate` is the right answer.
+    """
 
     sdev: Floats
     loadings: Floats
@@ -28,6 +31,7 @@ class Reference:
     scale: Floats
     route: Route = "svd"
     leading: Floats | None = None
+    accurate: "Reference | None" = None
 
     @property
     def n(self) -> int:
@@ -87,7 +91,7 @@ class Reference:
             return float(0.8 * (points / np.abs(self.loadings[:, :2]).max(axis=0)).min())
 
         def spread() -> tuple[Floats, Floats]:
-            return gain * self._spread.take(places, mode="clip"), gain * self._spread
+            return gain * self._spread.take(places, mode="clip"), gain * (self.accurate or self)._spread
 
         s = gain * self.values(places.max() + 1)[places]
         return Terms(s, gain * self.sdev, gain * self.total, self.n, spread, arrow)

@@ -95,8 +95,7 @@ class Search:
     def run(self, other: "Search", share: float) -> None:
         """Search until a share of the budget is spent, starting near what the `other` side was found to be.
 
-        Stop at the first fit. But few digits can fit several recipes, and columns with missing cells may have been
-        left out for other reasons, so then look a little further.
+        Stop at the first fit, or look a little further if it settles nothing.
         """
         hint = next((fit.recipe.preparation for fit in other.likeliest()), Preparation())
         # The rarer a recipe, the more digits it takes to tell it from a coincidence.
@@ -105,8 +104,7 @@ class Search:
         for candidate in candidates(self.layouts, self.data, hint):
             if self.fits:
                 first = self.likeliest()[0]
-                is_settled = self.bits == np.inf and first.recipe.preparation.missing != "omit-columns"
-                limit = -1 if is_settled else min(limit, first.rarity + 1)
+                limit = -1 if self._settles(first) else min(limit, first.rarity + 1)
             if candidate.rank > limit or self._spent > budget:
                 self.out_of_time = candidate.rank <= limit
                 return
@@ -144,7 +142,7 @@ class Search:
             if found is None or (trial not in expected and is_vague(side, found[1])):
                 continue
             self._spend(found[0].values.size)
-            rerun = incremental(side, found[1]) if turn < 2 else ()
+            rerun = incremental(side, found[1]) if turn < 2 or found[0].values.size < _SMALL_CELLS / 10 else ()
             for accuracy, allowed, inexact in chain(suspects(side, found[1]), rerun):
                 if not self.fits or self.fits[0].accuracy == accuracy:
                     readings = proved(allowed, inexact, _recipe(trial), self._charge_proof)
@@ -166,6 +164,11 @@ class Search:
         return max(_SMALL_BUDGET / (1 + (cells / _SMALL_CELLS) ** 0.5), _BUDGET_IN_TABLES * cells) * (
             _THOROUGH if self.thorough else 1
         )
+
+    def _settles(self, fit: Fit) -> bool:
+        """Few digits fit several recipes, columns with gaps may go for other reasons, and zeros may mask nothing."""
+        used, given = (layout.side.length("loadings") or 0 for layout in (fit.layout, self.layouts[0]))
+        return self.bits == np.inf and fit.recipe.preparation.missing != "omit-columns" and used >= given
 
     def _attempt(self, candidate: Candidate, credible: float) -> None:
         key = candidate.layout, candidate.preparation, candidate.scalings

@@ -32,6 +32,7 @@ _TERMS = (
         "0.8 * min((apply(abs(fit$x), 2, max) / (sdev * sqrt(n)) / apply(abs(fit$rotation), 2, max))[1:2])",
     ),
 )
+_SDEV = re.compile(r"(?<![.$\w])sdev\b")
 _KEEPING = r"\.iloc\[:, keep\]|\[, keep, drop = FALSE\]|\[keep\]"
 _VARIMAX = """\
 turn, reached = np.eye({k}), 0
@@ -40,20 +41,28 @@ for _ in range(1000):  # varimax, stopped where R stops it
     u, d, vt = np.linalg.svd(base.T @ (z**3 - z * (z**2).mean(axis=0)))
     turn, before, reached = u @ vt, reached, d.sum()
     if reached < before * (1 + 1e-5):
-        break
-turn = turn[:, {order}]"""
+        break"""
 
 
 def snippets(fit: Fit, data: Data) -> Step:
     """The whole of both snippets."""
     report = list(_reporting(fit))
-    for term in reversed([assign("sdev", "fit.sdev.to_numpy()", "fit$sdev"), *_TERMS]):
+    for term in reversed(_TERMS):
         if any(re.search(rf"(?<![.$\w]){term.python.split()[0]}\b", f"{step.python} {step.r}") for step in report):
             report.insert(0, term)
+    report = _with_sdev(report)
     steps = [*preparing(fit.recipe, data), *_decomposing(fit), *report]
     python = "\n".join(step.python for step in steps if step.python)
     imports = [line for name, line in _IMPORTS.items() if re.search(rf"\b{name}\.", python)]
     return Step("\n".join([*imports, "", python]), "\n".join(step.r for step in steps if step.r))
+
+
+def _with_sdev(report: list[Step]) -> list[Step]:
+    """It gets a line of its own only if it is used more than once."""
+    python, r = "fit.sdev.to_numpy()", "fit$sdev"
+    if sum(len(_SDEV.findall(step.python)) for step in report) > 1:
+        return [assign("sdev", python, r), *report]
+    return [Step(_SDEV.sub(python, step.python), _SDEV.sub(r, step.r)) for step in report]
 
 
 def _decomposing(fit: Fit) -> Iterator[Step]:
@@ -90,9 +99,11 @@ def _scale(recipe: Recipe) -> tuple[str, str]:
     return (f"{python} ** {power}", f"({r})^{power}") if power else (python, r)
 
 
-def _sd(ddof: int | None) -> tuple[str, str]:
+def _sd(ddof: int | None, *, has_gaps: bool = False) -> tuple[str, str]:
     if ddof:
-        return "x.std()", "apply(x, 2, sd, na.rm = TRUE)"
+        return "x.std()", f"apply(x, 2, sd{', na.rm = TRUE' * has_gaps})"
+    if not has_gaps:
+        return "x.std(ddof=0)", "apply(x, 2, sd) * sqrt(1 - 1 / nrow(x))"
     return "x.std(ddof=0)", "apply(x, 2, function(v) sqrt(mean((v - mean(v, na.rm = TRUE))^2, na.rm = TRUE)))"
 
 
@@ -100,7 +111,7 @@ def _standardizing(recipe: Recipe) -> Iterator[Step]:
     p = recipe.preparation
     turn = [assign("x", "x.T", "t(x)")] if p.scaled_before_transposing else []
     yield from turn
-    python, r = _sd(p.early_ddof)
+    python, r = _sd(p.early_ddof, has_gaps=p.missing in ("zero-after-scaling", "pairwise"))
     yield assign("x", f"(x - x.mean()) / {python}", f"scale(x, scale = {r})")
     if p.missing != "pairwise":
         yield Step("x = x.where(np.isfinite(x), 0)", "x[!is.finite(x)] <- 0")
@@ -161,7 +172,7 @@ def _quantity(name: str, form: Form, recipe: Recipe) -> Step:
     if name in ("loadings", "scores"):
         python, r = f"fit.{name}.iloc[:, keep]", f"fit${'x' if name == 'scores' else 'rotation'}[, keep, drop = FALSE]"
         if not plain:
-            python = f"{python} * {factor[0]}"
+            python = f"{python} * {factor[0]}".replace(" * 1 / ", " / ")
             r = f"{r} * {factor[1]}" if not re.search(r"\bs\b", form.code) else f'sweep({r}, 2, {factor[1]}, "*")'
         return assign(name, f"{python} @ turn", f"({r}) %*% turn") if varimax else assign(name, python, r)
     python, r = ("s * np.abs(s)", "s * abs(s)") if recipe.preparation.missing == "pairwise" else ("s**2", "s^2")
@@ -180,8 +191,7 @@ def _rotating(varimax: Varimax) -> Iterator[Step]:
     yield assign("base", python, r)
     if varimax.kaiser:
         yield Step("base = base / np.linalg.norm(base, axis=1, keepdims=True).clip(1e-300)", "")
-    order = ", ".join(str(place + 1) for place in varimax.order)
-    yield Step(
-        _VARIMAX.format(k=k, order=list(varimax.order)),
-        f"turn <- varimax(base, normalize = {str(varimax.kaiser).upper()})$rotmat[, c({order})]",
-    )
+    yield Step(_VARIMAX.format(k=k), f"turn <- varimax(base{'' if varimax.kaiser else ', normalize = FALSE'})$rotmat")
+    if varimax.order != tuple(range(k)):
+        order = ", ".join(str(place + 1) for place in varimax.order)
+        yield assign("turn", f"turn[:, {list(varimax.order)}]", f"turn[, c({order})]")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pcaparity.auditing.search import Fit, Search
+from pcaparity.auditing.slips import slip
 from pcaparity.auditing.wording import sentence, steps
 from pcaparity.comparison.outcome import Cell
 from pcaparity.text import count, listing
@@ -14,12 +15,15 @@ _NEAR_DIGITS = 0.5
 
 def unexplained(name: str, search: Search) -> str:
     return " ".join(
-        [f"No recipe reproduces {name} from this data.", *_ruled_out(name, search), *_nearest(name, search)]
+        [f"No recipe reproduces {name} from this data.", *_nearest(name, search), *_ruled_out(name, search)]
     )
 
 
 def _ruled_out(name: str, search: Search) -> Iterator[str]:
-    recipes = search.ruled_out
+    recipes, layout = search.ruled_out, search.layouts[0]
+    rows, n = layout.side.length("scores"), len(search.data.sheet(layout.transposed).rows)
+    if rows is not None and 2 * rows < n:
+        yield f"It has scores for only {rows:,} of {count(n, 'row')}: if those are a `head`, give all of them or none."
     if not recipes:
         yield "None even gives tables of its size, and its labels do not say which rows or columns it used."
         return
@@ -54,10 +58,11 @@ def _nearest(name: str, search: Search) -> Iterator[str]:
     if right:
         checked = "" if fit.proof.side is fit.layout.side else f"first {fit.proof.side.width} "
         yield f"It gives {name}'s {checked}{listing(right, quote=False)}, but not its {cell}."
-        yield "So the result's parts do not belong together: look for an edit or a sort after the PCA."
+        otherwise = "Look for a step after the PCA, such as an edit, a sort or a rescaling."
     else:
         yield f"It misses {name}'s {cell}."
-        yield f"{name} may come from other data, or from a step that the audit does not know."
+        otherwise = f"{name} may come from other data, or from a step that the audit does not know."
+    yield slip(name, fit.proof) or otherwise
 
 
 def _labelled(cell: Cell, fit: Fit, search: Search) -> Cell:

@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
+from pcaparity.auditing.accuracy import look_alike
 from pcaparity.auditing.causes import Named, axis_cause, harmless_causes, impact, inaccuracies, is_noticeable
 from pcaparity.auditing.data import Data
 from pcaparity.auditing.differences import Pairing, pairings
@@ -15,8 +18,9 @@ from pcaparity.auditing.recipe import Preparation
 from pcaparity.auditing.search import Fit, Search
 from pcaparity.auditing.snippets import snippets
 from pcaparity.auditing.unexplained import unexplained
-from pcaparity.auditing.wording import sentence, steps
+from pcaparity.auditing.wording import PHRASES, sentence, steps
 from pcaparity.comparison.compare import compare
+from pcaparity.comparison.labels import is_positional, match
 from pcaparity.comparison.outcome import Cell, Comparison
 from pcaparity.readers.python_fits import WHITENING
 from pcaparity.readers.results import tool_of
@@ -28,6 +32,16 @@ _CONVENTIONS = {
     *("score-scaling", "loading-scaling", "component-order"),
 }
 _FEW_BITS = 16
+_LOOK_ALIKES = {
+    "approximate-solver": (
+        "{name} has too few digits to show that they are float32 numbers: an approximate solver, or data with fewer "
+        "digits, could leave as small an error. Save it with all its digits."
+    ),
+    "unexplained": (
+        "Without scores, nothing ties {name} to this very data: slightly different data could be off by as much as "
+        "round-off. Give its scores too."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -52,13 +66,15 @@ class _Finding:
 
 
 def judged(hearing: Hearing, *, statement: tuple[str, ...], provenance: Callable[[], Mapping[str, Any]]) -> Audit:
-    first, second = (_with_settings(side, s.fits) for side, s in zip(hearing.sides, hearing.searches, strict=True))
+    first, second = (
+        _with_settings(side, _whole(search.fits)) for side, search in zip(hearing.sides, hearing.searches, strict=True)
+    )
     pairs = pairings(first, second, (tool_of(hearing.sides[0].result), tool_of(hearing.sides[1].result)))
     finding = _explained(hearing, pairs) if pairs else _unexplained(hearing)
     a, b = (_account(side, fit, hearing.data) for side, fit in zip(hearing.sides, finding.fits, strict=True))
     notes = [*finding.notes]
     for side, search, fit in zip(hearing.sides, hearing.searches, finding.fits, strict=True):
-        notes += [] if fit is None else _caveats(side.name, search, fit)
+        notes += [] if fit is None else _caveats(side, search, fit)
     return Audit(
         finding.verdict,
         finding.headline,
@@ -71,6 +87,12 @@ def judged(hearing: Hearing, *, statement: tuple[str, ...], provenance: Callable
         hearing.direct,
         provenance,
     )
+
+
+def _whole(fits: list[Fit]) -> list[Fit]:
+    """Loadings of zero mark variables that were left out only if they cannot be those of constant ones."""
+    most = max((fit.layout.side.length("loadings") or 0 for fit in fits), default=0)
+    return [fit for fit in fits if fit.layout.side.length("loadings") in (None, most)]
 
 
 def _with_settings(side: Given, fits: list[Fit]) -> list[Fit]:
@@ -93,7 +115,7 @@ def _explained(hearing: Hearing, pairs: list[Pairing]) -> _Finding:
         headline = "The same PCA, but both are inaccurate in the same way"
         return _Finding("same", headline, fits, harmless, notes=tuple(map(str, flaws)))
     found = (*causes, *flaws, *harmless)
-    rivals = tuple(_alternative(rival, hearing) for rival in pairs[1:])
+    rivals = (*(_alternative(rival, hearing) for rival in pairs[1:]), *_look_alikes(a), *_look_alikes(b))
     named = listing([*axes, *(flaw.id for flaw in flaws)], quote=False, most=len(found))
     if not all(_is_convention(axis, best) for axis in axes):
         notes = () if best.a.exact is best.b.exact else (impact(a, b),)
@@ -103,11 +125,46 @@ def _explained(hearing: Hearing, pairs: list[Pairing]) -> _Finding:
         return _Finding("inaccurate", f"{who}: {named}", fits, found, rivals)
     if axes:
         return _Finding("conventions", f"The same analysis in other conventions: {named}", fits, found, rivals)
-    if not flaws and "ties" not in {cause.id for cause in harmless} and (cell := _contradiction(best, hearing)):
-        text = f"One recipe fits both sides to within round-off, yet they differ by more than the data allows: {cell}."
-        return _Finding("unexplained", "Unexplained: A and B differ slightly", fits, (Cause("unexplained", text),))
+    if doubt := _doubt(best, hearing, is_plain=not flaws and "ties" not in {cause.id for cause in harmless}):
+        return _Finding("unexplained", f"Unexplained: {doubt[0]}", fits, (Cause("unexplained", doubt[1]),))
     headline = "The same PCA" + " as R's prcomp" * hearing.against_prcomp + ", to float32's precision" * bool(flaws)
-    return _Finding("same", headline, fits, found, notes=tuple(_what_the_data_added(hearing)))
+    if not hearing.against_prcomp and not hearing.direct().components:
+        headline += ", as far as results with no quantity in common can show"
+    return _Finding("same", headline, fits, found, notes=tuple(_what_the_data_added(hearing, best)))
+
+
+def _doubt(pair: Pairing, hearing: Hearing, *, is_plain: bool) -> tuple[str, str] | None:
+    """Why two results that one recipe fits must still not pass for the same: a headline, and the reason."""
+    if min(search.bits for search in hearing.searches) < _FEW_BITS and hearing.direct().verdict == "inconclusive":
+        return "too few digits to tell", "One recipe fits both sides, but too little is left to compare them."
+    if clash := _mislabelled(pair, hearing):
+        return "A and B put the same numbers under other labels", clash
+    if is_plain and (cell := _contradiction(pair, hearing)):
+        text = f"One recipe fits both sides to within round-off, yet they differ by more than the data allows: {cell}."
+        return "A and B differ slightly", text
+    return None
+
+
+def _mislabelled(pair: Pairing, hearing: Hearing) -> str | None:
+    """Names that the data lacks are passed over, but the two sides must still agree on them."""
+    for quantity, axis in (("loadings", "columns"), ("scores", "rows")):
+        a, b = (getattr(side.result, quantity) for side in hearing.sides)
+        in_order = all(getattr(fit.layout, axis).positions is None for fit in (pair.a, pair.b))
+        if a is None or b is None or not in_order or len(a) != len(b):
+            continue
+        found = match(a.index, b.index)
+        if len(moved := found.a[found.a != found.b]) and found.how != "counted from 1" and not hearing.direct().ok:
+            return (
+                f"Line by line, one recipe reproduces the {quantity} of both. But where A has "
+                f"{listing(a.index[moved], most=3)}, B has {listing(b.index[moved], most=3)}, and the data has no such "
+                "names to say which is right."
+            )
+    return None
+
+
+def _look_alikes(side: Named) -> Iterator[Alternative]:
+    if (other := look_alike(side.fit.accuracy, side.fit.layout.side, side.fit.exact)) and is_noticeable(side.fit):
+        yield Alternative((other,), _LOOK_ALIKES[other].format(name=side.name))
 
 
 def _contradiction(pair: Pairing, hearing: Hearing) -> Cell | None:
@@ -160,7 +217,9 @@ def _alternative(rival: Pairing, hearing: Hearing) -> Alternative:
     return Alternative(rival.axes, " ".join([opening, *texts]))
 
 
-def _what_the_data_added(hearing: Hearing) -> Iterator[str]:
+def _what_the_data_added(hearing: Hearing, pair: Pairing) -> Iterator[str]:
+    if hearing.against_prcomp and pair.b.recipe.preparation.missing:
+        yield f"prcomp itself refuses missing cells, so it {PHRASES['missing-values'](pair.b, hearing.data)} first."
     if not hearing.against_prcomp and not (direct := hearing.direct()).ok:
         reason = next(iter(direct.problems), None) or "".join(f"{cell}." for cell in direct.differences[:1])
         yield (
@@ -178,8 +237,8 @@ def _unexplained(hearing: Hearing) -> _Finding:
     if len(lost) == 2 and hearing.direct().ok:
         headline = "The same PCA, but no recipe reproduces it from this data"
         return _Finding("same", headline, fits, notes=(unexplained(*lost[0]),))
-    who = " or ".join(name for name, _ in lost)
-    return _Finding("unexplained", f"Unexplained: no recipe reproduces {who}", fits, (Cause("unexplained", text),))
+    headline = f"Unexplained: no recipe reproduces {' or '.join(name for name, _ in lost)}"
+    return _Finding("unexplained", headline, fits, (Cause("unexplained", text),))
 
 
 def _likeliest(side: Given, search: Search) -> Fit | None:
@@ -200,7 +259,19 @@ def _account(side: Given, fit: Fit | None, data: Data) -> Account:
     return Account(*told, fit.recipe, steps(fit, data), libraries, verified, code.python, code.r)
 
 
-def _caveats(name: str, search: Search, fit: Fit) -> Iterator[str]:
+def _is_shuffled(side: Given) -> bool:
+    """Whether its rows are numbered, but not in order."""
+    if side.result.scores is None or not str((index := side.result.scores.index)[0]).isdecimal():
+        return False
+    if index.is_monotonic_increasing or is_positional(index) or not all(str(label).isdecimal() for label in index):
+        return False
+    return is_positional(pd.Index(sorted(map(int, index))))
+
+
+def _caveats(side: Given, search: Search, fit: Fit) -> Iterator[str]:
+    name = side.name
+    if fit.layout.rows.positions is None and not fit.layout.rows.known and _is_shuffled(side):
+        yield f"{name}'s scores fit the data in the order in which they stand, not by their row numbers. Check those."
     if fit.layout.note:
         yield f"{name} fits the data only if {fit.layout.note}, so it was read that way."
     if fit.accuracy and not fit.error.ok and not is_noticeable(fit):
