@@ -172,6 +172,12 @@ def test_names_that_slipped_off_their_numbers_are_not_the_same(quantity, strange
     assert not pp.audit(x, a, a.replace(**{quantity: table.set_axis(np.roll(misspelt, 1))})).ok
 
 
+def test_scores_with_a_blank_component_are_unexplained():
+    x = np.random.default_rng(0).normal(size=(40, 12))
+    fit = pp.prcomp(x)
+    assert causes(pp.audit(x, fit, pp.PCAResult(scores=fit.x.assign(PC1=np.nan)))) == {"unexplained"}
+
+
 def test_the_data_is_left_as_it_was():
     x = gappy(X)
     before = x.copy()

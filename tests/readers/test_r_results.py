@@ -130,6 +130,13 @@ def test_other_printouts(shown, tool, quantities, r, saved):
         ).all()
 
 
+@pytest.mark.parametrize("width", [80, 40])
+def test_factominers_printed_eigenvalues(width, r_packages):
+    text = r_packages.printed(f"print(FactoMineR::PCA(USJudgeRatings, graph = FALSE)$eig, width = {width})")
+    assert set(as_result(text).rounding) == {"sdev", "proportions"}
+    pp.testing.assert_pca_equal(text, pp.prcomp(r_packages.run("USJudgeRatings"), scale=True), min_components=12)
+
+
 def test_a_printout_as_people_paste_it(r, saved):
     text = r.printed("prcomp(mtcars, scale. = TRUE)")
     clean = as_result(text)

@@ -54,9 +54,9 @@ def top_count(centred: Floats, spread: Floats, scores: Floats) -> Iterator[int]:
     terms = centred.T[falling] * (unit @ centred)[falling, None]
     for weights in (1.0, spread[falling, None] ** -2):
         images = np.cumsum(terms * weights, axis=0)
-        cosines = images @ unit / column_norms(images.T)
-        if np.nanmax(cosines) > 1 - 1e-5:
-            yield int(np.nanargmax(cosines)) + 1
+        cosines = np.nan_to_num(images @ unit / column_norms(images.T))
+        if cosines.max() > 1 - 1e-5:
+            yield int(cosines.argmax()) + 1
 
 
 def _transforms(values: Floats) -> Iterator[Floats]:

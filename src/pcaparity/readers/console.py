@@ -15,7 +15,8 @@ from pcaparity.readers.parts import SUMMARY_ROUNDING, Part, quantities_in, quant
 from pcaparity.text import count
 
 _NUMBER = re.compile(rf"[+-]?(?:{UNSIGNED}|Inf)|NA|NaN")
-_COLUMN = r"(?:(?:PC|Comp\.|Dim\.|RC|Axis)\d+|\[,\d+\])"
+_EIG_COLUMN = r"eigenvalue|(?:cumulative )?percentage of variance"  # FactoMineR's $eig
+_COLUMN = rf"(?:(?:PC|Comp\.|Dim\.|RC|Axis)\d+|\[,\d+\]|{_EIG_COLUMN})"
 _COLUMNS = re.compile(rf"\s*{_COLUMN}(?:\s+{_COLUMN})*\s*")
 _POSITION = re.compile(r"\s*\[(\d+)\]\s")
 _KNITTED = re.compile(r"(?m)^[ \t]*(?:##|#>) ?")
@@ -180,7 +181,7 @@ def _panels(section: _Section, origin: str) -> Iterator[tuple[int, pd.DataFrame]
         (at, header), *body = section.lines[start:stop]
         if body and body[0][1].startswith("SS loadings"):
             return
-        names = header.split()
+        names = re.findall(_COLUMN, header)
         # A note may follow the last panel, but a line with figures in it is a damaged row.
         while body and stop is None and not re.search(r"\d\.\d|\d\s*$", body[-1][1]) and section.quantity != "sparse":
             body.pop()
@@ -193,7 +194,7 @@ def _panels(section: _Section, origin: str) -> Iterator[tuple[int, pd.DataFrame]
 
 def _row(line: str, header: str, *, sparse: bool) -> tuple[str, list[str]]:
     """The label and the cells; too few cells if the line is no such row."""
-    columns = [match.span() for match in re.finditer(r"\S+", header)]
+    columns = [match.span() for match in re.finditer(_COLUMN, header)]
     tokens = list(re.finditer(r"\S+", line))
     numbers: list[re.Match[str]] = []
     while tokens and len(numbers) < len(columns) and _NUMBER.fullmatch(plain(tokens[-1][0])):

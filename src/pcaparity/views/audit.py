@@ -52,7 +52,7 @@ def _remedies(audit: Audit) -> Iterator[Block]:
     if (audit.ok and in_r is not in_python) or not (in_python.python or in_r.r):
         return
     accurate = " An inaccurate side comes out as it should have been." * (audit.verdict == "inaccurate")
-    yield Heading("What to do")
+    yield Heading("The recipe as code" if audit.ok else "What to do")
     yield Paragraph(
         f"With your table in a data frame called `data`, this code reproduces a side, up to sign.{accurate}"
     )
