@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from auditing.drawn import varimax
 from auditing.helpers import by_eigh, causes, gappy, pca, table, text, z
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
@@ -252,6 +253,15 @@ def test_the_same_incomplete_rows_dropped_before_transposing():
 def test_digits_too_few_for_compare_are_too_few_for_the_same():
     audit = pp.audit(X, pca(X, "loadings"), pca(X, "variances", k=1, decimals=2))
     assert audit.headline == "Unexplained: too few digits to tell"
+
+
+def test_rotated_loadings_are_not_the_same_as_unrotated_variances():
+    plain = pca(z(X), k=3)
+    stretched = plain.loadings * plain.sdev.to_numpy()
+    rotated = pp.PCAResult(loadings=stretched @ varimax(stretched.to_numpy()))
+    variances = pca(z(X), "variances")
+    assert causes(pp.audit(X, rotated, variances)) == {"varimax"}
+    assert pp.audit(X, rotated.replace(sdev=variances.sdev), variances).ok
 
 
 def test_the_same_says_what_it_rests_on():

@@ -118,8 +118,13 @@ def _varimax(a: Fit, b: Fit) -> bool:
     rotations = [
         v and (len(v.order), v.weighted, v.kaiser, v.own_variances) for v in (a.recipe.varimax, b.recipe.varimax)
     ]
-    shows = (a.layout.side.vectors and b.layout.side.vectors) or any(r and r[-1] for r in rotations)
-    return rotations[0] != rotations[1] and bool(shows)
+    # A rotated side that also gives the unrotated variances agrees with a side that gives only those.
+    agrees = any(
+        (rotation := fit.recipe.varimax) and not rotation.own_variances and fit.layout.side.spectrum
+        for fit, other in ((a, b), (b, a))
+        if not other.layout.side.vectors
+    )
+    return rotations[0] != rotations[1] and not agrees
 
 
 def _of_recipes(differ: Callable[[Recipe, Recipe], bool]) -> Callable[[Fit, Fit], bool]:
