@@ -64,27 +64,28 @@ VARIANCES = (
     ),
 )
 
+# The code is the share itself, with {} for the variance.
 PROPORTIONS = (
-    Form("total", None, "as shares of all the variance", "1", lambda t: 1.0, 0),
+    Form("total", None, "as shares of all the variance", "{} / total**2", lambda t: 1.0, 0),
     Form(
         "kept",
         None,
         "as shares of the variance of the components kept",
-        "total**2 / sum(s**2)",
+        "{} / sum(s**2)",
         lambda t: (t.total / np.hypot.reduce(t.s)) ** 2,
     ),
     Form(
         "sdev",
         None,
         "as shares of the sum of all sdev, not of the variances",
-        "total**2 / (s * sum(sdev))",
+        "s / sum(sdev)",
         lambda t: (t.total / t.s) * (t.total / t.sdev.sum()),
     ),
     Form(
         "sdev-kept",
         None,
         "as shares of the sum of the sdev of the components kept",
-        "total**2 / (s * sum(s))",
+        "s / sum(s)",
         lambda t: (t.total / t.s) * (t.total / t.s.sum()),
         1.5,
     ),
@@ -92,7 +93,7 @@ PROPORTIONS = (
         "squared",
         None,
         "as shares of the squared variances",
-        "total**2 * s**2 / sum(sdev**4)",
+        "s**4 / sum(sdev**4)",
         lambda t: (t.s / t.total) ** 2 / ((t.sdev / t.total) ** 4).sum(),
         2,
     ),
@@ -100,7 +101,7 @@ PROPORTIONS = (
         "of-scores",
         None,
         "as shares of the variance of the scores about their mean",
-        "(spread[keep] / s)**2 * total**2 / sum(spread**2)",
+        "spread[keep]**2 / sum(spread**2)",
         lambda t: (t.spread()[0] / t.s * t.total / np.hypot.reduce(t.spread()[1])) ** 2,
     ),
 )

@@ -179,7 +179,7 @@ def _quantity(name: str, form: Form, recipe: Recipe) -> Step:
     if varimax and varimax.own_variances:
         python, r = "s**2 @ turn**2", "drop(s^2 %*% turn^2)"
     if name == "proportions":
-        python, r = f"{python} / total**2", f"{r} / total^2"
+        return assign(name, factor[0].format(python), factor[1].format(r))
     return assign(name, python, r) if plain else assign(name, f"{python} * {factor[0]}", f"{r} * {factor[1]}")
 
 
