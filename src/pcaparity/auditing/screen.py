@@ -148,12 +148,14 @@ def _products(matrix: Matrix, scalings: Sequence[Scaling], centers: Floats, weig
     if n >= p:
         shift = offsets * w
         return np.asarray(matrix.scatter * w[:, :, None] * w[:, None] + n * shift[:, :, None] * shift[:, None])
-    products = np.zeros((len(scalings), n, n))
-    for scale in {scaling.scale for scaling in scalings}:  # One product serves every centre.
-        alike = [i for i, scaling in enumerate(scalings) if scaling.scale == scale]
-        for columns in slices(range(p), max(n, BLOCK_CELLS // n)):
-            z = (matrix.values[:, columns] - matrix.mean[columns]) * w[alike[0], columns]
+    products, crosses = np.zeros((len(scalings), n, n)), np.zeros((len(scalings), n))
+    scales = np.array([scaling.scale for scaling in scalings])
+    by_scale = [np.flatnonzero(scales == scale) for scale in np.unique(scales)]  # One product serves every centre.
+    for columns in slices(range(p), max(n, BLOCK_CELLS // n)):
+        centred = matrix.values[:, columns] - matrix.mean[columns]
+        for alike in by_scale:
+            z = centred * w[alike[0], columns]
             shifts = offsets[alike, columns] * w[alike[0], columns]
-            cross = (shifts @ z.T + (shifts**2).sum(axis=1, keepdims=True) / 2)[:, None]
-            products[alike] += z @ z.T + cross + cross.transpose(0, 2, 1)
-    return products
+            crosses[alike] += shifts @ z.T + (shifts**2).sum(axis=1, keepdims=True) / 2
+            products[alike] += z @ z.T
+    return products + crosses[:, None] + crosses[:, :, None]
