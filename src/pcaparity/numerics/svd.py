@@ -16,7 +16,7 @@ from pcaparity.numerics.threads import threads_for
 
 Keep = Callable[[Floats], int]  # how many vectors are wanted, given the singular values
 
-_SMALL_WORK = 2e6  # rows × columns × the smaller of the two
+_SMALL_WORK = 5e5  # rows × columns × the smaller of the two
 _UNFELT = 1e-8  # A pivot this far below a singular value changes it by less than round-off.
 _FEW_ROWS = 4000
 _WIDE_TRUSTED = 1e-3
