@@ -58,6 +58,13 @@ def test_round_off_from_large_means(mean, parts):
     assert "before centring" in text(audit, "round-off")
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_round_off_that_barely_shows_in_the_scores(seed):
+    x = table(200, seed=seed) + 1e4
+    audit = pp.audit(x, pp.prcomp(x), only(of_sklearn(PCA(svd_solver="covariance_eigh"), x), "scores"))
+    assert causes(audit) <= {"round-off"}
+
+
 @pytest.mark.parametrize("order", [slice(None, None, -1), slice(None)])
 def test_round_off_from_squaring_a_wide_range_of_units(order):
     x = table() * [1, 1e-3, 1e9, 1, 1]

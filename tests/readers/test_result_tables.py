@@ -187,7 +187,7 @@ def test_a_component_of_nan_is_not_set_aside(style, fit, tmp_path):
 
 
 def test_empty_columns_that_are_no_components_do_no_harm(fit, saved):
-    bare = fit.x.to_csv(index=False, header=False, lineterminator=",\n")
+    bare = fit.x.to_csv(index=False, header=False, lineterminator="\n").replace("\n", ",\n")
     for text in (bare, fit.x.assign(notes="").to_csv()):
         assert pp.compare(fit, saved(text, "scores.csv")).ok
 

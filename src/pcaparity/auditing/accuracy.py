@@ -161,7 +161,8 @@ def _round_off(side: Side, reference: Reference, vectors: Floats | None, blur: f
         variances, coordinates = (reference.sdev / unit) ** 2, reference.loadings.T @ vectors
         image = reference.loadings @ (variances[:, None] * coordinates)
         error = float(column_norms(image - variances[: vectors.shape[1]] * vectors).max())
-        vector_errors = [error] if error > 4 * blur * sqrt(len(vectors)) or blur < _FULL_DIGITS else []
+        is_rounded = _blur(side, next(iter(side.vectors.values()))) > _FULL_DIGITS
+        vector_errors = [error] if error > 4 * blur * sqrt(len(vectors)) or not is_rounded else []
     for leading, value_errors in _own_values(side, reference) if side.route != "svd" else ():
         errors = np.array(vector_errors + value_errors)
         if not len(errors) and "proportions" not in side.numbers:
