@@ -1,5 +1,6 @@
 import base64
 import io
+import os
 import re
 import shutil
 import subprocess
@@ -113,7 +114,8 @@ def test_a_browser_without_a_network_shows_and_prints_the_report(cli, assay, tmp
     chromium = shutil.which("chromium")
     assert chromium, "This test needs chromium on PATH."
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    browser = [chromium, "--headless", "--no-sandbox", f"--user-data-dir={tmp_path / 'profile'}", *offline]
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []  # or it will not start
+    browser = [chromium, "--headless", *as_root, f"--user-data-dir={tmp_path / 'profile'}", *offline]
     wanted = ["--dump-dom", "--screenshot=r.png", "--print-to-pdf=r.pdf", "--window-size=1000,700"]
     command = [*browser, *wanted, (tmp_path / "r.html").as_uri()]
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
