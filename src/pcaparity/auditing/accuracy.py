@@ -48,7 +48,7 @@ def is_vague(side: Side, reference: Reference) -> bool:
 
 def look_alike(accuracy: Accuracy | None, side: Side, reference: Reference) -> str | None:
     """What else leaves such an error, where the result holds too little to show the traces that tell the two apart."""
-    if accuracy == "float32" and side.precision == "float64" and _could_be_float32(side) and not _shows_float32(side):
+    if accuracy == "float32" and _could_be_float32(side) and not _shows_float32(side):
         return "approximate-solver"
     is_cancelled = accuracy == "round-off" and _cancelling(side, reference) > _SINGLE
     is_loose = is_cancelled and "scores" not in side.numbers and _on_grid(side, reference) is None
@@ -58,7 +58,8 @@ def look_alike(accuracy: Accuracy | None, side: Side, reference: Reference) -> s
 def _suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
     """The strongest evidence first."""
     is_single = _could_be_float32(side)
-    if is_single and _shows_float32(side):
+    is_shown = is_single and _shows_float32(side)
+    if is_shown:
         yield "float32", replace(side, precision="float32"), reference
         yield _near_float32(side, reference, 30)
     if not side.vectors:
@@ -68,7 +69,7 @@ def _suspects(side: Side, reference: Reference) -> Iterator[Suspect]:
             yield from _round_off(side, reference, vectors, blur)
     for quantity in side.vectors:
         yield from _approximate(side, reference, quantity)
-    if is_single and not _shows_float32(side):
+    if is_single and not is_shown:
         yield _near_float32(side, reference, 4)  # Nothing but closeness speaks for it, so it must be closer.
 
 

@@ -76,15 +76,10 @@ def _numbers(axis: str, a: Named, b: Named, data: Data) -> Iterable[str]:
     sizes = [
         side.fit.layout.side.numbers[quantity].sizes[0] for side in (a, b) if quantity in side.fit.layout.side.numbers
     ]
-    if len(sizes) < 2 or a.fit.exact is not b.fit.exact or any(map(_is_rearranged, (a.fit, b.fit))):
+    if len(sizes) < 2 or a.fit.exact is not b.fit.exact or a.fit.recipe.is_rearranged or b.fit.recipe.is_rearranged:
         return []
     first, second = (size**2 if quantity == "sdev" else size for size in sizes)
     return [f"With n = {len(a.fit.rows):,}, {subject} is {first:.6g} in {a.name} and {second:.6g} in {b.name}."]
-
-
-def _is_rearranged(fit: Fit) -> bool:
-    """Whether its first column may be something other than PC1."""
-    return bool(fit.recipe.order or fit.recipe.varimax)
 
 
 def _share_of_means(side: Named) -> str:

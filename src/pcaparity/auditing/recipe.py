@@ -119,6 +119,11 @@ class Recipe:
     varimax: Varimax | None = None
 
     @property
+    def is_rearranged(self) -> bool:
+        """Whether its first column may be something other than PC1."""
+        return bool(self.order or self.varimax)
+
+    @property
     def center(self) -> Center:
         """Clipped values were centred, whether or not they were centred again."""
         return "mean" if self.preparation.clip else self.scaling.center

@@ -262,7 +262,7 @@ def _recipe(trial: _Trial) -> Recipe:
 
 
 def _fit(trial: _Trial, reading: Reading, matrix: Matrix, exact: Reference, accuracy: Accuracy | None) -> Fit:
-    rarity = trial.rarity + reading.rarity + 1.0 * bool(reading.recipe.order or reading.recipe.varimax)
+    rarity = trial.rarity + reading.rarity + 1.0 * reading.recipe.is_rearranged
     return Fit(
         reading.recipe, rarity, reading.proof, trial.candidate.layout, matrix.rows, matrix.columns, exact, accuracy
     )

@@ -32,7 +32,6 @@ _TERMS = (
         "0.8 * min((apply(abs(fit$x), 2, max) / (sdev * sqrt(n)) / apply(abs(fit$rotation), 2, max))[1:2])",
     ),
 )
-_SDEV = re.compile(r"(?<![.$\w])sdev\b")
 _KEEPING = r"\.iloc\[:, keep\]|\[, keep, drop = FALSE\]|\[keep\]"
 _VARIMAX = """\
 turn, reached = np.eye({k}), 0
@@ -48,7 +47,7 @@ def snippets(fit: Fit, data: Data) -> Step:
     """The whole of both snippets."""
     report = list(_reporting(fit))
     for term in reversed(_TERMS):
-        if any(re.search(rf"(?<![.$\w]){term.python.split()[0]}\b", f"{step.python} {step.r}") for step in report):
+        if any(_variable(term.python.split()[0]).search(f"{step.python} {step.r}") for step in report):
             report.insert(0, term)
     report = _with_sdev(report)
     steps = [*preparing(fit.recipe, data), *_decomposing(fit), *report]
@@ -57,12 +56,17 @@ def snippets(fit: Fit, data: Data) -> Step:
     return Step("\n".join([*imports, "", python]), "\n".join(step.r for step in steps if step.r))
 
 
+def _variable(name: str) -> re.Pattern[str]:
+    """The name on its own, not as a member such as fit$sdev."""
+    return re.compile(rf"(?<![.$\w]){name}\b")
+
+
 def _with_sdev(report: list[Step]) -> list[Step]:
     """It gets a line of its own only if it is used more than once."""
-    python, r = "fit.sdev.to_numpy()", "fit$sdev"
-    if sum(len(_SDEV.findall(step.python)) for step in report) > 1:
+    sdev, python, r = _variable("sdev"), "fit.sdev.to_numpy()", "fit$sdev"
+    if sum(len(sdev.findall(step.python)) for step in report) > 1:
         return [assign("sdev", python, r), *report]
-    return [Step(_SDEV.sub(python, step.python), _SDEV.sub(r, step.r)) for step in report]
+    return [Step(sdev.sub(python, step.python), sdev.sub(r, step.r)) for step in report]
 
 
 def _decomposing(fit: Fit) -> Iterator[Step]:

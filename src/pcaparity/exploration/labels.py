@@ -60,15 +60,6 @@ def take(labels: Any, places: NDArray[np.intp], rows: pd.Index) -> Any:
     return labels.reset_index(drop=True).reindex(places).set_axis(rows)
 
 
-def counted_from_one(rows: Any) -> Any:
-    """A file's rows that have no names, numbered as R would."""
-    if rows.index.dtype.kind != "i":
-        return rows
-    renumbered = rows.copy(deep=False)
-    renumbered.index += 1
-    return renumbered
-
-
 def is_measure(labels: pd.Series) -> bool:
     """Numbers are a measure, such as age, unless they are a few whole numbers, as the codes 1, 2, 3 are."""
     if labels.dtype == object:

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from pcaparity.errors import InputError
-from pcaparity.exploration.labels import counted_from_one, is_measure
+from pcaparity.exploration.labels import is_measure
 from pcaparity.exploration.sheet import Joined, join
 from pcaparity.provenance import file_sha256
 from pcaparity.readers.options import TableOptions
 from pcaparity.readers.scan import ScannedTable, open_table
-from pcaparity.readers.table import LoadedTable, read_labels
+from pcaparity.readers.table import LoadedTable, counted_from_one, read_labels
 from pcaparity.stats.stream import Stream
 from pcaparity.text import listing
 

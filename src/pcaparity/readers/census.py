@@ -88,10 +88,11 @@ class Census:
         with np.errstate(all="ignore"):
             excess = np.abs(self._sums[columns] - 2 * last)
             if self.options.for_data:  # in a small or sparse table, a row may add up by chance
-                sums_up = bool((excess <= 1e-5 * np.abs(last)).all())
                 if labels and _hints_at_total(block, labels[0]):  # then it may be rounded, or a mean
                     above = self._sums[columns] - last
                     sums_up = any(np.allclose(last, above / n, rtol=0.01, atol=0) for n in (1, self.rows - 1))
+                else:
+                    sums_up = bool((excess <= 1e-5 * np.abs(last)).all())
                 found = called or (sums_up and self.rows > 4 and np.count_nonzero(last) > 1)
             else:
                 found = called and (excess <= 0.01 * np.abs(block.values[:, columns]).max(axis=0)).all()

@@ -152,3 +152,12 @@ def as_names(names: str | Iterable[str] | None) -> tuple[str, ...]:
     if names is None:
         return ()
     return tuple(map(str, names)) if isinstance(names, Iterable) and not isinstance(names, str) else (str(names),)
+
+
+def counted_from_one(rows: Any) -> Any:
+    """A file's rows that have no names, numbered as R would."""
+    if rows.index.dtype.kind != "i":
+        return rows
+    renumbered = rows.copy(deep=False)
+    renumbered.index += 1
+    return renumbered

@@ -35,8 +35,7 @@ class UserTable:
     @classmethod
     def of(cls, data: Any, options: Mapping[str, bool], *, both_routes: bool) -> "UserTable":
         """From a path, a table that was loaded from one, or any array or frame."""
-        from pcaparity.exploration.labels import counted_from_one
-        from pcaparity.readers.table import LoadedTable, load_table
+        from pcaparity.readers.table import LoadedTable, counted_from_one, load_table
 
         loaded = load_table(data, TableOptions()) if isinstance(data, str | os.PathLike) else data
         from_file = isinstance(loaded, LoadedTable)
