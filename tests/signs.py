@@ -28,3 +28,4 @@ def assert_same_signs(fit, reference, x):
         nudged = np.nextafter(x, rng.choice([-np.inf, np.inf], x.shape))
         flipped -= set(pp.compare(expected, reference(nudged)).flipped)
     assert not flipped
+    return comparison

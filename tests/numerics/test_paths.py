@@ -150,7 +150,7 @@ def test_tall_data_has_r_s_signs(r, kind, shape):
 def test_broader_data_has_the_signs_of_lapack(kind, shape):
     """Here R's own builds differ on a few signs, so the reference is the routine that R calls."""
     x = hard_table(kind, *shape)
-    assert_same_signs(pp.prcomp(x), by_svd, x)
+    assert not pp.compare(pp.prcomp(x), by_svd(x)).flipped
 
 
 @pytest.mark.parametrize("n", [21, 40_001])

@@ -6,7 +6,6 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from signs import assert_same_signs, in_r
-from spectra import by_svd
 
 import pcaparity as pp
 from pcaparity.bridge.connect import connect
@@ -138,21 +137,32 @@ def test_princomp(r, x, given_as, data):
 @many
 @given(st.integers(1, 25), st.integers(1, 3000), st.integers(0, 2**32), st.booleans(), st.booleans())
 @example(p=22, extra_rows=1237, seed=22, center=False, scale=False)
-@example(p=25, extra_rows=60_000, seed=1, center=True, scale=True)
 def test_rs_own_signs_on_tall_data_of_full_rank(r, p, extra_rows, seed, center, scale):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(p + extra_rows, p)) @ rng.normal(size=(p, p)) + rng.normal(size=p)
-    assert_same_signs(pp.prcomp(x, center=center, scale=scale), in_r(r, center=center, scale=scale), x)
+    comparison = assert_same_signs(pp.prcomp(x, center=center, scale=scale), in_r(r, center=center, scale=scale), x)
+    assert len(comparison.verified) == p
+
+
+def large_table(n, p):
+    rng = np.random.default_rng(1)
+    return rng.normal(size=(n, p)) @ rng.normal(size=(p, p))
+
+
+def test_rs_own_signs_on_many_rows(r):
+    comparison = outcome_of(r, Question("prcomp", large_table(60_000, 25), scale=True)).main
+    assert comparison.ok
+    assert comparison.flipped == ()
 
 
 def test_rs_own_signs_on_many_columns_wherever_lapack_builds_agree(r):
     """On a wider table, builds of LAPACK (so R's own builds too) differ on a few signs in a thousand."""
-    rng = np.random.default_rng(1)
-    x = rng.normal(size=(4_000, 150)) @ rng.normal(size=(150, 150))
+    x = large_table(4_000, 150)
     outcome = outcome_of(r, Question("prcomp", x))
+    numpys = pp.PCAResult(components=np.linalg.svd(x - x.mean(axis=0), full_matrices=False).Vh)
     assert outcome.status == "pass"
+    assert outcome.main.flipped == pp.compare(outcome.case.records["prcomp"].result, numpys).flipped
     assert len(outcome.main.flipped) <= 6
-    assert_same_signs(pp.prcomp(x), by_svd, x)
 
 
 @many

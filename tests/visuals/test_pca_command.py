@@ -126,6 +126,7 @@ def test_a_sheet_that_matches_the_columns_asks_for_transpose(cli, pca, assay):
         (["assay.csv", "--group", "a"], "different in each"),
         (["ages.csv", "--group", "batch", "--adjust", "age"], "'>89'"),
         (["assay.csv", "--report", "assay.csv"], "is not a report"),
+        (["table.html", "--report", "table.html"], "is an input"),
         (["sdev.csv", "--out", "."], "is an input"),
     ],
 )
@@ -134,6 +135,7 @@ def test_trouble_names_the_cause_and_writes_nothing(cli, assay, arguments, messa
     assay[["batch"]].reset_index(drop=True).to_csv("numbered.csv")
     assay.assign(age=[">89", *range(89)]).to_csv("ages.csv")
     assay.to_csv("sdev.csv")
+    assay.to_csv("table.html")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     done = cli("pca", *arguments)
     assert done.status == 2

@@ -80,7 +80,7 @@ def test_a_report_is_self_contained_and_in_order(cli, assay):
     assert MARKUP in done.out
     html = Path("r.html").read_text(encoding="utf-8")
     page = Page(html)
-    assert not re.search(r"https?:|@import|url\((?!#|data:)", html)
+    assert not re.search(r"https?:|@import|url\((?!#|data:font/woff;base64,)", html)
     assert all(link.startswith(("#", "data:")) for link in page.values("href", "xlink:href", "src"))
     assert len(page.values("id")) == len(set(page.values("id")))
     places = [html.index(mark) for mark in ('class="verdict', "<svg", "<table", "<h2>Provenance", "SHA-256")]
