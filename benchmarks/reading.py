@@ -19,7 +19,7 @@ from pyarrow import parquet
 from timing import best_time, print_header, print_machine, print_row
 
 import pcaparity as pp
-from pcaparity.readers.writer import write_table
+from pcaparity.io.writer import write_table
 from pcaparity.text import byte_size
 
 VARIABLES = 20

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from timing import best_time, correlated, print_header, print_machine, print_row
 
 import pcaparity as pp
-from pcaparity.readers.writer import write_table
+from pcaparity.io.writer import write_table
 
 SHAPES = [(100_000, 50), (100, 20_000)]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 import pcaparity as pp
-from pcaparity.suite.cases import recorded_cases
+from pcaparity.checking.cases import recorded_cases
 
 record = recorded_cases()["usarrests-scaled"].records["prcomp"]
 fit = pp.prcomp(record.question.data, **record.question.options)

@@ -4,7 +4,7 @@
 #   case <- reference_cases()[["usarrests-scaled"]]
 #   reference_prcomp(case$x, scale = TRUE)
 #
-# After a change here, record fixtures/ again: python -m pcaparity.suite.recorder
+# After a change here, record fixtures/ again: python -m pcaparity.checking.recorder
 
 reference_cases <- function() {
   c(classic_cases(), simulated_cases(), shape_cases(), degenerate_cases(), numerical_cases(), option_cases())

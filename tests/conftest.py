@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -10,6 +12,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# These need more than the dev extra installs, so they run only when -m names them.
+ON_REQUEST = ("browser", "correction")
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,47 @@ def r_packages():
     return connect("4.5", ["r-factominer", "r-ade4", "r-vegan", "r-psych", "r-ggfortify"])
 
 
+@pytest.fixture
+def assay(tmp_path, monkeypatch):
+    """assay.csv in the working folder: 90 named samples, with a batch shift on one of five variables."""
+    rng = np.random.default_rng(0)
+    batch, tissue = np.arange(90) % 3 + 1, rng.choice(["gut", "liver"], 90)
+    x = rng.normal(size=(90, 5)) @ rng.normal(size=(5, 5)) + 4 * (tissue == "gut")[:, None]
+    x[:, 4] += 2 * batch
+    table = pd.DataFrame(x, columns=list("abcde"), index=[f"s{i}" for i in range(90)])
+    table = table.assign(batch=batch, tissue=tissue)
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("assay.csv")
+    return table
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Save text or bytes exactly as given."""
+
+    def save(content, name="table.csv", encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return save
+
+
+@pytest.fixture
+def data():
+    """Correlated, with distinct eigenvalues, means away from zero, and every bit of each float in use."""
+    rng = np.random.default_rng(7)
+    values = rng.normal(size=(30, 4)) @ rng.normal(size=(4, 4)) * [1, 20, 0.3, 5] + [3, 100, -1, 40]
+    return pd.DataFrame(values, index=[f"s{i}" for i in range(30)], columns=["logP", "mass", "charge", "area"])
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"r", "r_packages"}.intersection(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.live)
+    unasked = [name for name in ON_REQUEST if name not in config.option.markexpr]
+    left_out = [item for item in items if any(map(item.get_closest_marker, unasked))]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]

@@ -7,7 +7,7 @@ Which tables those are depends on the processor. Every other sign must match.
 import numpy as np
 
 import pcaparity as pp
-from pcaparity.suite.records import Question
+from pcaparity.records.record import Question
 
 _NUDGES = 200
 

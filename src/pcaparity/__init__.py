@@ -11,6 +11,7 @@ from pcaparity.version import __version__ as __version__
 if TYPE_CHECKING:
     from pcaparity.auditing.audit import audit as audit
     from pcaparity.auditing.outcome import Audit as Audit
+    from pcaparity.checking.check import check as check
     from pcaparity.comparison.compare import compare as compare
     from pcaparity.comparison.outcome import Comparison as Comparison
     from pcaparity.errors import InputError as InputError
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
     from pcaparity.estimator import PrComp as PrComp
     from pcaparity.exploration.batches import batch_effect as batch_effect
     from pcaparity.exploration.outliers import outliers as outliers
-    from pcaparity.readers.scan import scan_table as scan_table
-    from pcaparity.readers.table import read_table as read_table
+    from pcaparity.io.tables.scan import scan_table as scan_table
+    from pcaparity.io.tables.table import read_table as read_table
+    from pcaparity.result import PCAResult as PCAResult
     from pcaparity.stats.eigen import eigen as eigen
     from pcaparity.stats.eigen import eigen_pca as eigen_pca
     from pcaparity.stats.moments import cor as cor
@@ -29,16 +31,14 @@ if TYPE_CHECKING:
     from pcaparity.stats.princomp import princomp as princomp
     from pcaparity.stats.random import RRandom as RRandom
     from pcaparity.stats.random import matrix as matrix
-    from pcaparity.stats.result import PCAResult as PCAResult
-    from pcaparity.suite.checking import check as check
 
 _HOMES = {
     "audit": "auditing.audit",
     "Audit": "auditing.outcome",
     "PrComp": "estimator",
-    "check": "suite.checking",
-    "read_table": "readers.table",
-    "scan_table": "readers.scan",
+    "check": "checking.check",
+    "read_table": "io.tables.table",
+    "scan_table": "io.tables.scan",
     "batch_effect": "exploration.batches",
     "outliers": "exploration.outliers",
     "Comparison": "comparison.outcome",
@@ -53,7 +53,7 @@ _HOMES = {
     "princomp": "stats.princomp",
     "prcomp": "stats.prcomp",
     "InputError": "errors",
-    "PCAResult": "stats.result",
+    "PCAResult": "result",
     "PcaparityError": "errors",
 }
 _SUBMODULES = ("plot", "testing")

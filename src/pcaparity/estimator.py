@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from pcaparity.errors import InputError
-from pcaparity.readers.limits import PathLike
-from pcaparity.readers.results import as_result, tool_of
+from pcaparity.io.formats.limits import PathLike
+from pcaparity.io.results.reading import as_result, tool_of
+from pcaparity.result import PCAResult
 from pcaparity.stats.prcomp import Prcomp, prcomp
-from pcaparity.stats.result import PCAResult
 
 
 class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]

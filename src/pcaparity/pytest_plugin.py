@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import pytest
 
 if TYPE_CHECKING:
-    from pcaparity.suite.ledger import Ledger, Mode, RPca
-    from pcaparity.suite.parametrized import PcaCase
+    from pcaparity.checking.parametrized import PcaCase
+    from pcaparity.records.ledger import Ledger, Mode, RPca
 
 _FOLDER = "pca_records"
 _KNOWN = "Known deviation from R."
@@ -43,7 +43,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture
 def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
     """R's prcomp, princomp and eigen_pca, replayed from records that `pytest --pca-record` stores."""
-    from pcaparity.suite.ledger import Ledger, RPca
+    from pcaparity.records.ledger import Ledger, RPca
 
     item, option = request.node, request.config.option
     remedy = f"pytest --pca-record {shlex.quote(str(request.config.cwd_relative_nodeid(item.nodeid)))}"
@@ -61,8 +61,8 @@ def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
 @pytest.fixture
 def r_pca_case(request: pytest.FixtureRequest) -> "PcaCase":
     """Each seeded case that needs only center and scale: `.x`, `.center`, `.scale` and R's `.expected`."""
-    from pcaparity.suite.cases import recorded_cases
-    from pcaparity.suite.parametrized import PcaCase
+    from pcaparity.checking.cases import recorded_cases
+    from pcaparity.checking.parametrized import PcaCase
 
     return PcaCase(recorded_cases()[request.param])
 
@@ -70,8 +70,8 @@ def r_pca_case(request: pytest.FixtureRequest) -> "PcaCase":
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "r_pca_case" not in metafunc.fixturenames:
         return
-    from pcaparity.suite.cases import recorded_cases
-    from pcaparity.suite.known import read_known
+    from pcaparity.checking.cases import recorded_cases
+    from pcaparity.checking.known import read_known
 
     files = metafunc.config.getini("pca_known_deviations")
     reasons = {name: reason for path in files for name, reason in read_known(path).items()}
@@ -122,7 +122,7 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
 
 def _remarks_on_passing(item: pytest.Item, expected_failure: str) -> Iterator[str]:
     if expected_failure.startswith(_KNOWN):
-        from pcaparity.suite.known import now_passes
+        from pcaparity.checking.known import now_passes
 
         yield f"Warning: {now_passes(item.nodeid)}"
     ledger = item.stash.get(_LEDGER, None)

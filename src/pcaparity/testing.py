@@ -11,7 +11,7 @@ def assert_pca_equal(a: Any, b: Any, *, rtol: float | None = None, min_component
     __tracebackhide__ = True
     comparison = compare(a, b, rtol=rtol, min_components=min_components)
     if not comparison.ok:
-        from pcaparity.suite.causes import explain
+        from pcaparity.checking.causes import explain
 
         raise AssertionError(f"{comparison}\n{explain(a, b)}".strip())
     return comparison

@@ -9,7 +9,7 @@ from auditing.helpers import causes, pca, table, z
 from auditing.kinds import kinds
 
 import pcaparity as pp
-from pcaparity.readers.results import as_result
+from pcaparity.io.results.reading import as_result
 
 QUANTITIES = ("variances", "proportions", "loadings", "scores")
 

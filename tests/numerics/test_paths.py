@@ -17,11 +17,11 @@ from spectra import by_svd, with_sdev
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import pcaparity as pp
+from pcaparity.checking.cases import recorded_cases
 from pcaparity.numerics import blocks, factor, svd
 from pcaparity.numerics.signs import takes_qr_first
 from pcaparity.numerics.summary import Summary
-from pcaparity.suite.cases import recorded_cases
-from pcaparity.suite.records import Question
+from pcaparity.records.record import Question
 
 
 def merged(matrix, *options):

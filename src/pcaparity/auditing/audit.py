@@ -16,10 +16,10 @@ from pcaparity.auditing.search import References, Search, search_both
 from pcaparity.auditing.verdict import Hearing, judged
 from pcaparity.comparison.compare import compare
 from pcaparity.errors import InputError
+from pcaparity.io.options import TableOptions
+from pcaparity.io.tables.table import LoadedTable, load_table
 from pcaparity.progress import progress
 from pcaparity.provenance import python_versions, values_sha256
-from pcaparity.readers.options import TableOptions
-from pcaparity.readers.table import LoadedTable, load_table
 from pcaparity.stats.options import flag, spelling_checked
 from pcaparity.text import count, listing
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from pcaparity.io.options import TableOptions
+from pcaparity.io.results.reading import as_result
 from pcaparity.provenance import file_sha256, values_sha256
-from pcaparity.readers.options import TableOptions
-from pcaparity.readers.results import as_result
-from pcaparity.stats.result import PCAResult
+from pcaparity.result import PCAResult
 from pcaparity.text import listing
 
 _QUANTITIES = ("sdev", "proportions", "loadings", "scores")

@@ -14,7 +14,7 @@ from pcaparity.auditing.side import Numbers, Side
 from pcaparity.comparison.labels import Match, is_positional, match
 from pcaparity.comparison.tolerance import Positions
 from pcaparity.errors import InputError
-from pcaparity.stats.result import PCAResult
+from pcaparity.result import PCAResult
 from pcaparity.text import count
 
 _NUMBER = re.compile(r"[VXx]?(\d{1,9})")

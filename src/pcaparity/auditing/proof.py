@@ -18,7 +18,7 @@ from pcaparity.comparison.compare import compare
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.comparison.tolerance import Positions
 from pcaparity.numerics.blocks import Floats
-from pcaparity.stats.result import PCAResult
+from pcaparity.result import PCAResult
 
 _NULL = 1e-13  # A form cannot be undone on a component with less sdev than this, in units of the first.
 # Where digits are few, many forms have the right size. If the likeliest fail, the fault lies elsewhere.

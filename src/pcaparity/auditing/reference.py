@@ -11,10 +11,10 @@ from pcaparity.auditing.recipe import Preparation, Scaling
 from pcaparity.auditing.side import VECTORS
 from pcaparity.comparison.tolerance import Positions
 from pcaparity.numerics.blocks import Floats, column_norms
+from pcaparity.result import PCAResult, Route
 from pcaparity.stats.eigen import descending_eigen
 from pcaparity.stats.moments import cor, cov
 from pcaparity.stats.prcomp import prcomp
-from pcaparity.stats.result import PCAResult, Route
 
 
 @dataclass(frozen=True, eq=False)

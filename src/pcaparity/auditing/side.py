@@ -9,7 +9,7 @@ import numpy as np
 from pcaparity.auditing.forms import FORMS
 from pcaparity.comparison.tolerance import Positions
 from pcaparity.numerics.blocks import Floats, column_norms
-from pcaparity.stats.result import PCAResult, Precision, Route
+from pcaparity.result import PCAResult, Precision, Route
 
 VECTORS = ("loadings", "scores")
 

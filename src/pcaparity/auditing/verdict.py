@@ -22,8 +22,8 @@ from pcaparity.auditing.wording import PHRASES, sentence, steps
 from pcaparity.comparison.compare import compare
 from pcaparity.comparison.labels import is_positional, match
 from pcaparity.comparison.outcome import Cell, Comparison
-from pcaparity.readers.python_fits import WHITENING
-from pcaparity.readers.results import tool_of
+from pcaparity.io.results.python_fits import WHITENING
+from pcaparity.io.results.reading import tool_of
 from pcaparity.text import listing
 
 # The causes that rescale or reorder one decomposition, and change no conclusion drawn from it.

@@ -9,7 +9,7 @@ import typer
 from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
 from pcaparity.cli.tables import with_table_options
 from pcaparity.files import refuse_overwriting
-from pcaparity.readers.options import TableOptions
+from pcaparity.io.options import TableOptions
 
 
 @with_table_options
@@ -33,7 +33,7 @@ def audit(
     """Say why two PCA results differ, whether it matters, and how to make them match. Needs no R."""
     from pcaparity.auditing.audit import audit_given
     from pcaparity.auditing.inputs import Given
-    from pcaparity.readers.table import load_table
+    from pcaparity.io.tables.table import load_table
     from pcaparity.views.audit import audit_document
 
     # What each side did with the missing cells is one of the things to find out.

@@ -9,7 +9,7 @@ from pcaparity.cli.output import DIFFERENT, SAME, TROUBLE, AsJson, Report, deliv
 from pcaparity.cli.tables import with_table_options
 from pcaparity.errors import InputError
 from pcaparity.files import refuse_overwriting
-from pcaparity.readers.options import TableOptions
+from pcaparity.io.options import TableOptions
 
 
 def _yours(flag: str, metavar: str, text: str) -> Any:
@@ -47,7 +47,7 @@ def check(
     table_options: TableOptions,
 ) -> None:
     """Check a PCA against R's: pcaparity's or your own, on the seeded suite or on your table."""
-    from pcaparity.suite import checking
+    from pcaparity.checking import check as checking
     from pcaparity.views.check import check_document
 
     inputs = [path for path in (data, known) if path is not None]
@@ -55,7 +55,7 @@ def check(
         refuse_overwriting(report, inputs)
     table = None
     if data is not None:
-        from pcaparity.readers.table import load_table
+        from pcaparity.io.tables.table import load_table
 
         table = load_table(data, table_options)
     elif table_options != TableOptions(command_line=True):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
-from pcaparity.readers.options import TableOptions
+from pcaparity.io.options import TableOptions
 
 
 def compare(

@@ -10,7 +10,7 @@ from pcaparity.cli.output import AsJson, Report, deliver
 from pcaparity.cli.tables import with_table_options
 from pcaparity.errors import InputError
 from pcaparity.files import refuse_overwriting
-from pcaparity.readers.options import TableOptions
+from pcaparity.io.options import TableOptions
 from pcaparity.text import listing
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def _require_a_group(group: str | None, adjust: Sequence[str], samples: Path | N
 
 def _write(fit: "Prcomp", rank: int | None, paths: Sequence[Path]) -> None:
     """The scores go first: if the disk fills, the folder is left as it was."""
-    from pcaparity.readers.writer import write_table
+    from pcaparity.io.writer import write_table
 
     scores, rotation, sdev = paths
     write_table(scores, (block.iloc[:, :rank] for block in fit.score_blocks()))

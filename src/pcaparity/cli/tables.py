@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from pcaparity.readers.options import DecimalMark, TableOptions
+from pcaparity.io.options import DecimalMark, TableOptions
 
 
 def _option(flag: str, text: str, metavar: str | None = None) -> Any:

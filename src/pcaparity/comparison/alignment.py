@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pcaparity.comparison.labels import Match, is_positional, matches
 from pcaparity.numerics.blocks import column_norms
-from pcaparity.stats.result import PCAResult
+from pcaparity.result import PCAResult
 from pcaparity.text import count, listing
 
 _ITEMS = {"loadings": "variable", "scores": "row"}

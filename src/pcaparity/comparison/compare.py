@@ -14,9 +14,9 @@ from pcaparity.comparison.tolerance import LIMIT, Bounds, bounds_of
 from pcaparity.comparison.values import Finding, compare_values, surplus_values
 from pcaparity.comparison.vectors import compare_vectors
 from pcaparity.errors import InputError
-from pcaparity.readers.results import as_result
+from pcaparity.io.results.reading import as_result
+from pcaparity.result import PCAResult
 from pcaparity.stats.options import spelling_checked, whole_number
-from pcaparity.stats.result import PCAResult
 from pcaparity.text import count, listing
 
 _FLOAT64_DIGITS = 16.0

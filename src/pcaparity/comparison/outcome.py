@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from pcaparity.stats.result import PCAResult
+from pcaparity.result import PCAResult
 from pcaparity.text import count, listing, printable
 
 Verdict = Literal["same", "different", "inconclusive"]

@@ -13,7 +13,7 @@ from pcaparity.comparison.labels import is_positional
 from pcaparity.comparison.outcome import Cell
 from pcaparity.comparison.tolerance import Positions
 from pcaparity.numerics.blocks import Floats, block_rows, column_norms, slices
-from pcaparity.stats.result import PCAResult
+from pcaparity.result import PCAResult
 
 
 @dataclass(frozen=True, eq=False)

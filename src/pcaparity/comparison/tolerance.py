@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcaparity.numerics.blocks import Floats, column_norms
-from pcaparity.stats.result import PCAResult, Route, signed_root
+from pcaparity.result import PCAResult, Route, signed_root
 
 Flags = NDArray[np.bool_]
 Positions = NDArray[np.intp]

@@ -7,7 +7,7 @@ import numpy as np
 from pcaparity.comparison.outcome import Cell
 from pcaparity.comparison.tolerance import LIMIT, Bounds, most_components
 from pcaparity.numerics.blocks import Floats
-from pcaparity.stats.result import PCAResult
+from pcaparity.result import PCAResult
 
 
 @dataclass(frozen=True)

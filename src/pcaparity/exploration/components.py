@@ -15,8 +15,8 @@ from pcaparity.comparison.tolerance import most_components, null_components
 from pcaparity.errors import InputError
 from pcaparity.exploration.labels import align
 from pcaparity.numerics.blocks import Floats, column_norms
+from pcaparity.result import PCAResult
 from pcaparity.stats.fit import Fit
-from pcaparity.stats.result import PCAResult
 from pcaparity.stats.table import as_table
 
 _BLOCK_CELLS = 500_000
@@ -176,7 +176,7 @@ def components_of(fit: Any) -> Components:
         scores = PCAResult(scores=fit if hasattr(fit, "dtype") else as_table(fit).frame(), route="svd")
         return Components(scores, indexed=isinstance(fit, pd.Series | pd.DataFrame))
     if not isinstance(fit, Fit):
-        from pcaparity.readers.results import as_result
+        from pcaparity.io.results.reading import as_result
 
         return Components(as_result(fit))
     if fit.result.scores is None:

@@ -14,9 +14,9 @@ from pcaparity.exploration.effect import BatchEffect
 from pcaparity.exploration.outliers import Outliers, OutlierSearch, components_reaching
 from pcaparity.exploration.sample import Sample, Sampler
 from pcaparity.progress import progress
+from pcaparity.result import PCAResult
 from pcaparity.stats.fit import Importance
 from pcaparity.stats.prcomp import Prcomp
-from pcaparity.stats.result import PCAResult
 
 _DOMINANT_SHARE = 0.9
 _LEADING_COMPONENTS, _HEAVIEST_VARIABLES = 5, 5

@@ -10,10 +10,10 @@ import pandas as pd
 from pcaparity.errors import InputError
 from pcaparity.exploration.labels import is_measure
 from pcaparity.exploration.sheet import Joined, join
+from pcaparity.io.options import TableOptions
+from pcaparity.io.tables.scan import ScannedTable, open_table
+from pcaparity.io.tables.table import LoadedTable, counted_from_one, read_labels
 from pcaparity.provenance import file_sha256
-from pcaparity.readers.options import TableOptions
-from pcaparity.readers.scan import ScannedTable, open_table
-from pcaparity.readers.table import LoadedTable, counted_from_one, read_labels
 from pcaparity.stats.stream import Stream
 from pcaparity.text import listing
 

@@ -13,7 +13,7 @@ from pcaparity.comparison.compare import compare
 from pcaparity.lessons.lesson import Lesson, Step
 from pcaparity.lessons.r_side import RSide
 from pcaparity.provenance import python_versions
-from pcaparity.stats.result import PCAResult
+from pcaparity.result import PCAResult
 from pcaparity.text import count, listing
 from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Picture, SideBySide
 from pcaparity.views.r import describe_r

@@ -15,7 +15,7 @@ from pcaparity.errors import InputError
 from pcaparity.exploration.components import components_of
 from pcaparity.plot.cloud import draw_cloud, frame_cloud
 from pcaparity.plot.style import BLUE, FAINT, GREY, INK, VERMILLION, axes, legend, write
-from pcaparity.stats.result import PCAResult
+from pcaparity.result import PCAResult
 
 _SYMBOLS = {"sdev": "o", "proportions": "D", "loadings": "^", "scores": "s"}
 # Errors are drawn in tolerances. Past these powers of ten, as 0 and NaN are, they sit on the edge.

@@ -11,11 +11,11 @@ from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
 from pcaparity.numerics.covariance import centred_products
 from pcaparity.numerics.standardize import require_varying
+from pcaparity.result import PCAResult, Route, component_names, signed_root
 from pcaparity.stats.data import Data, NaAction, Projection, not_finite, prepare
 from pcaparity.stats.fit import Fit, scores_of
 from pcaparity.stats.options import flag, spelling_checked, whole_number
 from pcaparity.stats.printing import Printed, format_matrix, format_vector
-from pcaparity.stats.result import PCAResult, Route, component_names, signed_root
 from pcaparity.stats.table import Table, as_table
 
 _ASYMMETRY = 100 * np.finfo(float).eps

@@ -10,11 +10,11 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
+from pcaparity.result import PCAResult, Route, component_names
 from pcaparity.stats.data import Data, NaAction, Projection, complete_cases, is_complete
 from pcaparity.stats.names import make_names
 from pcaparity.stats.options import needs_matching, whole_number
 from pcaparity.stats.printing import Printed, format_matrix
-from pcaparity.stats.result import PCAResult, Route, component_names
 from pcaparity.stats.stream import Stream
 from pcaparity.stats.table import Table, as_table, is_dask
 from pcaparity.text import count, listing

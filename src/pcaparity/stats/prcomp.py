@@ -11,11 +11,11 @@ import pandas as pd
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
 from pcaparity.numerics.svd import decompose
+from pcaparity.result import PCAResult, Route
 from pcaparity.stats.data import NaAction, Projection, prepare
 from pcaparity.stats.fit import Fit, HeldScores, Importance, scores_of
 from pcaparity.stats.options import by_column, flag, spelling_checked, whole_number
 from pcaparity.stats.printing import format_matrix, format_vector
-from pcaparity.stats.result import PCAResult, Route
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,12 +9,12 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
+from pcaparity.result import Route, signed_root
 from pcaparity.stats.data import Data, NaAction, Projection, prepare
 from pcaparity.stats.eigen import covariance_pca, descending_eigen, square_table
 from pcaparity.stats.fit import Fit, scores_of
 from pcaparity.stats.options import by_column, flag, spelling_checked, whole_number
 from pcaparity.stats.printing import format_named
-from pcaparity.stats.result import Route, signed_root
 from pcaparity.text import listing
 
 _EPSILON = np.finfo(float).eps

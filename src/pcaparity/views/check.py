@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from pcaparity.checking.outcome import OURS, CaseOutcome, Check, Claim, Run
 from pcaparity.comparison.outcome import Comparison
-from pcaparity.suite.outcome import OURS, CaseOutcome, Check, Claim, Run
 from pcaparity.text import count, listing
 from pcaparity.views.document import Block, Document, Heading, Paragraph, Picture, Table, Tone
 from pcaparity.views.r import describe_r

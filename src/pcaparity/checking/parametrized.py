@@ -1,0 +1,18 @@
+"""A seeded case as the pytest fixture `r_pca_case` hands it to a test."""
+
+from pcaparity.checking.cases import Case
+
+
+class PcaCase:
+    """`x` is the test's own copy of the table; `expected` is R's `prcomp` of it with `center` and `scale`."""
+
+    def __init__(self, case: Case) -> None:
+        record = case.records["prcomp"]
+        assert record.question.values is not None
+        self.name, self.about = case.name, case.about
+        self.x = record.question.values.copy()
+        self.center, self.scale = record.question.switches
+        self.expected = record.result
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {self.about}>"

@@ -1,0 +1,1 @@
+"""File formats: bytes on disk as rows of cells, or as R values."""

@@ -1,0 +1,149 @@
+"""Opening a table file by its extension."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pcaparity.errors import InputError
+from pcaparity.io.formats import limits, rfiles
+from pcaparity.io.formats.cells import as_text
+from pcaparity.io.formats.delimited import open_delimited
+from pcaparity.io.formats.layout import InDoubtError
+from pcaparity.io.formats.source import Block, Source, block_of_columns, block_of_numbers, joined
+from pcaparity.io.formats.workbook import open_workbook
+from pcaparity.io.options import TableOptions
+from pcaparity.progress import progress
+from pcaparity.text import listing
+
+BLOCK_CELLS = 1 << 21
+PARQUET = (".parquet", ".pq")
+WORKBOOKS = (".xlsx", ".xlsm")
+LOADED_WHOLE = (*WORKBOOKS, ".npy", *rfiles.EXTENSIONS)
+_PICKLE = "is a pickle, which can run code when it is loaded. Save the numbers as CSV, Parquet, .npy or .npz"
+_REFUSED = {
+    **dict.fromkeys((".pkl", ".pickle", ".joblib"), _PICKLE),
+    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "is not an .xlsx workbook. Save it as .xlsx or CSV"),
+    **dict.fromkeys((".zip", ".npz", ".tar"), "is an archive, not one table. Save the table as a file of its own"),
+    ".h5ad": "is an AnnData file. Open it with anndata.read_h5ad, and pass the object in Python",
+}
+
+
+def open_source(path: limits.PathLike, options: TableOptions) -> Source:
+    file = limits.existing_file(path)
+    kind = limits.extension(file)
+    if kind in _REFUSED:
+        raise InputError(f"{file} {_REFUSED[kind]}.")
+    if kind in WORKBOOKS:
+        return open_workbook(file, options)
+    if options.sheet is not None:
+        raise InputError(
+            f"{file} is not a workbook, so it has no sheets. Leave out {options.spell('sheet', options.sheet)}."
+        )
+    if kind in rfiles.EXTENSIONS:
+        return _source_of_frame(file, _only_table(file, rfiles.read_r(file)))
+    if kind in PARQUET:
+        return _open_parquet(file)
+    return _open_npy(file) if kind == ".npy" else open_delimited(file, options)
+
+
+def open_as_likeliest(path: limits.PathLike, options: TableOptions) -> Source:
+    """For a sample sheet or a result, which have no options of their own to settle a doubt."""
+    try:
+        return open_source(path, options)
+    except InDoubtError as doubt:
+        return open_as_likeliest(path, replace(options, **doubt.likely))
+
+
+def whole(source: Source, spelt: Collection[int]) -> Block:
+    """All the rows, if there are any and they fit in memory."""
+    blocks, cells = [], 0
+    for block in source.read(spelt):
+        blocks.append(block)
+        limits.require_room(source.path, cells := cells + block.values.size)
+    if not cells:
+        raise no_rows(source.path)
+    return joined(blocks)
+
+
+def no_rows(path: Path) -> InputError:
+    return InputError(f"{path} has no rows of data. Check that the whole table was saved.")
+
+
+def _source_of_frame(path: Path, frame: pd.DataFrame) -> Source:
+    """Any row names go in a column of their own, after the others."""
+    names = [""] * frame.shape[1] if isinstance(frame.columns, pd.RangeIndex) else list(map(str, frame.columns))
+    if all(dtype.kind == "f" for dtype in frame.dtypes):
+        block = block_of_numbers(frame.to_numpy())
+    else:
+        columns = [pa.array(cells, from_pandas=True) for _, cells in frame.items()]
+        block = block_of_columns(pa.table(columns, names), np.arange(1, len(frame) + 1), range(len(names)))
+    categories = tuple(j for j, dtype in enumerate(frame.dtypes) if dtype == "category")
+    if isinstance(frame.index, pd.RangeIndex):
+        return Source(path, names, lambda _: iter([block]), (), categories)
+    values = np.column_stack([block.values, np.full(len(frame), np.nan)])
+    words = np.column_stack([block.words, np.ones(len(frame), bool)])
+    named = Block(values, words, {**block.text, len(names): as_text(list(frame.index))}, block.lines)
+    return Source(path, [*names, ""], lambda _: iter([named]), (len(names),), categories)
+
+
+def _only_table(path: Path, value: Any) -> pd.DataFrame:
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return value if isinstance(value, pd.DataFrame) else value.to_frame()
+    classes = getattr(value, "classes", ())
+    tables = {name: item for name, item in (value or {}).items() if isinstance(item, pd.DataFrame)}
+    if len(tables) == 1 and not classes:
+        return tables.popitem()[1]
+    held = (
+        f"an object of class {classes[0]!r}" if classes else f"the tables {listing(tables)}" if tables else "no table"
+    )
+    raise InputError(f"{path} holds {held}. Save one data frame or matrix with saveRDS(); try as.matrix() on others.")
+
+
+def _open_npy(path: Path) -> Source:
+    with limits.reading(path, "a .npy file of numbers"):
+        array = np.lib.format.open_memmap(path, mode="r")
+    if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or not array.size:
+        raise InputError(f"{path} holds {array.dtype} of shape {array.shape}. Save a table of real numbers.")
+    limits.require_room(path, array.size)
+    table = array.reshape(len(array), -1)
+    return Source(path, [""] * table.shape[1], lambda _: iter([block_of_numbers(np.array(table, dtype=float))]))
+
+
+def _open_parquet(path: Path) -> Source:
+    from pyarrow import parquet
+
+    def read(spelt: Collection[int]) -> Iterator[Block]:
+        with (
+            limits.reading(path, "a Parquet file"),
+            parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file,
+            progress(f"Reading {path.name}", file.metadata.num_rows) as advance,
+        ):
+            done = 0
+            for batch in file.iter_batches(max(BLOCK_CELLS // len(names), 1024)):
+                table, lines = pa.Table.from_batches([batch]), done + 1 + np.arange(len(batch))
+                if counted:
+                    table = table.append_column("", pa.array(counted["start"] + counted["step"] * (lines - 1)))
+                yield block_of_columns(table, lines, spelt)
+                done += len(batch)
+                advance(len(batch))
+
+    with limits.reading(path, "a Parquet file"):
+        schema = parquet.read_schema(path)
+        pandas = schema.pandas_metadata or {}
+        index = pandas.get("index_columns", [])
+        coded = {column["field_name"] for column in pandas.get("columns", []) if column["pandas_type"] == "categorical"}
+        categories = tuple(j for j, f in enumerate(schema) if f.name in coded or pa.types.is_dictionary(f.type))
+        names = ["" if name.startswith("__index_level_") else name for name in schema.names]
+        # pandas stores an index that counts as its start and step.
+        counted = next((i for i in index if isinstance(i, dict) and (i["start"], i["step"]) != (0, 1)), None)
+        stored = [schema.names.index(name) for name in index if isinstance(name, str)]
+    if not names:
+        raise InputError(f"{path} has no columns. Check that the whole table was saved.")
+    if counted:
+        return Source(path, [*names, ""], read, (len(names),), categories)
+    return Source(path, names, read, tuple(stored), categories)

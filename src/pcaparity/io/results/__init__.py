@@ -1,0 +1,1 @@
+"""Any PCA result, from the files and objects that people have."""

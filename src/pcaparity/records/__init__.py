@@ -1,0 +1,1 @@
+"""Stored R answers: the questions, the file format, and replaying them."""

@@ -1,1 +1,0 @@
-"""Checking an implementation against R: on the seeded cases, on a user's table, or in a user's tests."""

@@ -1,0 +1,101 @@
+"""A bound must cover the true rounding error, and be no wider than the format makes it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pcaparity as pp
+from pcaparity.io.results.reading import as_result
+
+
+def _significant(values, digits):
+    return 0.5 * 10.0 ** (np.floor(np.log10(np.abs(values))) - digits + 1)
+
+
+FORMATS = {
+    "%.3f": lambda x: 5e-4,
+    "%.1f": lambda x: 5e-2,
+    "%.0f": lambda x: 0.5,
+    "%.12f": lambda x: 5e-13,
+    "%.4g": lambda x: _significant(x, 4),
+    "%.15g": lambda x: _significant(x, 15),
+    "%.5e": lambda x: _significant(x, 6),
+}
+
+
+@pytest.fixture(params=[30, 12_000], ids=["small", "large"])
+def scores(request):
+    return pd.DataFrame(np.random.default_rng(5).normal(size=(request.param, 3)) * [200, 3, 0.05]).add_prefix("PC")
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_formats(form, scores, tmp_path):
+    scores.to_csv(tmp_path / "scores.csv", float_format=form)
+    result = as_result(tmp_path / "scores.csv")
+    wanted = np.broadcast_to(FORMATS[form](result.scores.where(result.scores != 0, 1).to_numpy()), scores.shape)
+    # The smallest cell alone cannot show whether a zero was dropped from its end.
+    others = scores.abs().to_numpy() > scores.abs().min(axis=None)
+    np.testing.assert_allclose(result.rounding["scores"][others], wanted[others], rtol=1e-9, atol=1e-18)
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "npz"])
+def test_dropped_trailing_zeros_do_not_widen_the_bound(kind, scores, tmp_path):
+    rounded = scores.round(3)
+    rounded.iloc[0] = [100, 0.5, 0]
+    path = tmp_path / f"scores.{kind}"
+    np.savez(path, scores=rounded) if kind == "npz" else getattr(rounded, f"to_{kind}")(path)
+    np.testing.assert_allclose(as_result(path).rounding["scores"], 5e-4)
+
+
+def test_each_column_may_have_its_own_decimals(scores, tmp_path):
+    scores.round({"PC0": 1, "PC1": 3, "PC2": 6}).to_csv(tmp_path / "scores.csv", sep=";", decimal=",")
+    np.testing.assert_allclose(as_result(tmp_path / "scores.csv").rounding["scores"].max(axis=0), [5e-2, 5e-4, 5e-7])
+
+
+@pytest.mark.parametrize("form", [None, "%.18e", "%.17g"])
+def test_full_precision_has_no_rounding(form, scores, tmp_path):
+    scores.assign(PC3=0.5).to_csv(tmp_path / "scores.csv", float_format=form)
+    result = as_result(tmp_path / "scores.csv")
+    assert (dict(result.rounding), result.precision) == ({}, "float64")
+
+
+@pytest.mark.parametrize("form", [None, "%.18e"])
+def test_float32_is_known_by_its_digits(form, scores, tmp_path):
+    scores.astype("float32").to_csv(tmp_path / "scores.csv", float_format=form)
+    result = as_result(tmp_path / "scores.csv")
+    assert result.precision == "float32"
+    np.testing.assert_array_equal(result.scores, scores.astype("float32"))
+
+
+def test_a_few_cells_can_show_float32(scores, tmp_path):
+    scores[:5].astype("float32").to_csv(tmp_path / "scores.csv")
+    assert as_result(tmp_path / "scores.csv").precision == "float32"
+
+
+def test_round_numbers_are_not_float32(saved):
+    assert as_result(saved("4\n1\n0.25\n0.0625\n0.00390625\n", "variances.csv")).precision == "float64"
+
+
+def test_eight_digits_are_not_float32(scores, tmp_path):
+    scores.to_csv(tmp_path / "scores.csv", float_format="%.8g")
+    assert as_result(tmp_path / "scores.csv").precision == "float64"
+
+
+def test_excel_gives_small_numbers_fewer_digits(saved):
+    result = as_result(saved("x\n12.34567891\n0.123456789\n0.012345678\n1.23457E-05\n", "sdev.csv"))
+    np.testing.assert_allclose(result.rounding["sdev"], [5e-9, 5e-10, 5e-10, 5e-11])
+
+
+def test_a_worked_example_in_whole_numbers_is_exact(saved):
+    assert not pp.compare(saved("x\n4\n1\n", "variances.csv"), {"variances": [4.3, 1]}).ok
+    assert pp.compare(saved("x\n7011\n202\n42\n", "variances.csv"), {"variances": [7011.1, 201.99, 42.1]}).ok
+
+
+def test_one_unit_in_the_last_digit_is_a_difference(data, tmp_path):
+    fit = pp.prcomp(data, scale=True)
+    rounded = fit.rotation.round(3)
+    rounded.to_csv(path := tmp_path / "loadings.csv")
+    assert pp.compare(fit, path).ok
+    rounded.iloc[1, 0] += np.copysign(0.001, rounded.iloc[1, 0] - fit.rotation.iloc[1, 0])
+    rounded.round(3).to_csv(path)
+    assert not pp.compare(fit, path).ok
