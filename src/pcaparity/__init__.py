@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pcaparity.auditing.audit import audit as audit
     from pcaparity.auditing.outcome import Audit as Audit
     from pcaparity.checking.check import check as check
-    from pcaparity.comparison.compare import compare as compare
+    from pcaparity.comparing import compare as compare
     from pcaparity.comparison.outcome import Comparison as Comparison
     from pcaparity.errors import InputError as InputError
     from pcaparity.errors import PcaparityError as PcaparityError
@@ -42,7 +42,7 @@ _HOMES = {
     "batch_effect": "exploration.batches",
     "outliers": "exploration.outliers",
     "Comparison": "comparison.outcome",
-    "compare": "comparison.compare",
+    "compare": "comparing",
     "matrix": "stats.random",
     "RRandom": "stats.random",
     "cor": "stats.moments",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pcaparity.comparison.compare import compare
+from pcaparity.comparing import compare
 from pcaparity.comparison.outcome import Comparison
 
 

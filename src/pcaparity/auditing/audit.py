@@ -14,7 +14,7 @@ from pcaparity.auditing.recipe import Missing, Preparation, Scaling
 from pcaparity.auditing.reference import decompose
 from pcaparity.auditing.search import References, Search, search_both
 from pcaparity.auditing.verdict import Hearing, judged
-from pcaparity.comparison.compare import compare
+from pcaparity.comparing import compare
 from pcaparity.errors import InputError
 from pcaparity.io.options import TableOptions
 from pcaparity.io.tables.table import LoadedTable, load_table

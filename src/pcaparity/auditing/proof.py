@@ -14,7 +14,7 @@ from pcaparity.auditing.recipe import POWERS, Recipe, Varimax
 from pcaparity.auditing.reference import Reference
 from pcaparity.auditing.side import Side
 from pcaparity.auditing.varimax import unrotated
-from pcaparity.comparison.compare import compare
+from pcaparity.comparing import compare
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.comparison.tolerance import Positions
 from pcaparity.numerics.blocks import Floats

@@ -19,7 +19,7 @@ from pcaparity.auditing.search import Fit, Search
 from pcaparity.auditing.snippets import snippets
 from pcaparity.auditing.unexplained import unexplained
 from pcaparity.auditing.wording import PHRASES, sentence, steps
-from pcaparity.comparison.compare import compare
+from pcaparity.comparing import compare
 from pcaparity.comparison.labels import is_positional, match
 from pcaparity.comparison.outcome import Cell, Comparison
 from pcaparity.io.results.python_fits import WHITENING

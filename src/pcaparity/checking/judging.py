@@ -7,7 +7,7 @@ from pcaparity.checking.cases import Case
 from pcaparity.checking.causes import causes_of
 from pcaparity.checking.implementation import Implementation
 from pcaparity.checking.outcome import CaseOutcome, Crash
-from pcaparity.comparison.compare import compare
+from pcaparity.comparing import compare
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.errors import InputError
 from pcaparity.records.record import Question

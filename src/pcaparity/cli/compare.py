@@ -29,7 +29,7 @@ def compare(
 ) -> None:
     """Say whether two results are the same PCA. With the data, `audit` also says why not."""
     from pcaparity.auditing.inputs import Given
-    from pcaparity.comparison.compare import compare
+    from pcaparity.comparing import compare
     from pcaparity.provenance import python_versions
     from pcaparity.views.compare import compare_document
 

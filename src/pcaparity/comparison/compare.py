@@ -3,7 +3,6 @@
 import math
 import numbers
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -14,9 +13,8 @@ from pcaparity.comparison.tolerance import LIMIT, Bounds, bounds_of
 from pcaparity.comparison.values import Finding, compare_values, surplus_values
 from pcaparity.comparison.vectors import compare_vectors
 from pcaparity.errors import InputError
-from pcaparity.io.results.reading import as_result
 from pcaparity.result import PCAResult
-from pcaparity.stats.options import spelling_checked, whole_number
+from pcaparity.stats.options import whole_number
 from pcaparity.text import count, listing
 
 _FLOAT64_DIGITS = 16.0
@@ -38,24 +36,14 @@ class _Judged:
         return passed_loosely or self.component.status == "undetermined"
 
 
-@spelling_checked
-def compare(a: Any, b: Any, *, rtol: float | None = None, min_components: int | None = None) -> Comparison:
-    """Decide whether two results are the same PCA, up to sign and to rotations within ties.
-
-    Parameters
-    ----------
-    a, b
-        Our fits, `PCAResult`s, other libraries' fits, or paths. Whatever both hold is compared.
-    rtol
-        Replaces the derived tolerances: each sdev must agree to this share of itself, and each cell of
-        the loadings and scores to this share of its column's largest.
-    min_components
-        The verdict is not `ok` unless at least this many components are verified.
-    """
+def compare_results(
+    a: PCAResult, b: PCAResult, *, rtol: float | None = None, min_components: int | None = None
+) -> Comparison:
+    """`pcaparity.compare`, for two results that have been read."""
     if rtol is not None and not (isinstance(rtol, numbers.Real) and 0 <= rtol < 1):
         raise InputError(f"rtol must be at least 0 and below 1, not {rtol!r}.")
     wanted = 1 if min_components is None else whole_number("min_components", min_components, least=1)
-    sides = align(as_result(a), as_result(b))
+    sides = align(a, b)
     pairs = [Pair.of(sides.a, sides.b, q) for q in ("loadings", "scores") if _both_have(sides, q)]
     bounds = bounds_of([sides.a, sides.b]).with_floor(rtol or 0.0)
     judged = _judge(sides, pairs, bounds, rtol)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pcaparity.comparison.compare import compare
+from pcaparity.comparing import compare
 from pcaparity.lessons.lesson import Lesson, Step
 from pcaparity.lessons.r_side import RSide
 from pcaparity.provenance import python_versions

@@ -6,7 +6,7 @@ from typing import Any, Literal, NoReturn
 
 import numpy as np
 
-from pcaparity.comparison.compare import compare
+from pcaparity.comparing import compare
 from pcaparity.records.record import Question, Record, Reference
 from pcaparity.records.record_file import RecordError, RecordFile, read_records, write_records
 from pcaparity.records.staleness import difference
