@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from pcaparity.errors import InputError
 from pcaparity.io.formats.limits import PathLike
-from pcaparity.io.results.reading import as_result, tool_of
+from pcaparity.io.results.reading import as_result
 from pcaparity.result import PCAResult
 from pcaparity.stats.prcomp import Prcomp, prcomp
 
@@ -48,12 +48,12 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
     def from_r(cls, path: PathLike, n_components: float | None = None) -> Self:
         """A fitted transformer from an .rds or .RData file of a `prcomp` or `princomp`. It equals R's `predict`."""
         result = as_result(path)
-        if tool_of(result) not in ("prcomp", "princomp") or result.rounding or result.loadings is None:
+        if result.tool not in ("prcomp", "princomp") or result.rounding or result.loadings is None:
             raise InputError(
                 f"{path} does not hold a whole prcomp or princomp, with its centre and scale. "
                 'In R, save one with saveRDS(fit, "fit.rds").'
             )
-        if tool_of(result) == "princomp" and result.center is None:
+        if result.tool == "princomp" and result.center is None:
             raise InputError(f"{path} was fitted to a covariance matrix alone, so it has no centre for new rows.")
         model = cls(n_components, center=result.center is not None, scale=result.scale is not None)
         model.n_features_in_ = len(result.loadings)
@@ -127,7 +127,7 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
         self.explained_variance_, self.explained_variance_ratio_ = variances[:k].copy(), shares[:k].copy()
         self.noise_variance_ = float(variances[k:].mean()) if k < len(variances) else 0.0
         if result.n_obs is not None:  # R does not record it without the scores
-            divisor = result.n_obs if tool_of(result) == "princomp" else max(result.n_obs - 1, 1)
+            divisor = result.n_obs if result.tool == "princomp" else max(result.n_obs - 1, 1)
             self.singular_values_ = everything.sdev.to_numpy()[:k] * np.sqrt(divisor)
         self.mean_ = np.zeros(p) if result.center is None else result.center.to_numpy(copy=True)
         self.scale_ = np.ones(p) if result.scale is None else result.scale.to_numpy(copy=True)

@@ -1,6 +1,6 @@
 """The neutral record that carries any tool's PCA, or part of one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from typing import Any, Literal, get_args
@@ -14,7 +14,20 @@ from pcaparity.text import count, listing
 
 Route = Literal["svd", "eigen"]
 Precision = Literal["float64", "float32"]
+Tool = Literal[
+    "prcomp", "princomp", "eigen", "eigen_pca", "cmdscale",
+    "FactoMineR::PCA", "ade4::dudi.pca", "psych::principal", "vegan::rda",
+    "sklearn.PCA", "sklearn.IncrementalPCA", "sklearn.TruncatedSVD", "statsmodels.PCA", "prince.PCA", "scanpy.pca",
+]  # fmt: skip
 _QUANTITIES = ("sdev", "proportions", "loadings", "scores")
+
+
+@dataclass(frozen=True, eq=False)
+class UnidentifiedTable:
+    """A table that could be scores or loadings, with components in columns, and how far each cell may be rounded."""
+
+    table: pd.DataFrame
+    rounding: NDArray[np.float64]
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -44,8 +57,16 @@ class PCAResult:
         The same in detail: for each keyword used above, how far rounding may have moved its numbers,
         as one bound or one a cell. The record holds it cell by cell, under "sdev", "proportions",
         "loadings" and "scores".
+    tool
+        The function that made the result, where that is certain: "prcomp", "sklearn.PCA", ...
+    whitened
+        True if the fit rescales its scores to variance 1, False if it leaves them as projected, None if unknown.
+    unchecked
+        The names of the parts that the source held and that are not compared, such as FactoMineR's "var$contrib".
+    unidentified
+        By name, the tables of the source that could be scores or loadings, but whose role is not known.
     source
-        What made the result, or the file that held it, for messages.
+        A name to show in messages. It decides nothing.
 
     pandas objects keep their row labels. Components are named PC1, PC2, ... by position.
     """
@@ -60,6 +81,10 @@ class PCAResult:
     route: Route | None
     precision: Precision
     rounding: Mapping[str, NDArray[np.float64]]
+    tool: Tool | None
+    whitened: bool | None
+    unchecked: tuple[str, ...]
+    unidentified: Mapping[str, UnidentifiedTable]
     source: str
 
     def __init__(
@@ -79,6 +104,10 @@ class PCAResult:
         precision: Precision | None = None,
         decimals: int | None = None,
         rounding: Mapping[str, ArrayLike] | None = None,
+        tool: Tool | None = None,
+        whitened: bool | None = None,
+        unchecked: Iterable[str] = (),
+        unidentified: Mapping[str, UnidentifiedTable] | None = None,
         source: str = "",
     ) -> None:
         given = _one_of(sdev=sdev, variances=variances) | _one_of(proportions=proportions)
@@ -87,6 +116,7 @@ class PCAResult:
             raise InputError("A PCAResult needs at least one of sdev, variances, proportions, loadings or scores.")
         _require_choice("route", route, get_args(Route))
         _require_choice("precision", precision, get_args(Precision))
+        _require_choice("tool", tool, get_args(Tool))
         bounds = {} if decimals is None else dict.fromkeys(given, 0.5 * 10.0**-decimals)
         state, cell_bounds = _quantities(given, {**bounds, **(rounding or {})})
         _require_variables_in_rows(state["loadings"])
@@ -100,7 +130,11 @@ class PCAResult:
             route=route,
             precision=precision or ("float32" if any(map(_is_single, given.values())) else "float64"),
             rounding=cell_bounds,
-            source=source,
+            tool=tool,
+            whitened=None if whitened is None else bool(whitened),
+            unchecked=(unchecked,) if isinstance(unchecked, str) else tuple(unchecked),
+            unidentified=dict(unidentified or {}),
+            source=source or tool or "",
         )
 
     @property
@@ -114,9 +148,12 @@ class PCAResult:
         return self.loadings
 
     def replace(self, **changes: Any) -> "PCAResult":
-        """A copy with some fields changed. A quantity that is replaced loses its rounding."""
+        """A copy with some fields changed. A quantity that is replaced loses its rounding, and new scores
+        may or may not be whitened."""
         state = {field.name: getattr(self, field.name) for field in fields(self)}
         state["rounding"] = {name: bound for name, bound in self.rounding.items() if name not in changes}
+        if changes.get("scores") is not None:
+            state["whitened"] = None
         return PCAResult(**(state | changes))
 
     def __repr__(self) -> str:

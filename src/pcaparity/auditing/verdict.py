@@ -22,8 +22,6 @@ from pcaparity.auditing.wording import PHRASES, sentence, steps
 from pcaparity.comparing import compare
 from pcaparity.comparison.labels import is_positional, match
 from pcaparity.comparison.outcome import Cell, Comparison
-from pcaparity.io.results.python_fits import WHITENING
-from pcaparity.io.results.reading import tool_of
 from pcaparity.text import listing
 
 # The causes that rescale or reorder one decomposition, and change no conclusion drawn from it.
@@ -69,7 +67,7 @@ def judged(hearing: Hearing, *, statement: tuple[str, ...], provenance: Callable
     first, second = (
         _with_settings(side, _whole(search.fits)) for side, search in zip(hearing.sides, hearing.searches, strict=True)
     )
-    pairs = pairings(first, second, (tool_of(hearing.sides[0].result), tool_of(hearing.sides[1].result)))
+    pairs = pairings(first, second, (hearing.sides[0].result.tool, hearing.sides[1].result.tool))
     finding = _explained(hearing, pairs) if pairs else _unexplained(hearing)
     a, b = (_account(side, fit, hearing.data) for side, fit in zip(hearing.sides, finding.fits, strict=True))
     notes = [*finding.notes]
@@ -97,7 +95,7 @@ def _whole(fits: list[Fit]) -> list[Fit]:
 
 def _with_settings(side: Given, fits: list[Fit]) -> list[Fit]:
     """A fitted model holds no scores, but says whether it would whiten them."""
-    if side.result.scores is not None or not side.result.source.endswith(WHITENING):
+    if side.result.scores is not None or not side.result.whitened:
         return fits
     return [replace(fit, recipe=replace(fit.recipe, scores=form("scores", "whitened", "n - 1"))) for fit in fits]
 
@@ -242,7 +240,7 @@ def _unexplained(hearing: Hearing) -> _Finding:
 
 
 def _likeliest(side: Given, search: Search) -> Fit | None:
-    ranked = sorted(search.fits, key=lambda fit: (contradicts_format(fit.recipe, tool_of(side.result)), fit.rarity))
+    ranked = sorted(search.fits, key=lambda fit: (contradicts_format(fit.recipe, side.result.tool), fit.rarity))
     return next((fit for fit in ranked if fit.proof.holds), None)
 
 
@@ -250,7 +248,7 @@ def _account(side: Given, fit: Fit | None, data: Data) -> Account:
     if fit is None:
         return Account(side.name, side.result.source, side.holds)
     code = snippets(fit, data)
-    alike = sorted(resembled(fit.recipe), key=lambda library: library.tool != (tool_of(side.result) or ""))
+    alike = sorted(resembled(fit.recipe), key=lambda library: library.tool != (side.result.tool or ""))
     libraries = tuple(
         library.name for library in alike if library.proved or library.recipe.preparation != Preparation()
     )

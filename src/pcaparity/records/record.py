@@ -91,7 +91,9 @@ class Record:
             parts["scores"] = pd.DataFrame(scores, index=rows, copy=False)
         if "n_obs" in parts:
             parts["n_obs"] = int(parts["n_obs"].item())
-        return Reference(self.question, **parts, source=f"R {self.versions['r']}")
+        return Reference(
+            self.question, **parts, tool=self.question.function, whitened=False, source=f"R {self.versions['r']}"
+        )
 
 
 class Reference(PCAResult):

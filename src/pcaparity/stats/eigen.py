@@ -30,7 +30,7 @@ class Eigen(Printed):
 
     @property
     def result(self) -> PCAResult:
-        return PCAResult(variances=self.values, loadings=self.vectors, route="eigen", source="eigen")
+        return PCAResult(variances=self.values, loadings=self.vectors, route="eigen", tool="eigen")
 
     def __repr__(self) -> str:
         return _printed(self.values, self.vectors)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
-from pcaparity.result import PCAResult, Route, component_names
+from pcaparity.result import PCAResult, Route, Tool, component_names
 from pcaparity.stats.data import Data, NaAction, Projection, complete_cases, is_complete
 from pcaparity.stats.names import make_names
 from pcaparity.stats.options import needs_matching, whole_number
@@ -69,7 +69,7 @@ class Fit(Printed):
     n_obs: int | None
 
     route: ClassVar[Route]
-    _function: ClassVar[str]
+    _function: ClassVar[Tool]
     _prefix: ClassVar[str] = "PC"
 
     def __post_init__(self) -> None:
@@ -151,7 +151,8 @@ class Fit(Printed):
             scale=self.scale,
             n_obs=self.n_obs,
             route=self.route,
-            source=self._function,
+            tool=self._function,
+            whitened=False,
         )
 
     def predict(self, newdata: Any = None) -> Any:

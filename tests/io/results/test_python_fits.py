@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from statsmodels.multivariate.pca import PCA as StatsmodelsPCA  # noqa: N811
 
 import pcaparity as pp
-from pcaparity.io.results.reading import as_result, tool_of
+from pcaparity.io.results.reading import as_result
 
 
 def projected(result, data):
@@ -25,9 +25,9 @@ def projected(result, data):
 @pytest.mark.parametrize("whiten", [False, True])
 def test_sklearn(solver, route, whiten, data):
     result = as_result(PCA(3, svd_solver=solver, whiten=whiten, random_state=0).fit(data))
-    assert (tool_of(result), result.route, result.n_obs, result.scale) == ("sklearn.PCA", route, 30, None)
+    assert (result.tool, result.route, result.n_obs, result.scale) == ("sklearn.PCA", route, 30, None)
     assert list(result.loadings.index) == list(data)
-    assert ("whitens" in result.source) == whiten
+    assert result.whitened is whiten
     pp.testing.assert_pca_equal(result, pp.prcomp(data), min_components=3)
 
 
@@ -72,7 +72,7 @@ def test_no_centre_is_stated_after_another_kind_of_step(data):
 def test_statsmodels(method, route, standardize, demean, data):
     fit = StatsmodelsPCA(data, 3, standardize=standardize, demean=demean, normalize=False, method=method)
     result = as_result(fit)
-    assert (tool_of(result), result.route) == ("statsmodels.PCA", route)
+    assert (result.tool, result.route) == ("statsmodels.PCA", route)
     assert_allclose(result.variances, fit.eigenvals)
     assert_allclose(projected(result, data), result.scores, atol=1e-11)
 
@@ -86,7 +86,7 @@ def test_statsmodels_with_weights_states_no_scale(data):
 def test_prince(engine, route, k, rescale, data):
     model = prince.PCA(rescale, rescale, n_components=k, engine=engine, random_state=0)
     result = as_result(model.fit(data.assign(extra=range(30)), supplementary_columns=["extra"]))
-    assert (tool_of(result), result.route, list(result.scores.index)) == ("prince.PCA", route, list(data.index))
+    assert (result.tool, result.route, list(result.scores.index)) == ("prince.PCA", route, list(data.index))
     assert_allclose(result.scores, model.row_coordinates(data).iloc[:, :4], atol=1e-11)
     assert_allclose(projected(result, data), result.scores, atol=1e-11)
 

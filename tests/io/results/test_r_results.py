@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pcaparity as pp
-from pcaparity.io.results.reading import as_result, tool_of
+from pcaparity.io.results.reading import as_result
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def loaded(tmp_path):
 def test_prcomp(code, options, r, loaded):
     result, wanted = loaded(r, code), pp.prcomp(r.run("USArrests"), **options).result
     pp.testing.assert_pca_equal(result, wanted, min_components=2)
-    assert (tool_of(result), result.route, result.n_obs, dict(result.rounding)) == ("prcomp", "svd", 50, {})
+    assert (result.tool, result.route, result.n_obs, dict(result.rounding)) == ("prcomp", "svd", 50, {})
     assert list(result.scores.index) == list(wanted.scores.index)
     for ours, theirs in ((wanted.center, result.center), (wanted.scale, result.scale)):
         assert theirs is None if ours is None else np.allclose(ours, theirs)
@@ -39,7 +39,7 @@ def test_princomp_and_eigen(r, loaded):
     data = r.run("USArrests")
     result = loaded(r, "princomp(USArrests, cor = TRUE)")
     pp.testing.assert_pca_equal(result, pp.princomp(data, cor=True), min_components=4)
-    assert (tool_of(result), result.route) == ("princomp", "eigen")
+    assert (result.tool, result.route) == ("princomp", "eigen")
     bare = loaded(r, "princomp(covmat = cov(USArrests))")
     assert (bare.center, bare.scale, bare.n_obs, bare.scores) == (None,) * 4
     for code in (
@@ -86,7 +86,7 @@ def test_other_objects(code, message, r, loaded):
 def test_packages(code, tool, variances, scores, r_packages, loaded):
     result = loaded(r_packages, code)
     wanted = r_packages.run(f"f <- {code}; list(v = {variances}, s = as.matrix({scores}))")
-    assert tool_of(result) == tool
+    assert result.tool == tool
     assert_allclose(result.variances, wanted["v"], rtol=1e-8)
     assert_allclose(np.abs(result.scores), np.abs(wanted["s"]), rtol=1e-8)
     if result.center is not None:
@@ -101,7 +101,7 @@ def test_printed_prcomp(data, shown, r, loaded):
     exact = loaded(r, f"prcomp({data})")
     exact = exact.replace(proportions=exact.variances / exact.variances.sum())
     result = as_result(r.printed(f"f <- prcomp({data}); {shown}"))
-    assert (tool_of(result), result.route) == ("prcomp", "svd")
+    assert (result.tool, result.route) == ("prcomp", "svd")
     for name, bound in result.rounding.items():
         error = np.abs(getattr(result, name).to_numpy() - getattr(exact, name).to_numpy())
         assert (error <= bound * (1 + 1e-6)).all()
@@ -123,7 +123,7 @@ def test_printed_prcomp(data, shown, r, loaded):
 def test_other_printouts(shown, tool, quantities, r, saved):
     text = r.printed(f"f <- princomp(mtcars, cor = TRUE); {shown}")
     result, exact = as_result(saved(text, "a.txt")), pp.princomp(r.run("mtcars"), cor=True).result
-    assert (tool_of(result), set(result.rounding)) == (tool, quantities)
+    assert (result.tool, set(result.rounding)) == (tool, quantities)
     for name, bound in result.rounding.items():
         assert (
             np.abs(np.abs(getattr(result, name).to_numpy()) - np.abs(getattr(exact, name).to_numpy())) <= bound

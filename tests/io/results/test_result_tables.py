@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import pcaparity as pp
 from pcaparity.io.options import TableOptions
-from pcaparity.io.results.reading import as_result, tool_of
+from pcaparity.io.results.reading import as_result
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_a_folder_either_way_round(style, turned, k, fit, tmp_path):
     assert_array_equal(result.loadings, tables["rotation"])
     assert_array_equal(result.scores, tables["x"])
     assert (list(result.loadings.index) == list(fit.rotation.index)) == (style == "labelled")
-    assert (tool_of(result), result.route) == (None, None)
+    assert (result.tool, result.route) == (None, None)
 
 
 def test_square_loadings(fit, tmp_path):

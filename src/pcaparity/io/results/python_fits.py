@@ -10,7 +10,6 @@ from pcaparity.errors import InputError
 from pcaparity.io.results.r_fits import Keywords
 from pcaparity.result import PCAResult
 
-WHITENING = "a fit that whitens its scores"
 _SKLEARN_ROUTES = {"full": "svd", "covariance_eigh": "eigen"}  # the other solvers are iterative
 _STATSMODELS_ROUTES = {"svd": "svd", "eig": "eigen"}
 
@@ -41,7 +40,7 @@ def _sklearn_spectrum(fit: Any) -> Keywords:
         "variances": fit.explained_variance_,
         "proportions": fit.explained_variance_ratio_,
         "center": fit.mean_,
-        "source": WHITENING if fit.whiten else "",
+        "whitened": fit.whiten,
     }
 
 
@@ -63,7 +62,7 @@ def _truncated_svd(fit: Any) -> tuple[str, Keywords]:
 def _prcomp_estimator(fit: Any) -> tuple[str, Keywords]:
     _require_fitted(fit, "prcomp_")
     result: PCAResult = fit.prcomp_.result
-    names = ("sdev", "proportions", "loadings", "center", "scale", "n_obs", "route")
+    names = ("sdev", "proportions", "loadings", "center", "scale", "n_obs", "route", "whitened")
     return "prcomp", {name: getattr(result, name) for name in names}
 
 

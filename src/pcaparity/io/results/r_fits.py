@@ -39,6 +39,7 @@ def _prcomp(fit: RList) -> tuple[str, Keywords]:
         "center": _vector(fit.get("center")),
         "scale": _vector(fit.get("scale")),
         "route": "svd" if own else None,
+        "whitened": False,
     }
 
 
@@ -51,6 +52,7 @@ def _princomp(fit: RList) -> tuple[str, Keywords]:
         "center": _vector(fit.get("center")),
         "scale": None if scale is None or (scale == 1).all() else scale,
         "n_obs": None if n_obs is None else int(n_obs.iloc[0]),
+        "whitened": False,
         "route": "eigen",
     }
 

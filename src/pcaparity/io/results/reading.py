@@ -35,11 +35,6 @@ from pcaparity.io.results.tables import part_of_numbers, read_arrays, read_part
 from pcaparity.result import PCAResult
 from pcaparity.text import byte_size, listing
 
-TOOLS = (
-    *("prcomp", "princomp", "eigen", "eigen_pca"),
-    *("FactoMineR::PCA", "ade4::dudi.pca", "psych::principal", "vegan::rda"),
-    *("sklearn.PCA", "sklearn.IncrementalPCA", "sklearn.TruncatedSVD", "statsmodels.PCA", "prince.PCA", "scanpy.pca"),
-)
 _SETTINGS = frozenset(inspect.signature(PCAResult).parameters).difference(QUANTITIES, ["rotation"])
 _TABLES = (*LOADED_WHOLE, *PARQUET, ".csv", ".tsv", ".tab", ".txt", ".dat")
 
@@ -57,8 +52,7 @@ def as_result(value: Any, options: TableOptions | None = None) -> PCAResult:
         return _from_path(Path(value).expanduser(), (options or TableOptions()).for_other_file())
     if adapted := adapt_python_fit(value):
         tool, keywords = adapted
-        keywords["source"] = _source(tool, keywords["source"]) if keywords.get("source") else tool
-        return PCAResult(**keywords)
+        return PCAResult(**dict(keywords, tool=tool))
     if isinstance(value, Mapping):
         return _from_mapping(value, "The mapping")
     if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):
@@ -71,17 +65,8 @@ def as_result(value: Any, options: TableOptions | None = None) -> PCAResult:
     )
 
 
-def tool_of(result: PCAResult) -> str | None:
-    """What made a result, where its format shows it: one of TOOLS, with which its `source` begins."""
-    tool = result.source.partition(" from ")[0]
-    return tool if tool in TOOLS else None
-
-
-def _source(tool: str | None, place: object) -> str:
-    """A folder called prcomp proves nothing about what made its tables, so it is written ./prcomp."""
-    if tool:
-        return f"{tool} from {place}"
-    return f"./{place}" if str(place).partition(" from ")[0] in TOOLS else str(place)
+def _made_by(tool: str | None, place: object) -> dict[str, Any]:
+    return {"tool": tool, "source": f"{tool} from {place}" if tool else str(place)}
 
 
 @contextmanager
@@ -109,12 +94,12 @@ def _from_path(path: Path, options: TableOptions) -> PCAResult:
             return result
         if printout := _printout(path, options):
             return _from_printout(printout, path)
-        return assemble(_identified(read_part(path, options), _promised(path)), source=_source(None, path))
+        return assemble(_identified(read_part(path, options), _promised(path)), source=str(path))
 
 
 def _from_printout(printout: Printout, place: object) -> PCAResult:
     route = {"prcomp": "svd", "princomp": "eigen", "eigen": "eigen"}.get(printout.tool or "")
-    return assemble(printout.parts, n_obs=printout.n_obs, route=route, source=_source(printout.tool, place))
+    return assemble(printout.parts, n_obs=printout.n_obs, route=route, **_made_by(printout.tool, place))
 
 
 def _printout(path: Path, options: TableOptions) -> Printout | None:
@@ -189,7 +174,7 @@ def _from_members(
         # A quantity's own table wins over a copy of it in another.
         parts |= {quantity: part for quantity, part in found.items() if quantity == name or quantity not in parts}
     unread = [member for member in titles if member not in members.values()]
-    return assemble(parts, source=_noting(_source(None, place), unread)) if parts else None
+    return assemble(parts, source=_noting(str(place), unread)) if parts else None
 
 
 def _noting(source: str, unread: list[str]) -> str:
@@ -213,7 +198,7 @@ def _from_r(value: Any, path: Path) -> PCAResult:
         raise InputError(f"{path} holds several fits: {listing(fits)}. Save the one that you mean with saveRDS().")
     if fits:
         tool, keywords = fits.popitem()[1]
-        return PCAResult(**keywords, source=_source(tool, path))
+        return PCAResult(**keywords, **_made_by(tool or None, path))
     only_list = members.popitem()[1] if len(value) == len(members) == 1 else value
     return _from_mapping(only_list, str(path), path)
 
