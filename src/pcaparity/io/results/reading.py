@@ -52,7 +52,8 @@ def as_result(value: Any, options: TableOptions | None = None) -> PCAResult:
         return _from_path(Path(value).expanduser(), (options or TableOptions()).for_other_file())
     if adapted := adapt_python_fit(value):
         tool, keywords = adapted
-        return PCAResult(**dict(keywords, tool=tool))
+        keywords["tool"] = tool
+        return PCAResult(**keywords)
     if isinstance(value, Mapping):
         return _from_mapping(value, "The mapping")
     if isinstance(value, pd.DataFrame | pd.Series | np.ndarray):
