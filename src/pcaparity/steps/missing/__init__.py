@@ -1,0 +1,1 @@
+"""Steps that deal with missing cells."""

@@ -1,0 +1,147 @@
+"""A table on its way from the data to the PCA."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pcaparity.numerics.blocks import Floats
+from pcaparity.steps.statistics import Cells, ColumnStatistics, DenseStatistics, SparseStatistics
+
+Positions = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+ADDED = -1  # the position of a column that the data does not have
+MOST_DENSE_CELLS = 100_000_000  # 800 MB. A larger sparse table gets only the steps that keep it sparse.
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The user's data: its numbers, their names, and the columns that describe the rows without being variables."""
+
+    values: Cells
+    row_names: pd.Index
+    column_names: pd.Index
+    annotations: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """The `values` at these `rows` and `columns` of the dataset, or of its transpose.
+
+    Sparse values stay sparse when they are centred, because `shift` is added to each of their rows implicitly.
+    """
+
+    dataset: Dataset
+    values: Cells
+    rows: Positions
+    columns: Positions
+    shift: Floats | None = None
+    gaps: Mask | None = None  # the missing cells, if there are any
+    transposed: bool = False
+    standardized: bool = False
+    weights: Floats | None = None  # how much each row counts in every statistic; 0 for a row that is only scored
+    scored: Mask | None = None  # the rows that get scores, if not all
+    pairwise: Mask | None = None  # the cells that the covariances leave out, though they have been filled
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Prepared":
+        values, (n, p) = dataset.values, dataset.values.shape
+        is_complete = not isinstance(values, np.ndarray) or np.isfinite(np.ones(n) @ values).all()
+        return cls(dataset, values, np.arange(n), np.arange(p), gaps=None if is_complete else _if_any(np.isnan(values)))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.columns)
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    @property
+    def row_names(self) -> pd.Index:
+        """All that the dataset has, for `rows` to index."""
+        return self.dataset.column_names if self.transposed else self.dataset.row_names
+
+    @property
+    def column_names(self) -> pd.Index:
+        return self.dataset.row_names if self.transposed else self.dataset.column_names
+
+    @property
+    def annotations(self) -> pd.DataFrame:
+        """Of all the dataset's rows. A transposed table has none."""
+        return pd.DataFrame() if self.transposed else self.dataset.annotations
+
+    @property
+    def scored_rows(self) -> Positions:
+        return self.rows if self.scored is None else self.rows[self.scored]
+
+    @property
+    def missing_cells(self) -> int:
+        return 0 if self.gaps is None else int(self.gaps.sum())
+
+    @cached_property
+    def statistics(self) -> ColumnStatistics:
+        if self.is_sparse:
+            return SparseStatistics(self.values, self.weights, self.shift)
+        return DenseStatistics(self.values, self.weights, self.gaps)
+
+    def dense(self) -> Floats | None:
+        """Every cell, not to be written to. None for a sparse table past MOST_DENSE_CELLS."""
+        if isinstance(self.values, np.ndarray):
+            return self.values
+        if len(self.rows) * len(self.columns) > MOST_DENSE_CELLS:
+            return None
+        cells: Floats = self.values.toarray()
+        return cells if self.shift is None else np.add(cells, self.shift, out=cells)
+
+    def head(self, rows: int) -> Floats:
+        """The first rows, dense: enough to tell what kind of numbers the table holds."""
+        block = self.values[:rows]
+        return np.asarray(block.toarray() + (0 if self.shift is None else self.shift) if self.is_sparse else block)
+
+    def times(self, vectors: Floats) -> Floats:
+        """The table times a matrix."""
+        product = np.asarray(self.values @ vectors)
+        return product if self.shift is None else product + self.shift @ vectors
+
+    def transposed_times(self, vectors: Floats) -> Floats:
+        """The table's transpose times a matrix."""
+        product = np.asarray(self.values.T @ vectors if self.is_sparse else (vectors.T @ self.values).T)
+        return product if self.shift is None else product + np.outer(self.shift, vectors.sum(axis=0))
+
+    def with_values(self, values: Cells, shift: Floats | None = None, **changes: Any) -> "Prepared":
+        return replace(self, values=values, shift=shift, **changes)
+
+    def take_rows(self, kept: Positions) -> "Prepared | None":
+        """None if that is all of them, or too few for a PCA."""
+        if not 2 <= len(kept) < len(self.rows):
+            return None
+        parts = {
+            name: _taken(getattr(self, name), kept) for name in ("values", "rows", "weights", "scored", "pairwise")
+        }
+        return replace(self, **parts, gaps=_if_any(_taken(self.gaps, kept)))
+
+    def take_columns(self, kept: Positions) -> "Prepared | None":
+        """None if that is all of them, or none."""
+        if not 1 <= len(kept) < len(self.columns):
+            return None
+        parts = {
+            name: _taken(getattr(self, name), kept, axis=-1) for name in ("values", "columns", "shift", "pairwise")
+        }
+        return replace(self, **parts, gaps=_if_any(_taken(self.gaps, kept, axis=-1)))
+
+
+def _taken(array: Any, kept: Positions, axis: int = 0) -> Any:
+    if array is None:
+        return None
+    if isinstance(array, np.ndarray):
+        return array.take(kept, axis=axis)
+    return array[kept] if axis == 0 else array[:, kept]
+
+
+def _if_any(mask: Mask | None) -> Mask | None:
+    return mask if mask is not None and mask.any() else None

@@ -1,0 +1,1 @@
+"""Steps that choose the rows and the columns."""

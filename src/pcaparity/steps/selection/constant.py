@@ -1,0 +1,42 @@
+"""Leaving out the columns that do not vary."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pcaparity.steps.clues import Clues
+from pcaparity.steps.code import Code, assign, learning_rows
+from pcaparity.steps.names import named
+from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.step import Aspect, Step
+from pcaparity.text import count
+
+
+@dataclass(frozen=True)
+class DropConstant(Step):
+    cause = "columns"
+    omitted = "used all {columns}"
+    rarity = 0.1
+    changes = Aspect.COLUMNS
+    depends = Aspect.ROWS
+
+    @classmethod
+    def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
+        # Only loadings can show it: a constant column adds nothing to the scores or the variances.
+        if clues.n_columns is not None and clues.n_columns < len(x.columns):
+            yield 0.0, cls()
+
+    def apply(self, x: Prepared) -> Prepared | None:
+        return x.take_columns(np.flatnonzero(x.statistics.spread))
+
+    def describe(self, x: Prepared) -> str:
+        constant = x.columns[x.statistics.spread == 0]
+        used = f"{len(x.columns) - len(constant):,} of {count(len(x.columns), 'column')}"
+        return f"used {used}, leaving out constant ones (not {named(x.column_names, constant, 'column')})"
+
+    def code(self, x: Prepared) -> Iterator[Code]:
+        table = learning_rows(x)
+        varies = f"apply({table.r}, 2, function(v) diff(range(v, na.rm = TRUE))) > 0"
+        yield assign("x", f"x.loc[:, {table.python}.nunique() > 1]", f"x[, {varies}, drop = FALSE]")

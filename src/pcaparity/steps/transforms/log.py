@@ -1,0 +1,69 @@
+"""A logarithm of every cell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import e, log
+from typing import Self
+
+import numpy as np
+
+from pcaparity.steps.clues import Clues
+from pcaparity.steps.code import Code, assign, number
+from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.statistics import with_cells
+from pcaparity.steps.step import Aspect, Step
+
+_PSEUDOCOUNTS = {1.0: 0.0, 0.0: 0.0, 0.5: 1.5, 0.1: 2.2, 0.01: 2.5, 1e-3: 2.6, 1e-6: 2.6, 2.0: 2.6, 10.0: 2.6}
+_BASES = {e: 0.0, 2.0: 0.0, 10.0: 0.1}
+_FUNCTIONS = {e: np.log, 2.0: np.log2, 10.0: np.log10}
+_GLANCE = 100  # rows, which rule most impossible logarithms out before the whole table is read
+
+
+@dataclass(frozen=True)
+class Log(Step):
+    """log(x + `pseudocount`) to the base e, 2 or 10."""
+
+    pseudocount: float
+    base: float = e
+
+    cause = "log-transform"
+    omitted = "took no logarithm"
+    rarity = 1.0
+    changes = Aspect.VALUES
+    depends = Aspect.VALUES
+    any_multiple = "the base leaves no trace"
+
+    @classmethod
+    def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
+        lowest = np.fmin.reduce(x.head(_GLANCE), axis=None)
+        yield from ((rarity, cls(added)) for added, rarity in _PSEUDOCOUNTS.items() if not lowest <= -added)
+
+    def apply(self, x: Prepared) -> Prepared | None:
+        if x.is_sparse and x.shift is None:
+            return self._of_sparse(x)
+        values = x.dense()
+        if values is None or np.fmin.reduce(values, axis=None) <= -self.pseudocount:
+            return None
+        shifted = values + self.pseudocount
+        return x.with_values(_FUNCTIONS[self.base](shifted, out=shifted))
+
+    def describe(self, x: Prepared) -> str:
+        return f"took {self._call}"
+
+    def code(self, x: Prepared) -> Iterator[Code]:
+        yield assign("x", f"np.{self._call}", self._call)
+
+    def multiples(self) -> Iterator[tuple[float, Self, float]]:
+        return ((rarity, replace(self, base=base), log(self.base) / log(base)) for base, rarity in _BASES.items())
+
+    @property
+    def _call(self) -> str:
+        return f"{_FUNCTIONS[self.base].__name__}(x{f' + {number(self.pseudocount)}' if self.pseudocount else ''})"
+
+    def _of_sparse(self, x: Prepared) -> Prepared | None:
+        """log(x + c) is log1p(x / c) + log(c), and the first term is zero where x is."""
+        if x.values.data.min(initial=0.0) <= -self.pseudocount:
+            return None
+        stored = with_cells(x.values, np.log1p(x.values.data / self.pseudocount) / log(self.base))
+        shift = log(self.pseudocount, self.base)
+        return x.with_values(stored, np.full(len(x.columns), shift) if shift else None)
