@@ -15,7 +15,7 @@ from pcaparity.text import count, listing
 Route = Literal["svd", "eigen"]
 Precision = Literal["float64", "float32"]
 Tool = Literal[
-    "prcomp", "princomp", "eigen", "eigen_pca", "cmdscale",
+    "prcomp", "princomp", "eigen", "eigen_pca",
     "FactoMineR::PCA", "ade4::dudi.pca", "psych::principal", "vegan::rda",
     "sklearn.PCA", "sklearn.IncrementalPCA", "sklearn.TruncatedSVD", "statsmodels.PCA", "prince.PCA", "scanpy.pca",
 ]  # fmt: skip
@@ -128,7 +128,7 @@ class PCAResult:
             scale=_by_variable("scale", scale, state["loadings"]),
             n_obs=n_obs,
             route=route,
-            precision=precision or ("float32" if any(map(_is_single, given.values())) else "float64"),
+            precision=precision or ("float32" if any(map(is_float32, given.values())) else "float64"),
             rounding=cell_bounds,
             tool=tool,
             whitened=None if whitened is None else bool(whitened),
@@ -189,7 +189,7 @@ def _quantities(given: dict[str, Any], rounding: Mapping[str, Any]) -> tuple[dic
     state: dict[str, Any] = dict.fromkeys(_QUANTITIES)
     bounds = {}
     for spelling, value in given.items():
-        numbers = _numbers(spelling, value)
+        numbers = real_numbers(spelling, value)
         bound = np.broadcast_to(np.asarray(rounding.get(spelling, 0.0), dtype=float), numbers.shape)
         name = {"variances": "sdev", "rotation": "loadings", "components": "loadings"}.get(spelling, spelling)
         if name in ("sdev", "proportions"):
@@ -207,7 +207,8 @@ def _quantities(given: dict[str, Any], rounding: Mapping[str, Any]) -> tuple[dic
     return state, bounds
 
 
-def _numbers(name: str, value: Any) -> NDArray[np.float64]:
+def real_numbers(name: str, value: Any) -> NDArray[np.float64]:
+    """Any array or frame as float64, with NaN for a missing cell. `name` is for messages."""
     try:
         if isinstance(value, pd.Series | pd.DataFrame) and "c" not in {t.kind for t in _dtypes(value)}:
             value = value.to_numpy(dtype=float, na_value=np.nan)
@@ -226,7 +227,8 @@ def _dtypes(value: Any) -> set[Any]:
     return set(value.dtypes) if isinstance(value, pd.DataFrame) else {getattr(value, "dtype", None)}
 
 
-def _is_single(value: Any) -> bool:
+def is_float32(value: Any) -> bool:
+    """Whether an array, or any column of a frame, is held in single precision."""
     dtypes = set(value.dtypes) if hasattr(value, "columns") else _dtypes(value)
     return any(str(dtype).lower() in ("float32", "complex64") for dtype in dtypes)
 
@@ -272,7 +274,7 @@ def _require_variables_in_rows(loadings: pd.DataFrame | None) -> None:
 def _by_variable(name: str, value: Any, loadings: pd.DataFrame | None) -> pd.Series | None:
     if value is None or value is False:
         return None
-    numbers = _vector(name, _numbers(name, value))
+    numbers = _vector(name, real_numbers(name, value))
     labels = value.index if isinstance(value, pd.Series) else None
     if loadings is not None:
         if len(numbers) != len(loadings):

@@ -15,7 +15,7 @@ from pcaparity.result import PCAResult, Route
 from pcaparity.stats.data import NaAction, Projection, prepare
 from pcaparity.stats.fit import Fit, HeldScores, Importance, scores_of
 from pcaparity.stats.options import by_column, flag, spelling_checked, whole_number
-from pcaparity.stats.printing import format_matrix, format_vector
+from pcaparity.stats.printing import SHARE_DECIMALS, format_matrix, format_vector
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,7 +46,7 @@ class Prcomp(Fit):
     def summary(self) -> Importance:
         """Standard deviations, and shares of the variance rounded to five decimals as R rounds them."""
         importance = self._importance()
-        importance.iloc[1:] = importance.iloc[1:].round(5)
+        importance.iloc[1:] = importance.iloc[1:].round(SHARE_DECIMALS)
         k, p = self.rotation.shape[1], len(self.sdev)
         title = "Importance of components:" if k == p else f"Importance of first k={k} (out of {p}) components:"
         return Importance(importance, title, digits=4, shown=k)

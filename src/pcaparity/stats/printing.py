@@ -9,6 +9,7 @@ from rich.cells import cell_len
 
 from pcaparity.text import count, printable
 
+SHARE_DECIMALS = 5  # R's summary of a prcomp rounds the shares of the variance to this many
 _WIDTH = 80
 _MOST_ROWS, _MOST_COLUMNS, _MOST_VALUES = 20, 15, 42
 

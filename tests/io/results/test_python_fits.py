@@ -1,10 +1,15 @@
+import subprocess
+import sys
+
 import anndata
 import numpy as np
 import prince
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import preprocessing as steps
+from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
+from sklearn.feature_selection import VarianceThreshold
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from statsmodels.multivariate.pca import PCA as StatsmodelsPCA  # noqa: N811
@@ -67,6 +72,36 @@ def test_no_centre_is_stated_after_another_kind_of_step(data):
     assert list(squares.loadings.index[:3]) == ["1", "logP", "mass"]
 
 
+@pytest.mark.parametrize("output", ["default", "pandas"])
+@pytest.mark.parametrize(
+    ("branches", "options", "names"),
+    [
+        ([("num", "passthrough", ["area", "logP"])], {}, ["area", "logP"]),
+        ([("z", steps.StandardScaler(), [3, 1])], {"remainder": "passthrough"}, ["area", "mass", "logP", "charge"]),
+        (
+            [("a", make_pipeline(VarianceThreshold(), steps.MinMaxScaler()), slice(2, 4)), ("b", "drop", ["logP"])],
+            {"remainder": steps.RobustScaler(), "transformer_weights": {"a": 3}},
+            ["charge", "area", "mass"],
+        ),
+    ],
+)
+def test_a_column_transformer_keeps_names_centre_and_scale(branches, options, names, output, data):
+    pipeline = make_pipeline(ColumnTransformer(branches, **options).set_output(transform=output), PCA()).fit(data)
+    result = as_result(pipeline)
+    assert list(result.loadings.index) == names
+    assert_allclose(projected(result, data[names]), pipeline.transform(data), atol=1e-11)
+
+
+def test_a_branch_of_another_kind_keeps_only_the_names(data):
+    def through(*branches):
+        return as_result(make_pipeline(ColumnTransformer(list(branches)), PCA()).fit(data))
+
+    result = through(("p", steps.PowerTransformer(), ["mass"]), ("z", steps.StandardScaler(), ["area"]))
+    assert (list(result.loadings.index), result.center, result.scale) == (["mass", "area"], None, None)
+    twice = through(("p", steps.PowerTransformer(), ["mass"]), ("z", steps.StandardScaler(), ["mass"]))
+    assert list(twice.loadings.index) == ["p__mass", "z__mass"]
+
+
 @pytest.mark.parametrize(("method", "route"), [("svd", "svd"), ("eig", "eigen")])
 @pytest.mark.parametrize(("standardize", "demean"), [(True, True), (False, True), (False, False)])
 def test_statsmodels(method, route, standardize, demean, data):
@@ -91,22 +126,65 @@ def test_prince(engine, route, k, rescale, data):
     assert_allclose(projected(result, data), result.scores, atol=1e-11)
 
 
-@pytest.mark.parametrize("params", [{"mask_var": "highly_variable"}, {"use_highly_variable": True}])
-def test_anndata_as_scanpy_leaves_it(params, data):
-    used = np.array([True, False, True, True])
-    fit = PCA(2).fit(data.loc[:, used])
-    vectors = np.zeros((4, 2))
-    vectors[used] = fit.components_.T
-    annotated = anndata.AnnData(data)
-    with pytest.raises(pp.InputError, match="Run scanpy"):
-        as_result(annotated)
-    annotated.var["highly_variable"], annotated.varm["PCs"] = used, vectors
-    annotated.obsm["X_pca"] = fit.transform(data.loc[:, used]).astype("float32")
-    annotated.uns["pca"] = {"params": params | {"zero_center": True}, "variance": fit.explained_variance_}
+USED = np.array([True, False, True, True])
+
+
+def after_scanpy(data, params, *, keys=("X_pca", "PCs", "pca"), filler=0.0):
+    """An AnnData with a PCA of the USED columns, laid out as scanpy 1.11 lays it out."""
+    fit, annotated = PCA(2).fit(data.loc[:, USED]), anndata.AnnData(data)
+    vectors = np.full((4, 2), filler)
+    vectors[USED] = fit.components_.T
+    annotated.var["highly_variable"], annotated.varm[keys[1]] = USED, vectors
+    annotated.obsm[keys[0]] = fit.transform(data.loc[:, USED]).astype("float32")
+    spectrum = {"variance": fit.explained_variance_, "variance_ratio": fit.explained_variance_ratio_}
+    annotated.uns[keys[2]] = {"params": params | {"zero_center": True}, **spectrum}
+    return annotated
+
+
+@pytest.mark.parametrize("params", [{"mask_var": "highly_variable"}, {"use_highly_variable": True}, {"mask_var": USED}])
+@pytest.mark.parametrize("mask_now", [USED, ~USED, np.ones(4, bool), None])
+@pytest.mark.parametrize("filler", [0.0, np.nan])
+def test_the_genes_of_an_anndata_are_those_with_loadings(params, mask_now, filler, data):
+    annotated = after_scanpy(data, params, filler=filler)
+    del annotated.var["highly_variable"]
+    if mask_now is not None:
+        annotated.var["highly_variable"] = mask_now
     result = as_result(annotated)
     assert_array_equal(result.loadings.index, ["logP", "charge", "area"])
     assert result.precision == "float32"
-    pp.testing.assert_pca_equal(result, pp.prcomp(data.loc[:, used]), min_components=2)
+    pp.testing.assert_pca_equal(result, pp.prcomp(data.loc[:, USED]), min_components=2)
+
+
+@pytest.mark.parametrize("mask", [None, np.ones(4, bool)])
+def test_a_constant_gene_was_analysed_though_it_has_no_loading(mask, data):
+    assert len(as_result(after_scanpy(data.assign(mass=0.0), {"mask_var": mask})).loadings) == 4
+
+
+def test_a_pca_under_a_key_of_its_own(data):
+    with pytest.raises(pp.InputError, match="Run scanpy"):
+        as_result(anndata.AnnData(data))
+    annotated = after_scanpy(data, {"mask_var": USED}, keys=["mine"] * 3)
+    annotated.obsm["X_umap"] = np.zeros((30, 2))
+    pp.testing.assert_pca_equal(annotated, pp.prcomp(data.loc[:, USED]), min_components=2)
+    assert as_result(annotated).unchecked == ("obsm['X_umap']",)
+    annotated.obsm["other"], annotated.uns["other"] = annotated.obsm["mine"], annotated.uns["mine"]
+    with pytest.raises(pp.InputError, match="several PCAs: 'mine' and 'other'"):
+        as_result(annotated)
+
+
+def test_comparing_fits_in_memory_loads_no_file_reader():
+    program = """
+import sys, numpy, pcaparity as pp, sklearn.decomposition
+x = numpy.random.default_rng(0).normal(size=(20, 3))
+fit = pp.prcomp(x)
+for other in sklearn.decomposition.PCA().fit(x), {"scores": fit.x}, fit.x:
+    pp.testing.assert_pca_equal(fit, other)
+print(*sys.modules)
+"""
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    readers = ("pyarrow.csv", "rdata", "python_calamine", "pcaparity.io.formats", "pcaparity.io.tables")
+    assert "pcaparity.io.results.reading" in loaded
+    assert [name for name in loaded if name.startswith(readers)] == []
 
 
 @pytest.mark.parametrize(

@@ -191,3 +191,38 @@ def test_tables_from_r_have_fifteen_digits(r, loaded, tmp_path):
         assert (np.abs(getattr(result, name).to_numpy() - values) <= bound + np.spacing(np.abs(values))).all()
         assert np.mean(bound <= 5e-15 * np.abs(values)) > 0.95  # all but small cells that lost a trailing zero
         assert (bound <= 5e-15 * np.abs(values).max(axis=0)).all()
+
+
+def test_the_points_of_cmdscale_are_scores(r, loaded):
+    code, wanted = "cmdscale(dist(USArrests), eig = TRUE, x.ret = TRUE)", pp.prcomp(r.run("USArrests")).x.iloc[:, :2]
+    result = loaded(r, code)
+    assert_allclose(result.scores.abs(), wanted.abs())
+    assert (result.unidentified, result.unchecked) == ({}, ("x", "GOF"))
+    printed = as_result(r.printed("cmdscale(dist(USArrests), eig = TRUE)"))
+    assert_allclose(printed.scores.abs(), wanted.abs(), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("code", "unidentified"),
+    [
+        ("list(fit = f, d = USArrests, m = lm(mpg ~ wt, mtcars), both = cbind(USArrests, f$x))", []),
+        ("list(fit = f, scores = f$x * 1:50)", ["scores"]),
+        ("list(sdev = f$sdev, rows = list(coord = f$x * 1:50))", ["rows$coord"]),
+        ("local({e <- eigen(cov(USArrests)); e$projected <- f$x * 1:50; e})", ["projected"]),
+    ],
+)
+def test_tables_beside_a_fit_or_within_a_list(code, unidentified, r, loaded):
+    assert list(loaded(r, f"local({{f <- prcomp(USArrests); {code}}})").unidentified) == unidentified
+
+
+def test_a_workspace_completes_its_fit(r, loaded):
+    result = loaded(r, "local({e <- eigen(cor(USArrests)); list(e = e, pcs = scale(USArrests) %*% e$vectors)})")
+    assert (result.tool, result.scores.shape) == ("eigen", (50, 4))
+
+
+def test_what_a_package_holds_beyond_the_comparison_is_named(r_packages, loaded):
+    result = loaded(r_packages, "FactoMineR::PCA(USArrests, graph = FALSE)")
+    assert {"var$contrib", "ind$cos2"} <= set(result.unchecked)
+    assert (result.unidentified, "var$coord" in result.unchecked) == ({}, False)
+    assert loaded(r_packages, "ade4::dudi.pca(USArrests, scannf = FALSE)").unchecked == ("co", "l1")
+    assert loaded(r_packages, "summary(prcomp(USArrests))").unchecked == ()

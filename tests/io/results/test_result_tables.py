@@ -146,7 +146,7 @@ def test_mappings(fit):
     [
         ({"data.csv": "a\n1\n"}, "has no table of a PCA"),
         ({"rotation.csv": "1\n", "loadings.csv": "1\n"}, "both seem to hold loadings"),
-        ({"components.csv": "1\n", "loadings.csv": "1\n"}, "both hold loadings"),
+        ({"components.csv": "1\n", "loadings.csv": "1\n"}, "both seem to hold loadings"),
         ({"sdev.csv": "2.00\n", "variances.csv": "5.00\n"}, "give different sdev"),
         ({"scores.csv": "PC2,PC3\n1,2\n3,5\n4,4\n"}, "scores.csv holds 'PC2' and 'PC3'.*from PC1"),
         ({"variances.csv": "a,b\n5,2\n3,5\n"}, "variances.csv should hold one row or column"),
@@ -204,14 +204,6 @@ def test_a_component_held_as_objects_is_compared(fit):
     scores = fit.x.astype({"PC4": object}).assign(kind="a")
     assert len(pp.compare(fit, {"scores": scores}).verified) == 4
     assert not pp.compare(fit, {"scores": scores.assign(PC4=scores["PC4"] * 2)}).ok
-
-
-def test_members_that_were_not_read_are_named(fit, tmp_path):
-    fit.sdev.to_csv(tmp_path / "sdev.csv")
-    fit.x.to_csv(tmp_path / "coordinates.csv")
-    np.savez(tmp_path / "fit.npz", sdev=fit.sdev, T=fit.x)
-    assert as_result(tmp_path).source.endswith("ignoring 'coordinates.csv'")
-    assert as_result(tmp_path / "fit.npz").source.endswith("ignoring 'T'")
 
 
 def test_a_last_sdev_of_nan_is_no_blank_row(fit, tmp_path):

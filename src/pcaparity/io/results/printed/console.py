@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +12,12 @@ from rich.cells import cell_len
 
 from pcaparity.errors import InputError
 from pcaparity.io.formats.cells import UNSIGNED, as_text, parse, plain
-from pcaparity.io.results.digits import Digits, Floats, significant_rounding
-from pcaparity.io.results.parts import (
-    SUMMARY_ROUNDING,
-    Part,
-    quantities_in,
-    quantity_named,
-    recognised,
-    require_agreement,
-)
+from pcaparity.io.results.loose.assembly import quantities_of, require_agreement, spectrum_in
+from pcaparity.io.results.loose.members import Member, from_members
+from pcaparity.io.results.loose.names import quantity_named
+from pcaparity.io.results.loose.part import Part
+from pcaparity.io.results.printed.digits import Digits, Floats, significant_rounding
+from pcaparity.result import PCAResult
 from pcaparity.text import count
 
 _NUMBER = re.compile(rf"[+-]?(?:{UNSIGNED}|Inf)|NA|NaN")
@@ -54,14 +53,25 @@ class _Section:
     quantity: str | None = None
     size: dict[str, str] = field(default_factory=dict)
     headed: bool = False  # printed by the fit's own method, so not rounded by hand first
+    member: str = ""  # the name under which it was printed, if that is no quantity's: $points
     lines: list[tuple[int, str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Printout:
-    parts: dict[str, Part]
+    origin: str
+    members: list[Member]
     tool: str | None
     n_obs: int | None
+
+    def result(self, place: object) -> PCAResult:
+        route = {"prcomp": "svd", "princomp": "eigen", "eigen": "eigen"}.get(self.tool or "")
+        source = f"{self.tool} from {place}" if self.tool else str(place)
+        known: dict[str, Any] = {"whitened": False} if self.tool in ("prcomp", "princomp") else {}
+        known |= {"n_obs": self.n_obs} if self.n_obs else {}
+        if result := from_members(self.members, route=route, tool=self.tool, source=source, **known):
+            return result
+        raise InputError(f"{self.origin} holds no numbers of a PCA. Copy all that R prints for the fit or its summary.")
 
 
 def is_printout(text: str) -> bool:
@@ -76,7 +86,14 @@ def read_printout(text: str, origin: str, named: str | None = None) -> Printout:
     lines = _lines(text)
     sections, tool = _sections(lines, origin)
     parts: dict[str, Part] = {}
+    others = []
     for section in sections:
+        if section.member:
+            part = None
+            with suppress(InputError):  # It may be anything, such as text.
+                part = _read_section(section, origin)
+            others.append(Member(section.member, part))
+            continue
         part = _read_section(section, origin)
         if part is None:
             continue
@@ -87,10 +104,9 @@ def read_printout(text: str, origin: str, named: str | None = None) -> Printout:
             parts[name] = _finer(parts[name], piece, name) if name in parts else piece
         if section.quantity == "summary" and "Standard deviation" in labels and tool is None:
             tool = "prcomp"
-    if not parts:
-        raise InputError(f"{origin} holds no numbers of a PCA. Copy all that R prints for the fit or its summary.")
     observations = _OBSERVATIONS.search(text)
-    return Printout(parts, tool, int(observations[1]) if observations else None)
+    members = [Member(name, part, name) for name, part in parts.items()]
+    return Printout(origin, members + others, tool, int(observations[1]) if observations else None)
 
 
 def _lines(text: str) -> list[str]:
@@ -113,7 +129,7 @@ def _sections(lines: list[str], origin: str) -> tuple[list[_Section], str | None
         else:
             if member := _MEMBER.fullmatch(bare):
                 quantity = {"x": "scores", "importance": "summary"}.get(member[1]) or quantity_named(member[1])
-                sections.append(_Section(number, quantity or "other"))
+                sections.append(_Section(number, quantity, member="" if quantity else f"${member[1]}"))
             elif bare.startswith((">", "attr(", "Call:", "Eigenvalues")) or _OBSERVATIONS.fullmatch(bare):
                 sections.append(_Section(number, None if bare[0] == ">" else "other"))
             elif bare and not bare.startswith("```"):
@@ -227,14 +243,9 @@ def _unreadable(origin: str, number: int, line: str, expected: str) -> InputErro
 
 def _quantities(section: _Section, part: Part, named: str | None) -> dict[str, Part]:
     quantity = {"sparse": "loadings"}.get(section.quantity or "", section.quantity)
-    found = quantities_in(part) if quantity in ("summary", None) else {}
-    if "proportions" in found and "PC1" in part.table.columns:
-        shares = found["proportions"]
-        bound = np.where(shares.rounding < 2 * SUMMARY_ROUNDING, 0.0, shares.rounding) + SUMMARY_ROUNDING
-        found["proportions"] = replace(shares, rounding=bound)
-    if found or quantity == "summary":
-        return found
-    return {name: part} if (name := quantity or named) else recognised(part)
+    if quantity == "summary":
+        return spectrum_in(part)
+    return {quantity: part} if quantity else spectrum_in(part) or quantities_of(part, named)
 
 
 def _finer(first: Part, second: Part, name: str) -> Part:

@@ -1,17 +1,41 @@
 """How far rounding may have moved printed numbers, judged by the digits that are there."""
 
+from collections.abc import Callable
+
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from pcaparity.io.formats.cells import as_text, matches
+from pcaparity.io.results.loose.part import Part
 
 Floats = NDArray[np.float64]
 
 _FULL_DIGITS = 15  # write.csv and Excel keep this many; with more, nothing was lost
 _SAMPLE_CELLS = 20_000
+_FEWEST_ROUNDED_DIGITS = 3  # a number as short as 2.5 or 0.5 is more likely exact than rounded
+_FEWEST_CELLS_OF_A_FORMAT = 3  # fewer may end at the same decimal by chance
+_WORKED_EXAMPLE = (16, 100)  # at most so many whole numbers, each below this size, are taken as exact
+_FLOAT32_DIGITS = (7, 9)  # the shortest text of a float32 number mostly has at least 7 digits, and never more than 9
+_FLOAT32_BY_CHANCE = 1e-3  # numbers count as float32 if other numbers would look so less often than this
 _PARTS = r"^[+-]?0*(?P<whole>\d*)\.?(?P<fraction>\d*)(?:[eE]\+?(?P<exponent>-?\d{1,4}))?$"
+
+
+def with_rounding(table: pd.DataFrame, origin: str, text: Callable[[], pa.Array] | None = None) -> Part:
+    """Numbers from a file, with their precision. `text` fetches their cells as written, where they were text."""
+    values = table.to_numpy()
+    sample = _sample_of(values)
+    digits = Digits.of_values(sample)
+    if _are_float32(digits):
+        return Part(table.astype(np.float32).astype(float), np.zeros(values.shape), origin, is_float32=True)
+    if sample is not values:  # among so many cells, trailing zeros tell nothing more
+        return Part(table, digits.extended_to(values), origin)
+    if text:
+        return Part(table, Digits(text(), values).rounding(), origin)
+    is_rounded = digits.most >= _FEWEST_ROUNDED_DIGITS or digits.decimals.max() > 1
+    return Part(table, digits.rounding() if is_rounded else np.zeros(values.shape), origin)
 
 
 class Digits:
@@ -56,7 +80,7 @@ class Digits:
         if self.most > _FULL_DIGITS or self._is_exact():
             return np.zeros(self.values.shape)
         # Excel gives small numbers a notation and a length of their own.
-        apart = self.scientific & (self.significant[self.scientific].max(initial=0) > 3)
+        apart = self.scientific & (self.significant[self.scientific].max(initial=0) > _FEWEST_ROUNDED_DIGITS)
         return np.where(apart, self.by_format(apart), self.by_format(~apart))
 
     def extended_to(self, values: Floats) -> Floats:
@@ -66,7 +90,7 @@ class Digits:
     def by_format(self, cells: NDArray[np.bool_], values: Floats | None = None) -> Floats:
         """The longest cells show the format: fixed decimals, or significant digits.
 
-        Whichever it is, reading the table as the other never gives a cell a wider bound, so the wider one is right.
+        Both are tried. The wrong one never gives a cell a wider bound than the right one, so the wider is taken.
         """
         cells, values = cells & self.informative, self.values if values is None else values
         if not cells.any():
@@ -74,8 +98,8 @@ class Digits:
         decimals = np.where(cells, self.decimals, self.decimals[cells].min())
         longest = decimals.max(axis=0)
         # A column has decimals of its own only if enough of its cells say so: 0.5, -0.5 may well be exact.
-        agreeing = (cells & (decimals == longest) & (self.significant > 2)).sum(axis=0)
-        own = (agreeing > 2) & (2 * agreeing > cells.sum(axis=0))
+        agreeing = (cells & (decimals == longest) & (self.significant >= _FEWEST_ROUNDED_DIGITS)).sum(axis=0)
+        own = (agreeing >= _FEWEST_CELLS_OF_A_FORMAT) & (2 * agreeing > cells.sum(axis=0))
         fixed = _half_unit(np.where(own, longest, longest.max()))
         bound = np.maximum(fixed, significant_rounding(values, int(self.significant[cells].max())))
         return np.where(np.isfinite(values), bound, 0.0)
@@ -84,7 +108,8 @@ class Digits:
         """A few small whole numbers, like the 4 and 1 of a worked example, are not rounded to the unit."""
         sizes = np.abs(self.values[self.informative])
         whole = (self.decimals[self.informative] == 0).all()
-        return not sizes.size or bool(whole and (sizes.max() == 1 or (sizes.max() < 100 and sizes.size <= 16)))
+        cells, limit = _WORKED_EXAMPLE
+        return not sizes.size or bool(whole and (sizes.max() == 1 or (sizes.max() < limit and sizes.size <= cells)))
 
 
 def significant_rounding(values: Floats, digits: int) -> Floats:
@@ -93,24 +118,22 @@ def significant_rounding(values: Floats, digits: int) -> Floats:
     return np.where(informative, _half_unit(digits - 1 - exponent), 0.0)
 
 
-def single_precision(values: Floats, sample: Floats) -> Floats | None:
-    """The float32 numbers that these are, exactly or as their shortest text; None unless chance is ruled out."""
-    digits = Digits.of_values(sample)
-    with np.errstate(over="ignore"):
-        single = sample.astype(np.float32)
-    shortest = digits.most <= 9 and np.array_equal(single.astype(str).astype(float), sample, equal_nan=True)
-    if not (shortest or np.array_equal(single, sample, equal_nan=True)):
-        return None
-    cells = digits.informative
-    if not cells.any() or np.median(digits.significant[cells]) < 7:  # 4, 1 and 0.25 fit any precision
-        return None
-    # The odds that decimals of this format would all be float32 numbers: how much finer the one grid is than the other.
-    with np.errstate(divide="ignore", invalid="ignore"):
-        odds = np.log10(2 * digits.by_format(cells)[cells] / np.spacing(np.abs(single[cells]))).sum()
-    return values.astype(np.float32).astype(float) if odds < -3 else None
+def _are_float32(digits: Digits) -> bool:
+    """Whether these are float32 numbers, exactly or as their shortest text, and not merely by chance."""
+    values, cells, (usual, most) = digits.values, digits.informative, _FLOAT32_DIGITS
+    if not cells.any() or np.median(digits.significant[cells]) < usual:  # 4, 1 and 0.25 fit any precision
+        return False
+    with np.errstate(all="ignore"):
+        single = values.astype(np.float32)
+        shortest = digits.most <= most and np.array_equal(single.astype(str).astype(float), values, equal_nan=True)
+        if not (shortest or np.array_equal(single, values, equal_nan=True)):
+            return False
+        # A decimal is a float32 number by chance as often as its last digit is finer than the spacing of float32.
+        chances = 2 * digits.by_format(cells)[cells] / np.spacing(np.abs(single[cells]))
+        return bool(np.log(chances).sum() < np.log(_FLOAT32_BY_CHANCE))
 
 
-def sample_of(values: Floats) -> Floats:
+def _sample_of(values: Floats) -> Floats:
     """Enough rows to show a table's format: some from all over it, and those of its largest and smallest number."""
     if values.size <= _SAMPLE_CELLS:
         return values

@@ -1,0 +1,52 @@
+"""One table of a result, as it was found."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pcaparity.errors import InputError
+from pcaparity.io.results.loose.names import is_result_heading
+from pcaparity.result import is_float32, real_numbers
+
+
+@dataclass(frozen=True)
+class Part:
+    """`rounding` is how far each cell may have been rounded, and `origin` names the table in messages."""
+
+    table: pd.DataFrame
+    rounding: NDArray[np.float64]
+    origin: str
+    is_float32: bool = False
+
+    @property
+    def values(self) -> NDArray[np.float64]:
+        return np.asarray(self.table)
+
+    @property
+    def size_in_words(self) -> str:
+        return " × ".join(map(str, self.table.shape))
+
+    def transposed(self) -> "Part":
+        return replace(self, table=self.table.T, rounding=self.rounding.T)
+
+    def take(self, columns: list[int]) -> "Part":
+        return replace(self, table=self.table.iloc[:, columns], rounding=self.rounding[:, columns])
+
+
+def part_in_memory(value: Any, origin: str) -> Part:
+    """An array or a data frame, taken as exact. Columns of text are left out, unless they are headed as a result."""
+    if isinstance(value, pd.Series):
+        value = value.to_frame(value.name or 0)
+    if isinstance(value, pd.DataFrame):
+        value = value.infer_objects()
+        kept = [dtype.kind in "fiuc" or is_result_heading(name) for name, dtype in value.dtypes.items()]
+        value = value.loc[:, kept] if any(kept) else value
+    numbers = real_numbers(origin, value)
+    if numbers.ndim > 2:
+        raise InputError(f"{origin} must be a table, but has the shape {numbers.shape}.")
+    labels = (value.index, value.columns) if isinstance(value, pd.DataFrame) else ()
+    table = pd.DataFrame(numbers, *labels, copy=False)
+    return Part(table, np.broadcast_to(0.0, table.shape), origin, is_float32(value))

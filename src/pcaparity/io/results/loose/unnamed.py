@@ -1,0 +1,145 @@
+"""Tables whose names say nothing: which are the scores or the loadings, which might be, and which cannot be.
+
+The numbers prove a role only where they are right. Wrong scores prove nothing, so a table is passed over only when
+something speaks against it.
+"""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcaparity.errors import InputError
+from pcaparity.io.results.loose.assembly import components_only, held_part, upright
+from pcaparity.io.results.loose.geometry import (
+    cell_errors,
+    has_unit_length,
+    is_centred,
+    is_orthogonal,
+    is_rescaled_copy,
+)
+from pcaparity.io.results.loose.names import is_position, names_components
+from pcaparity.io.results.loose.part import Part
+from pcaparity.result import PCAResult
+
+ROLES = ("scores", "loadings")
+
+
+@np.errstate(all="ignore")
+def as_candidate(part: Part) -> Part | None:
+    """The columns that could be components, or None. Whole numbers are counts or codes, unless headed PC1, PC2, ..."""
+    if names_components(part.table.index) and not names_components(part.table.columns):
+        part = part.transposed()
+    if not names_components(part.table.columns):
+        values = np.nan_to_num(part.values)
+        is_code = (values == values.round()).all(axis=0) & values.any(axis=0)
+        if is_code.all():
+            return None
+        part = upright(part.take(np.flatnonzero(~is_code).tolist()))
+    with suppress(InputError):
+        part = components_only(part)
+    return part if len(part.table) > 1 else None
+
+
+@np.errstate(all="ignore")
+def roles_found(candidates: Mapping[str, Part], result: PCAResult | None) -> dict[str, str]:
+    """The name of the table that fills each role that the result lacks, where the numbers leave no doubt."""
+    filled = _held(result)
+    proved = {name: _proved_roles(part, result) for name, part in candidates.items()}
+    found: dict[str, str] = {}
+    for role in (*ROLES, "scores"):  # Once the loadings are known, a table that could be either is the scores.
+        names = [
+            name
+            for name, part in candidates.items()
+            if proved[name] - filled.keys() == {role} and not any(is_rescaled_copy(part, t) for t in filled.values())
+        ]
+        # Of scores and their whitened copy, take those that have the result's sdev.
+        names.sort(key=lambda name: not _follows_sdev(np.linalg.norm(candidates[name].values, axis=0), result))
+        if names and all(is_rescaled_copy(candidates[name], candidates[names[0]]) for name in names[1:]):
+            found[role], filled[role] = names[0], candidates[names[0]]
+    return found
+
+
+@np.errstate(all="ignore")
+def could_be_components(part: Part, result: PCAResult) -> bool:
+    """Whether a table that found no role could still be scores or loadings that the result does not show."""
+    held, (rows, width) = _held(result), part.table.shape
+    if any(is_rescaled_copy(part, table) for table in held.values()):
+        return False
+    runs_along_held = any(rows == len(table.table) for table in held.values())
+    if names_components(part.table.columns):
+        is_by_component = rows < width and not runs_along_held  # statistics of each component, such as F and p
+        is_squares = runs_along_held and width > 1 and (part.values >= 0).all()  # contributions, or cos²
+        return not (is_by_component or is_squares)
+    if width > 1 and is_orthogonal(part):
+        return True
+    if len(held) == len(ROLES) or runs_along_held or width > _components(result) or width == 1 < _components(result):
+        return False
+    return not _is_measurements(part, result)
+
+
+def _held(result: PCAResult | None) -> dict[str, Part]:
+    return {role: held_part(result, role) for role in ROLES if result and getattr(result, role) is not None}
+
+
+def _components(result: PCAResult) -> int:
+    quantities = (result.sdev, result.proportions, result.loadings, result.scores)
+    return max(int(quantity.shape[-1]) for quantity in quantities if quantity is not None)
+
+
+def _proved_roles(part: Part, result: PCAResult | None) -> set[str]:
+    """Scores are centred. Loadings have length one, or the length of their sdev. Both are orthogonal."""
+    is_one_vector = part.table.shape[1] == 1 and not names_components(part.table.columns)
+    if not is_orthogonal(part) or (is_one_vector and not (result and _components(result) == 1)):
+        return set()
+    has_length_of_sdev = False
+    if result and result.sdev is not None and len(result.sdev) >= part.table.shape[1]:
+        sdev = result.sdev.to_numpy()[: part.table.shape[1]]
+        has_length_of_sdev = has_unit_length(replace(part, table=part.table / sdev, rounding=part.rounding / sdev))
+    marks = {"scores": is_centred(part), "loadings": has_unit_length(part) or has_length_of_sdev}
+    return {role for role, is_shown in marks.items() if is_shown}
+
+
+def _follows_sdev(lengths: NDArray[np.float64], result: PCAResult | None) -> bool:
+    """Whether two or more lengths are in the proportions of the result's sdev."""
+    if not result or result.sdev is None or (k := min(len(lengths), len(result.sdev))) < 2:
+        return False
+    sdev = held_part(result, "sdev")
+    wanted, errors = sdev.values[:k, 0], cell_errors(sdev)[:k, 0]
+    return bool((np.abs(lengths[:k] * wanted[0] / lengths[0] - wanted) <= errors + errors[0]).all())
+
+
+def _is_measurements(part: Part, result: PCAResult) -> bool:
+    """Whether it is the data, a sample sheet or a covariance matrix, by its labels or by its numbers."""
+    values, headings = part.values, [str(label) for label in part.table.columns]
+    if values.shape == values.T.shape and values.any() and np.allclose(values, values.T):
+        return True
+    if (
+        result.loadings is not None
+        and not is_position(headings[0])
+        and {*headings} <= {*map(str, result.loadings.index)}
+    ):
+        return True
+    # Components are numbered, as in "Coord1", and all but the first of them take both signs.
+    is_numbered = all(re.search(r"\d", heading) for heading in headings)
+    later = values[:, 1:] if len(headings) > 1 else values
+    if not is_numbered and not ((later < 0).any(axis=0) & (later > 0).any(axis=0)).all():
+        return True
+    # Scores that were projected without centring would give the result's sdev too, but they are uncorrelated.
+    if not np.isfinite(values).all() or is_orthogonal(replace(part, table=part.table - part.table.mean())):
+        return False
+    return _decomposes_into(values, result) or _decomposes_into(values.T, result)
+
+
+def _decomposes_into(data: NDArray[np.float64], result: PCAResult) -> bool:
+    """Whether a PCA of these numbers, centred or not and scaled or not, has the result's sdev."""
+    for centre, scale in product((True, False), repeat=2):
+        prepared = data - data.mean(axis=0) if centre else data
+        prepared = np.nan_to_num(prepared / np.linalg.norm(prepared, axis=0)) if scale else prepared
+        if _follows_sdev(np.asarray(np.linalg.svdvals(prepared), dtype=float), result):
+            return True
+    return False

@@ -1,0 +1,65 @@
+"""The PCA that scanpy leaves in an AnnData."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcaparity.errors import InputError
+from pcaparity.result import PCAResult
+from pcaparity.stats.table import as_table
+from pcaparity.text import listing
+
+
+def from_anndata(data: Any) -> PCAResult:
+    """scanpy's default keys if they are there, and else the one that `key_added` named."""
+    added = [key for key, record in data.uns.items() if _is_pca_record(record) and key in data.obsm]
+    if "X_pca" in data.obsm or "PCs" in data.varm:
+        keys = ("X_pca", "PCs", "pca") if "PCs" in data.varm or "X_pca" not in added else ("X_pca",) * 3
+    elif len(added) == 1:
+        keys = (added[0],) * 3
+    elif added:
+        raise InputError(
+            f"This AnnData holds several PCAs: {listing(added)}. Give the one that you mean as {{'scores': "
+            "adata.obsm[key], 'loadings': adata.varm[key], 'variances': adata.uns[key]['variance']}."
+        )
+    else:
+        raise InputError("This AnnData has no obsm['X_pca'] or varm['PCs']. Run scanpy.pp.pca on it first.")
+    scores, loadings, record = data.obsm.get(keys[0]), data.varm.get(keys[1]), data.uns.get(keys[2], {})
+    settings = record.get("params", {})
+    is_centred = settings.get("zero_center", True)  # If not, TruncatedSVD gave the variances, which are no eigenvalues.
+    return PCAResult(
+        variances=record.get("variance") if is_centred else None,
+        proportions=record.get("variance_ratio") if is_centred else None,
+        loadings=None if loadings is None else _of_analysed_genes(data, loadings, settings),
+        scores=None if scores is None else pd.DataFrame(np.asarray(scores), index=data.obs_names),
+        n_obs=data.n_obs,
+        tool="scanpy.pca",
+        whitened=False,
+        unchecked=[f"obsm[{key!r}]" for key in data.obsm if key != keys[0]],
+    )
+
+
+def _is_pca_record(record: Any) -> bool:
+    return isinstance(record, Mapping) and {"variance", "variance_ratio"} <= record.keys()
+
+
+def _of_analysed_genes(data: Any, vectors: Any, settings: Mapping[str, Any]) -> pd.DataFrame:
+    """Genes that a mask left out have loadings of zero or NaN. These decide, since the mask may have changed since.
+
+    A constant gene has zeros too, though it was analysed. It is kept if the mask keeps it and fits the loadings.
+    """
+    loadings = pd.DataFrame(np.asarray(vectors), index=data.var_names)
+    has_loading = loadings.fillna(0).any(axis=1).to_numpy()
+    mask = settings.get("mask_var", "highly_variable" if settings.get("use_highly_variable") else None)
+    if mask is None and settings:  # scanpy recorded that it used every gene
+        return loadings
+    mask = np.asarray(data.var.get(mask, ()) if isinstance(mask, str) else mask, dtype=bool)
+    if mask.shape != has_loading.shape or (has_loading & ~mask).any():
+        return loadings[has_loading]
+    doubtful = np.flatnonzero(mask & ~has_loading)
+    values = data.layers.get(settings["layer"]) if "layer" in settings else data.X
+    if len(doubtful) and values is not None and np.ptp(as_table(values[:, doubtful]).values, axis=0).any():
+        return loadings[has_loading]
+    return loadings[mask]

@@ -1,0 +1,1 @@
+"""Results as printed text, and the rounding that their digits show."""

@@ -1,0 +1,134 @@
+"""R's fitted objects."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from pcaparity.io.formats.rfiles import RList
+from pcaparity.result import PCAResult
+
+
+def from_r_fit(fit: RList) -> PCAResult | None:
+    """None if its class is not one that we know. The tables and vectors that are not read are its `unchecked`."""
+    classes = fit.classes or (("eigen",) if set(fit) == {"values", "vectors"} else ())
+    if "dudi" not in classes:  # other packages use ade4's class name
+        classes = tuple(name for name in classes if name != "pca")
+    for name in classes:
+        if found := _ADAPTERS.get(name.removeprefix("summary.")):
+            adapter, accounted_for = found
+            return adapter(fit).replace(unchecked=_other_arrays(fit, accounted_for.split()))
+    return None
+
+
+def _other_arrays(value: RList, accounted_for: list[str], prefix: str = "") -> Iterator[str]:
+    for name, item in value.items():
+        if prefix + name in accounted_for:
+            continue
+        if isinstance(item, RList):
+            yield from _other_arrays(item, accounted_for, f"{prefix}{name}$")
+        elif item is not None and item.size > 1:
+            yield prefix + name
+
+
+def _analysed_rows(fit: RList, name: str) -> Any:
+    """The scores without the empty rows that `na.exclude` puts back."""
+    scores = fit.get(name)
+    return scores.dropna(how="all") if scores is not None and "na.action" in fit else scores
+
+
+def _vector(value: Any) -> Any:
+    """R says FALSE, or NA, where it has no centre or scale."""
+    return value if isinstance(value, pd.Series) and value.dtype.kind == "f" and value.notna().all() else None
+
+
+def _unless_ones(scale: Any) -> Any:
+    return None if scale is None or (scale == 1).all() else scale
+
+
+def _prcomp(fit: RList) -> PCAResult:
+    # Other packages give their approximate or partial fits this class after one of their own.
+    own = fit.classes in (("prcomp",), ("summary.prcomp",))
+    return PCAResult(
+        sdev=fit["sdev"],
+        rotation=fit["rotation"],
+        scores=_analysed_rows(fit, "x"),
+        center=_vector(fit.get("center")),
+        scale=_vector(fit.get("scale")),
+        route="svd" if own else None,
+        tool="prcomp" if own else None,
+        whitened=False,
+    )
+
+
+def _princomp(fit: RList) -> PCAResult:
+    n_obs = _vector(fit.get("n.obs"))
+    return PCAResult(
+        sdev=fit["sdev"],
+        loadings=fit["loadings"],
+        scores=_analysed_rows(fit, "scores"),
+        center=_vector(fit.get("center")),
+        scale=_unless_ones(_vector(fit.get("scale"))),
+        n_obs=None if n_obs is None else int(n_obs.iloc[0]),
+        route="eigen",
+        tool="princomp",
+        whitened=False,
+    )
+
+
+def _eigen(fit: RList) -> PCAResult:
+    return PCAResult(variances=fit["values"], loadings=fit.get("vectors"), route="eigen", tool="eigen")
+
+
+def _factominer(fit: RList) -> PCAResult:
+    loadings, scores = pd.DataFrame(fit["var"]["coord"]), pd.DataFrame(fit["ind"]["coord"])  # vectors, with ncp = 1
+    # Recent versions turn to an iterative solver when few components are wanted, and then list only those.
+    complete = len(fit["eig"]) >= min(len(scores) - 1, len(loadings))
+    return PCAResult(
+        variances=fit["eig"].iloc[:, 0],
+        proportions=fit["eig"].iloc[:, 1] / 100,
+        loadings=loadings,
+        scores=scores,
+        center=fit["call"]["centre"].to_numpy(),
+        scale=_unless_ones(fit["call"]["ecart.type"].to_numpy()),
+        route="svd" if complete else None,
+        tool="FactoMineR::PCA",
+        whitened=False,
+    )
+
+
+def _ade4(fit: RList) -> PCAResult:
+    return PCAResult(
+        variances=fit["eig"],
+        loadings=fit["c1"],
+        scores=fit["li"],
+        center=fit["cent"].to_numpy() if fit["cent"].any() else None,
+        scale=_unless_ones(fit["norm"].to_numpy()),
+        route="eigen",
+        tool="ade4::dudi.pca",
+        whitened=False,
+    )
+
+
+def _psych(fit: RList) -> PCAResult:
+    values, loadings, scores = fit["values"], fit["loadings"], fit.get("scores")
+    return PCAResult(variances=values, loadings=loadings, scores=scores, route="eigen", tool="psych::principal")
+
+
+def _vegan(fit: RList) -> PCAResult:
+    if fit.get("CCA") or fit.get("pCCA"):
+        raise ValueError("it is a constrained ordination")
+    axes = fit["CA"]
+    return PCAResult(variances=axes["eig"], loadings=axes["v"], scores=axes["u"], route="svd", tool="vegan::rda")
+
+
+# By class: the adapter, and the members that it reads or that only record the input.
+_ADAPTERS: dict[str, tuple[Callable[[RList], PCAResult], str]] = {
+    "prcomp": (_prcomp, "sdev rotation x center scale importance na.action"),
+    "princomp": (_princomp, "sdev loadings scores center scale na.action"),
+    "eigen": (_eigen, "values vectors"),
+    "PCA": (_factominer, "eig var$coord ind$coord call"),
+    "pca": (_ade4, "eig c1 li cent norm tab cw lw"),
+    "principal": (_psych, "values loadings scores"),
+    "rda": (_vegan, "CA$eig CA$u CA$v Ybar colsum"),
+}
