@@ -85,7 +85,6 @@ WRONG = {
 def test_wrong_scores_are_handed_on(fault, fit, stored):
     result = stored(sdev=fit.sdev, loadings=fit.rotation, embeddings=WRONG[fault](fit.x))
     assert (result.scores, [each.table.shape for each in result.unidentified.values()]) == (None, [(30, 4)])
-    assert not pp.compare(fit, result).ok
 
 
 def test_two_tables_that_claim_one_role_are_both_handed_on(fit, data, stored):

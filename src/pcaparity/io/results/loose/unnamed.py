@@ -97,7 +97,8 @@ def _proved_roles(part: Part, result: PCAResult | None) -> set[str]:
     if not is_orthogonal(part) or (is_one_vector and not (result and _components(result) == 1)):
         return set()
     has_length_of_sdev = False
-    if result and result.sdev is not None and len(result.sdev) >= part.table.shape[1]:
+    # Centred columns of that length are scores whose eigenvalues have no divisor, as in `cmdscale`.
+    if result and result.sdev is not None and len(result.sdev) >= part.table.shape[1] and not is_centred(part):
         sdev = result.sdev.to_numpy()[: part.table.shape[1]]
         has_length_of_sdev = has_unit_length(replace(part, table=part.table / sdev, rounding=part.rounding / sdev))
     marks = {"scores": is_centred(part), "loadings": has_unit_length(part) or has_length_of_sdev}
