@@ -14,11 +14,11 @@ import pytest
 
 if TYPE_CHECKING:
     from pcaparity.checking.parametrized import PcaCase
-    from pcaparity.records.ledger import Ledger, Mode, RPca
+    from pcaparity.records.replay import Mode, RPca, StoredAnswers
 
 _FOLDER = "pca_records"
 _KNOWN = "Known deviation from R."
-_LEDGER: "pytest.StashKey[Ledger]" = pytest.StashKey()
+_ANSWERS: "pytest.StashKey[StoredAnswers]" = pytest.StashKey()
 _PASSED = pytest.StashKey[bool]()
 _RECORDED = pytest.StashKey[set[Path]]()  # the test modules that have records
 _REMARKS = pytest.StashKey[set[str]]()
@@ -43,7 +43,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture
 def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
     """R's prcomp, princomp and eigen_pca, replayed from records that `pytest --pca-record` stores."""
-    from pcaparity.records.ledger import Ledger, RPca
+    from pcaparity.records.replay import RPca, StoredAnswers
 
     item, option = request.node, request.config.option
     remedy = f"pytest --pca-record {shlex.quote(str(request.config.cwd_relative_nodeid(item.nodeid)))}"
@@ -52,10 +52,10 @@ def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
         pytest.fail(f"{cause}\nTo store R's answer, run this and commit the file:\n    {remedy}", pytrace=False)
 
     mode: Mode = "record" if option.pca_record else "live" if option.pca_live else "replay"
-    ledger = item.stash[_LEDGER] = Ledger(_record_path(item), _test_name(item), mode, option.pca_r, fail)
-    yield RPca(ledger)
+    answers = item.stash[_ANSWERS] = StoredAnswers(_record_path(item), _test_name(item), mode, option.pca_r, fail)
+    yield RPca(answers)
     if option.pca_record:
-        ledger.save(complete=item.stash.get(_PASSED, False))
+        answers.save(complete=item.stash.get(_PASSED, False))
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
             config.stash[_REMARKS].update(f"Unused record, whose test is gone: {path}" for path in orphans)
 
 
-# Outside the hook that turns a pass into an xpass. The newer `wrapper=True` would break every run of pytest 7.
+# This must wrap the hook that turns a pass into an xpass. It says `hookwrapper`, since pytest 7 refuses `wrapper`.
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     report = (yield).get_result()
@@ -125,10 +125,10 @@ def _remarks_on_passing(item: pytest.Item, expected_failure: str) -> Iterator[st
         from pcaparity.checking.known import now_passes
 
         yield f"Warning: {now_passes(item.nodeid)}"
-    ledger = item.stash.get(_LEDGER, None)
-    if ledger is not None and ledger.is_used:
+    answers = item.stash.get(_ANSWERS, None)
+    if answers is not None and answers.is_used:
         if not item.config.option.pca_record:
-            calls = (record.question.call for record in ledger.unused)
+            calls = (record.question.call for record in answers.unused)
             yield from (f"Unused record, which --pca-record drops: {call} in {_record_path(item)}" for call in calls)
     elif item.path in item.config.stash.get(_RECORDED, ()) and _record_path(item).exists():
         yield f"Unused record, whose test no longer asks R: {_record_path(item)}"

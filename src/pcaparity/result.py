@@ -147,9 +147,13 @@ class PCAResult:
         """R's name for the loadings."""
         return self.loadings
 
+    @property
+    def widths(self) -> dict[str, int]:
+        """For each quantity that is held, its number of components."""
+        return {name: held.shape[-1] for name in _QUANTITIES if (held := getattr(self, name)) is not None}
+
     def replace(self, **changes: Any) -> "PCAResult":
-        """A copy with some fields changed. A quantity that is replaced loses its rounding, and new scores
-        may or may not be whitened."""
+        """A copy with some fields changed. A replaced quantity loses its rounding, and new scores reset `whitened`."""
         state = {field.name: getattr(self, field.name) for field in fields(self)}
         state["rounding"] = {name: bound for name, bound in self.rounding.items() if name not in changes}
         if changes.get("scores") is not None:
@@ -172,10 +176,10 @@ def _component_names(number: int, prefix: str) -> pd.Index:
     return pd.Index([f"{prefix}{i}" for i in range(1, number + 1)])
 
 
-def _one_of(**spellings: Any) -> dict[str, Any]:
-    given = {name: value for name, value in spellings.items() if value is not None}
+def _one_of(**alternatives: Any) -> dict[str, Any]:
+    given = {name: value for name, value in alternatives.items() if value is not None}
     if len(given) > 1:
-        raise InputError(f"{listing(given)} spell the same quantity. Give only one of them.")
+        raise InputError(f"{listing(given)} are the same quantity. Give only one of them.")
     return given
 
 
@@ -188,21 +192,21 @@ def _quantities(given: dict[str, Any], rounding: Mapping[str, Any]) -> tuple[dic
     """The quantities and their rounding, each under its one stored name."""
     state: dict[str, Any] = dict.fromkeys(_QUANTITIES)
     bounds = {}
-    for spelling, value in given.items():
-        numbers = real_numbers(spelling, value)
-        bound = np.broadcast_to(np.asarray(rounding.get(spelling, 0.0), dtype=float), numbers.shape)
-        name = {"variances": "sdev", "rotation": "loadings", "components": "loadings"}.get(spelling, spelling)
+    for keyword, value in given.items():
+        numbers = real_numbers(keyword, value)
+        bound = np.broadcast_to(np.asarray(rounding.get(keyword, 0.0), dtype=float), numbers.shape)
+        name = {"variances": "sdev", "rotation": "loadings", "components": "loadings"}.get(keyword, keyword)
         if name in ("sdev", "proportions"):
-            numbers, bound = _vector(spelling, numbers), bound.ravel()
-            if spelling == "variances":
+            numbers, bound = _vector(keyword, numbers), bound.ravel()
+            if keyword == "variances":
                 numbers, bound = signed_root(numbers), _root_bound(numbers, bound)
             state[name] = pd.Series(numbers, index=component_names(len(numbers)), name=name, copy=False)
         else:
-            labels = _labels(value, across=spelling == "components")
-            if spelling == "components":
+            labels = _labels(value, across=keyword == "components")
+            if keyword == "components":
                 numbers, bound = numbers.T, bound.T
-            state[name] = _table(spelling, numbers, labels)
-        if spelling in rounding and bound.any():
+            state[name] = _table(keyword, numbers, labels)
+        if keyword in rounding and bound.any():
             bounds[name] = bound.reshape(state[name].shape)
     return state, bounds
 

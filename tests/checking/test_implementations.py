@@ -87,10 +87,44 @@ def test_no_result_at_all_is_no_verdict(function):
 
 
 def test_a_part_of_a_result_passes_and_the_rest_is_called_unchecked(cli):
-    run = cli("check", "--impl", "checking.implementations:first_sdev_only")
+    run = cli("check", "--impl", "checking.implementations:first_sdev_only", "--components", "1")
     assert run.status == 0
+    assert "(sdev only; declared to return the first 1)" in " ".join(run.out.split())
     assert re.search(r"^iris +pass .* 1 of 4", run.out, re.MULTILINE)
     assert "not checked: loadings and scores" in run.out
+
+
+def cut(**widths):
+    def implementation(x, **options):
+        whole = right(x, **options)
+        return whole.replace(**{name: getattr(whole, name).T.iloc[:k].T for name, k in widths.items()})
+
+    return implementation
+
+
+@pytest.mark.parametrize(
+    "widths", [{"sdev": 3, "loadings": 3, "scores": 3}, {"loadings": 3}, {"scores": 3}, {"sdev": 3}]
+)
+def test_fewer_components_than_r_fail_unless_declared(widths, only):
+    only("iris", "one-column")
+    result = pp.check(impl=cut(**widths))
+    assert statuses(result) == {"iris": "fail", "one-column": "pass"}
+    assert "4 of 5 components verified" in result.headline
+    assert "R has 4 components" in repr(result)
+    assert "--components K" in result.to_dict()["runs"][0]["cases"][0]["shortfall"]
+    assert pp.check(impl=cut(**widths), components=3).ok
+    assert not pp.check(impl=cut(**widths), components=4).ok
+
+
+def test_a_null_component_need_not_be_returned(only):
+    only("two-rows")
+    assert pp.check(impl=cut(sdev=1, loadings=1, scores=1)).ok
+
+
+@pytest.mark.parametrize("options", [{"components": 2}, {"impl": right, "components": 0}])
+def test_components_must_describe_an_implementation(options):
+    with pytest.raises(pp.InputError, match="components"):
+        pp.check(**options)
 
 
 @pytest.mark.parametrize(

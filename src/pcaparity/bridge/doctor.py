@@ -11,7 +11,7 @@ from pcaparity.errors import RError
 
 
 @dataclass(frozen=True)
-class Finding:
+class RStatus:
     """One R: its versions if it answered, else what is wrong and the remedy."""
 
     name: str
@@ -19,14 +19,14 @@ class Finding:
     problem: str = ""
 
 
-def examine() -> tuple[Finding, list[Finding]]:
+def examine() -> tuple[RStatus, list[RStatus]]:
     """The system's R, and each private R, in the order in which they are preferred."""
     privates = [_try(f"Private {r}", partial(Session, r.launcher)) for r in private.installed()]
     return _try("The system's R", system_session), privates
 
 
-def _try(name: str, start: Callable[[], Session]) -> Finding:
+def _try(name: str, start: Callable[[], Session]) -> RStatus:
     try:
-        return Finding(name, start().versions)
+        return RStatus(name, start().versions)
     except RError as error:
-        return Finding(name, None, str(error))
+        return RStatus(name, None, str(error))

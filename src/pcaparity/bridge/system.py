@@ -12,7 +12,8 @@ from pcaparity.bridge.session import Launcher, Session
 from pcaparity.errors import RError
 
 _OTHERWISE = "Or leave out --r system, and a private R is used."
-# From 3.6 on rpy2 is three packages, whose files break an older one. A cached wheel may be built for another R.
+# From 3.6 on, rpy2 is three packages, and their files break an older rpy2 that is installed over them. A wheel in
+# pip's cache may have been built for another R.
 _REINSTALL = "pip uninstall -y rpy2 rpy2-rinterface rpy2-robjects && pip install --no-cache-dir"
 
 

@@ -1,4 +1,4 @@
-"""The audit's word on why a result differs from R's."""
+"""Why a result differs from R's, according to the audit."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,7 @@
 """`check`: an implementation against R, on the seeded suite or on one table."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from pcaparity.errors import InputError
 from pcaparity.progress import progress
 from pcaparity.provenance import python_versions
 from pcaparity.result import Route
-from pcaparity.stats.options import flag, spelling_checked
+from pcaparity.stats.options import flag, spelling_checked, whole_number
 from pcaparity.text import count
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def check(
     impl: str | Callable[..., Any] | None = None,
     command: str | None = None,
     route: Route | None = None,
+    components: int | None = None,
     known: str | os.PathLike[str] | None = None,
     timeout: float = 60,
 ) -> Check:
@@ -57,6 +58,8 @@ def check(
         Or a program in any language, as "prog {data} {out} {center} {scale}".
     route
         "svd" or "eigen": how `impl` or `command` computes, if its results do not say.
+    components
+        `impl` or `command` returns only this many components. Otherwise, to return fewer than R is to fail.
     known
         A file of the seeded cases that `impl` or `command` is known to fail.
     timeout
@@ -65,7 +68,25 @@ def check(
     options = {"center": flag("center", center), "scale": flag("scale", scale)}
     wanted = r if isinstance(r, list | tuple) else [r]
     versions = list(dict.fromkeys(str(version) for version in wanted if version is not None))
-    _require_sense(data is not None, options, impl is not None, command is not None, route, known, timeout)
+    components = None if components is None else whole_number("components", components, least=1)
+    is_described = any(setting is not None for setting in (route, components, known))
+    faults = {  # An option that would be ignored is an error, or the user would think that it was applied.
+        "Give either impl or command, not both.": impl is not None and command is not None,
+        "center and scale apply to your own table; each seeded case has its own. Give a table, or leave them out.": (
+            data is None and (scale or not center)
+        ),
+        "route, components and known describe your implementation. Give impl or command too.": (
+            is_described and impl is None and command is None
+        ),
+        "Known deviations name seeded cases. Leave out either them or the table.": (
+            data is not None and known is not None
+        ),
+        f"route must be 'svd' or 'eigen', not {route!r}.": route not in (None, *get_args(Route)),
+        f"timeout must be a positive number of seconds, not {timeout!r}.": not 0 < timeout < 1e6,
+    }
+    for message, applies in faults.items():
+        if applies:
+            raise InputError(message)
     deviations = {} if known is None else read_known(Path(known))
     implementation = _implementation(impl, command, timeout)
     table = None if data is None else UserTable.of(data, options, both_routes=implementation is None)
@@ -81,11 +102,11 @@ def check(
     by_case = []
     with progress("Checking", len(asked[0])) as advance:
         for by_r in zip(*asked, strict=True):
-            judge = _attempt(by_r[0], implementation, route, table)
+            judge = _attempt(by_r[0], implementation, route, components, table)
             by_case.append([replace(judge(case), known=deviations.get(case.name)) for case in by_r])
             advance(1)
     runs = [Run(outcomes[0].case.versions, bool(sessions), outcomes) for outcomes in zip(*by_case, strict=True)]
-    settings = {"route": route, "known": deviations, "timeout": timeout}
+    settings = {"route": route, "components": components, "known": deviations, "timeout": timeout}
     return Check(
         implementation=OURS if implementation is None else implementation.name,
         runs=tuple(runs),
@@ -95,27 +116,6 @@ def check(
         versions=python_versions() | ({} if implementation is None else dict(implementation.versions)),
         notes=tuple(notes),
     )
-
-
-def _require_sense(
-    data: bool, options: Mapping[str, bool], impl: bool, command: bool, route: Any, known: Any, timeout: float
-) -> None:
-    """An option that would be ignored is an error, lest the user think that it was applied."""
-    faults = {
-        "Give either impl or command, not both.": impl and command,
-        "center and scale apply to your own table; each seeded case has its own. Give a table, or leave them out.": (
-            not data and options != {"center": True, "scale": False}
-        ),
-        "route and known describe your implementation. Give impl or command too.": (
-            not (impl or command) and (route is not None or known is not None)
-        ),
-        "Known deviations name seeded cases. Leave out either them or the table.": data and known is not None,
-        f"route must be 'svd' or 'eigen', not {route!r}.": route not in (None, *get_args(Route)),
-        f"timeout must be a positive number of seconds, not {timeout!r}.": not 0 < timeout < 1e6,
-    }
-    for message, applies in faults.items():
-        if applies:
-            raise InputError(message)
 
 
 def _implementation(impl: Any, command: str | None, timeout: float) -> Implementation | None:
@@ -145,10 +145,15 @@ def _seeded_cases(implementation: Implementation | None) -> tuple[list[Case], li
 
 
 def _attempt(
-    case: Case, implementation: Implementation | None, route: Route | None, table: UserTable | None
+    case: Case,
+    implementation: Implementation | None,
+    route: Route | None,
+    components: int | None,
+    table: UserTable | None,
 ) -> Callable[[Case], CaseOutcome]:
     """Run the implementation once, and return what judges that run against any R's answers."""
     if implementation is not None:
-        return partial(judge_theirs, answer=their_answer(case.records["prcomp"].question, implementation, route))
+        answer = their_answer(case.records["prcomp"].question, implementation, route)
+        return partial(judge_theirs, answer=answer, components=components)
     ours = table.ours if table else {name: our_answer(record.question) for name, record in case.records.items()}
     return partial(judge_ours, ours=ours)

@@ -17,9 +17,9 @@ def read_known(path: Path) -> dict[str, str]:
         raise InputError(f"{path} is not UTF-8 text. Save the known deviations as UTF-8.") from None
     entries = (line.partition("#") for line in lines)
     known = {name.strip(): reason.strip() for name, _, reason in entries if name.strip()}
-    if strangers := [name for name in known if name not in recorded_cases()]:
+    if unknown := [name for name in known if name not in recorded_cases()]:
         raise InputError(
-            f"{path} lists {listing(strangers)}, but the suite has no such case. Write one name a line, with any "
+            f"{path} lists {listing(unknown)}, but the suite has no such case. Write one name a line, with any "
             "reason after a #. `pcaparity check --cases` shows the names."
         )
     return known

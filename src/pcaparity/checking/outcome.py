@@ -9,7 +9,7 @@ from pcaparity.checking.known import now_passes
 from pcaparity.comparison.outcome import Cell, Comparison
 from pcaparity.errors import PcaparityError
 from pcaparity.provenance import values_sha256
-from pcaparity.text import count, printable
+from pcaparity.text import count, listing, printable
 
 Status = Literal["pass", "fail", "inconclusive", "error"]
 OURS = "pcaparity"
@@ -38,12 +38,16 @@ class Crash(PcaparityError):  # noqa: N818
 
 @dataclass(frozen=True)
 class CaseOutcome:
-    """One case against one R. The first comparison is the main one. `known` is the reason for a known deviation."""
+    """One case against one R.
+
+    `shortfall` says which components were not returned, and `known` is the reason for a known deviation.
+    """
 
     case: Case
     comparisons: Mapping[str, Comparison] = field(default_factory=dict)
     causes: Mapping[str, str] = field(default_factory=dict)
     error: str = ""
+    shortfall: str = ""
     known: str | None = None
 
     @property
@@ -51,7 +55,9 @@ class CaseOutcome:
         verdicts = {comparison.verdict for comparison in self.comparisons.values()}
         if not verdicts:
             return "error"
-        return "fail" if "different" in verdicts else "pass" if verdicts == {"same"} else "inconclusive"
+        if self.shortfall or "different" in verdicts:
+            return "fail"
+        return "pass" if verdicts == {"same"} else "inconclusive"
 
     @property
     def is_unexpected(self) -> bool:
@@ -64,7 +70,11 @@ class CaseOutcome:
 
     @property
     def verified(self) -> int:
-        return 0 if self.main is None else len(self.main.verified)
+        """A component counts only if each quantity that was returned has it."""
+        if self.main is None:
+            return 0
+        returned = min(self.main.b.widths.values()) if "implementation" in self.comparisons else None
+        return sum(component.status == "verified" for component in self.main.components[:returned])
 
     @property
     def components(self) -> int:
@@ -79,7 +89,8 @@ class CaseOutcome:
             return (self.error,)
         cells = [f"{cell}." for cell in self.main.differences[:3]]
         remarks = self.main.remarks if self.status == "inconclusive" else self.main.problems
-        return (*cells, *remarks, *(f"Cause ({cause}): {text}" for cause, text in self.causes.items()))
+        causes = [f"Cause ({cause}): {text}" for cause, text in self.causes.items()]
+        return tuple(filter(None, [self.shortfall, *cells, *remarks, *causes]))
 
     def to_dict(self) -> dict[str, Any]:
         questions = [record.question for record in self.case.records.values()]
@@ -96,6 +107,7 @@ class CaseOutcome:
             "components": self.components,
             "causes": [{"id": cause, "text": text} for cause, text in self.causes.items()],
             "error": self.error or None,
+            "shortfall": self.shortfall or None,
             "comparisons": {name: comparison.to_dict() for name, comparison in self.comparisons.items()},
         }
 
@@ -124,14 +136,14 @@ class Run:
 
     def _claims_of(self, name: str) -> Iterator[Claim]:
         made = {outcome.case.name: outcome.comparisons[name] for outcome in self.cases if name in outcome.comparisons}
-        worst = {case: _telling_cells(comparison) for case, comparison in made.items()}
+        worst = {case: _worst_cells(comparison) for case, comparison in made.items()}
         for quantity, text in _CLAIMS[name].items():
             if cells := {case: found[quantity] for case, found in worst.items() if quantity in found}:
                 held = sum(cell.ok and not made[case].problems for case, cell in cells.items())
                 yield Claim(text, held, len(cells), max(cells.values(), key=lambda cell: cell.excess))
 
 
-def _telling_cells(comparison: Comparison) -> dict[str, Cell]:
+def _worst_cells(comparison: Comparison) -> dict[str, Cell]:
     """The worst cell of each quantity. Agreement on a component that is lost in round-off supports no claim."""
     cells = (cell for c in comparison.components for cell in c.cells if c.status != "undetermined")
     return {cell.quantity: cell for cell in sorted(cells, key=lambda cell: cell.excess)}
@@ -179,8 +191,8 @@ class Check:
     @property
     def warnings(self) -> tuple[str, ...]:
         """The known deviations that passed against every R."""
-        cured = (each[0] for each in self.by_case if all(o.known is not None and o.status == "pass" for o in each))
-        return tuple(now_passes(outcome.case.name) for outcome in cured)
+        passing = (each[0] for each in self.by_case if all(o.known is not None and o.status == "pass" for o in each))
+        return tuple(now_passes(outcome.case.name) for outcome in passing)
 
     @property
     def headline(self) -> str:
@@ -190,12 +202,30 @@ class Check:
             return f"No verdict: {self.implementation} gave no result"
         worst = [min(each, key=lambda outcome: (outcome.status == "pass", outcome.verified)) for each in self.by_case]
         verified, components = sum(o.verified for o in worst), sum(o.components for o in worst)
-        parts = [f"{verified:,} of {count(components, 'component')} verified"]
+        parts = []
         if self.input is None:
-            parts.insert(0, f"{sum(o.status == 'pass' for o in worst)} of {count(len(worst), 'case')} pass")
+            parts.append(f"{sum(o.status == 'pass' for o in worst)} of {count(len(worst), 'case')} pass")
+        if self.ok or verified < components:  # Otherwise the fault lies in no component, and the count would mislead.
+            parts.append(f"{verified:,} of {count(components, 'component')} verified")
         if known := sum(o.status != "pass" and o.known is not None for o in worst):
             parts.append(count(known, "known deviation"))
-        return f"{opening[self.verdict]} {which}: {', '.join(parts)}"
+        summary = ": ".join(filter(None, [f"{opening[self.verdict]} {which}", ", ".join(parts)]))
+        return summary + (f" ({'; '.join(self._scope)})" if self._scope else "")
+
+    @property
+    def _scope(self) -> list[str]:
+        """What the verdict on someone's implementation covers, where that is less than all of R's answer."""
+        answers = [o.main.b for o in self.outcomes if o.main is not None and self.implementation != OURS]
+        returned = dict.fromkeys(quantity for answer in answers for quantity in answer.widths)
+        unchecked = dict.fromkeys(name for answer in answers for name in answer.unchecked)
+        scope = []
+        if answers and not {"sdev", "loadings", "scores"} <= returned.keys():
+            scope.append(f"{listing(returned, quote=False)} only")
+        if declared := self.options.get("components"):
+            scope.append(f"declared to return the first {declared:,}")
+        if unchecked:
+            scope.append(f"not checked: {listing(unchecked, most=3, quote=False)}")
+        return scope
 
     def to_dict(self) -> dict[str, Any]:
         return {

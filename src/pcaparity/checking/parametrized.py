@@ -11,7 +11,7 @@ class PcaCase:
         assert record.question.values is not None
         self.name, self.about = case.name, case.about
         self.x = record.question.values.copy()
-        self.center, self.scale = record.question.switches
+        self.center, self.scale = record.question.center_and_scale
         self.expected = record.result
 
     def __repr__(self) -> str:

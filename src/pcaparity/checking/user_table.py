@@ -18,8 +18,8 @@ from pcaparity.text import byte_size, count
 if TYPE_CHECKING:
     from pcaparity.bridge.session import Session
 
-_WIDEST_COVARIANCE = 2000
-_SQUARABLE = 1e150
+_WIDEST_COVARIANCE = 2000  # variables; past this, the eigen route takes minutes on wide data
+_SQUARABLE = 1e150  # its square, and that of its inverse, are still within the range of float64
 
 
 @dataclass(frozen=True)

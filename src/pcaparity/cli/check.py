@@ -39,6 +39,9 @@ def check(
     route: Annotated[
         Literal["svd", "eigen"] | None, _yours("--route", "svd|eigen", "How it computes, if its results do not say.")
     ] = None,
+    components: Annotated[
+        int | None, _yours("--components", "K", "It returns only the first K components. Otherwise fewer than R fails.")
+    ] = None,
     known: Annotated[Path | None, _yours("--known", "FILE", "The cases that it is known to fail, one a line.")] = None,
     timeout: Annotated[float, _yours("--timeout", "SECONDS", "Its time limit for one case.")] = 60,
     as_json: AsJson = False,
@@ -62,7 +65,7 @@ def check(
         raise InputError("The options for reading a table need one. Give a DATA file, or leave them out.")
     result = checking.check(
         table, center=center, scale=scale, r=r, live=live, impl=impl, command=command, route=route, known=known,
-        timeout=timeout,
+        components=components, timeout=timeout,
     )  # fmt: skip
     document = check_document(result, every_case=cases)
     deliver(document, evidence=result.to_dict() if as_json else None, report=report, inputs=inputs)

@@ -1,7 +1,8 @@
 """A question put to R, and the record of R's answer."""
 
+import inspect
 import numbers
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,32 +12,32 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pcaparity.errors import InputError
-from pcaparity.result import PCAResult
+from pcaparity.result import PCAResult, is_float32
+from pcaparity.stats.eigen import eigen_pca
+from pcaparity.stats.fit import Fit
 from pcaparity.stats.options import by_column
+from pcaparity.stats.prcomp import prcomp
+from pcaparity.stats.princomp import princomp
 from pcaparity.stats.table import as_table
 
 if TYPE_CHECKING:
     from pcaparity.bridge.session import Session
 
-# The functions of r_reference/pca.R, with their defaults.
-_DEFAULTS: dict[str, dict[str, Any]] = {
-    "prcomp": {"center": True, "scale": False, "tol": None, "rank": None, "retx": True, "na_action": "fail"},
-    "princomp": {"cor": False, "covmat": None, "fix_sign": True, "scores": True, "na_action": "fail"},
-    "eigen_pca": {"scale": False, "rank": None, "na_action": "fail"},
-}
+# r_reference/pca.R has a function for each of these, with the same options and the same defaults.
+FUNCTIONS: Mapping[str, Callable[..., Fit]] = {"prcomp": prcomp, "princomp": princomp, "eigen_pca": eigen_pca}
 
 
 class Question:
     """One of R's PCA functions, a table, and the options that are not at their defaults."""
 
     def __init__(self, function: str, x: Any, /, **options: Any) -> None:
-        defaults = _DEFAULTS[function]
+        defaults = {name: each.default for name, each in inspect.signature(FUNCTIONS[function]).parameters.items()}
         self.function = function
         self.data: pd.DataFrame | None = None
-        self.is_single = False
+        self.is_float32 = False
         if x is not None or options.get("covmat") is None:
             table = as_table(x)
-            self.data, self.is_single = table.frame().copy(), getattr(table.matrix, "dtype", None) == np.float32
+            self.data, self.is_float32 = table.frame().copy(), is_float32(table.matrix)
             for name in options.keys() & {"center", "scale"}:
                 options[name] = by_column(name, options[name], self.data.columns, self.data.shape[1])
         plain = {name: _plain(name, value) for name, value in sorted(options.items())}
@@ -53,7 +54,7 @@ class Question:
         return None if self.data is None else self.data.to_numpy()
 
     @property
-    def switches(self) -> tuple[bool, bool]:
+    def center_and_scale(self) -> tuple[bool, bool]:
         """Whether a `prcomp` centres, and whether it scales."""
         return self.options.get("center") is not False, "scale" in self.options
 

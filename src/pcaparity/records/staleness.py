@@ -13,7 +13,7 @@ def difference(recorded: Question, asked: Question) -> str:
     """How the two differ, or "" if only in last bits: those of float32, for a float32 input."""
     if recorded.call != asked.call or recorded.flat_options.keys() != asked.flat_options.keys():
         return f"it answers {recorded.call}, but the test now asks {asked.call}"
-    epsilon = float(np.finfo(np.float32 if asked.is_single else np.float64).eps)
+    epsilon = float(np.finfo(np.float32 if asked.is_float32 else np.float64).eps)
     old, new = ({"x": question.values, **question.flat_options} for question in (recorded, asked))
     for name, now in new.items():
         if isinstance(now, np.ndarray) and isinstance(then := old[name], np.ndarray):
@@ -28,8 +28,8 @@ def _array_difference(name: str, then: Floats, now: Floats, epsilon: float) -> s
     if then.shape != now.shape:
         return f"{name} had the shape {then.shape}, and now has {now.shape}"
     size = np.abs(np.nan_to_num(then))
-    room = _LAST_BITS * epsilon * (size.max(axis=0, initial=0) if then.ndim == 2 else size)
-    changed = np.argwhere(~((np.abs(now - then) <= room) | (np.isnan(now) & np.isnan(then))))
+    allowed = _LAST_BITS * epsilon * (size.max(axis=0, initial=0) if then.ndim == 2 else size)
+    changed = np.argwhere(~((np.abs(now - then) <= allowed) | (np.isnan(now) & np.isnan(then))))
     if not len(changed):
         return ""
     cell = tuple(changed[0].tolist())

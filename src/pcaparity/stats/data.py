@@ -16,7 +16,7 @@ from pcaparity.numerics.memory import require_room
 from pcaparity.numerics.standardize import ConstantColumnsError
 from pcaparity.numerics.summary import Summary
 from pcaparity.stats.stream import Stream
-from pcaparity.stats.table import Table, as_table, is_dask
+from pcaparity.stats.table import InputTable, as_table, is_dask
 from pcaparity.text import count, listing
 
 NaAction = Literal["fail", "omit", "exclude"]
@@ -24,10 +24,10 @@ NaAction = Literal["fail", "omit", "exclude"]
 
 @dataclass(frozen=True)
 class Data:
-    """`source` is the Table, Stream or Dask collection as given; `table` holds the rows analysed, if in memory."""
+    """`source` is the InputTable, Stream or Dask collection as given; `table` holds the rows analysed, if in memory."""
 
     source: Any
-    table: Table | None
+    table: InputTable | None
     numbers: Matrix | Summary
     columns: pd.Index | None
     na_action: NaAction
@@ -57,11 +57,11 @@ def prepare(x: Any, na_action: NaAction) -> Data:
         raise InputError(f"na_action={na_action!r} is not known. The choices are {listing(get_args(NaAction))}.")
     if isinstance(x, Stream) or is_dask(x):
         if isinstance(x, Stream):
-            part = reduce(merge_parts, (summarise_block(block, na_action) for block in x), None)
+            part = reduce(merge_summaries, (summarise_block(block, na_action) for block in x), None)
         else:
             from pcaparity.stats.on_dask import summarise_collection
 
-            part = summarise_collection(x, lambda block: summarise_block(block, na_action), merge_parts)
+            part = summarise_collection(x, lambda block: summarise_block(block, na_action), merge_summaries)
         if part is None:
             raise _no_rows(na_action)
         return Data(x, None, *part, na_action)
@@ -72,10 +72,10 @@ def prepare(x: Any, na_action: NaAction) -> Data:
     return Data(source, table, table.matrix, table.columns, na_action)
 
 
-Part = tuple[Summary, pd.Index | None] | None
+NamedSummary = tuple[Summary, pd.Index | None] | None
 
 
-def summarise_block(block: Any, na_action: NaAction) -> Part:
+def summarise_block(block: Any, na_action: NaAction) -> NamedSummary:
     table = as_table(block)
     if na_action != "fail":
         table = complete_cases(table)
@@ -89,7 +89,7 @@ def summarise_block(block: Any, na_action: NaAction) -> Part:
         raise not_finite(table, " in one block") from None
 
 
-def merge_parts(first: Part, second: Part) -> Part:
+def merge_summaries(first: NamedSummary, second: NamedSummary) -> NamedSummary:
     if first is None or second is None:
         return first or second
     same_names = first[1] is None or second[1] is None or first[1].equals(second[1])
@@ -98,17 +98,17 @@ def merge_parts(first: Part, second: Part) -> Part:
     return first[0].merge(second[0]), first[1]
 
 
-def is_complete(table: Table) -> Any:
+def is_complete(table: InputTable) -> Any:
     """For each row, whether it has no missing cell."""
     return np.concatenate([np.ones(0, bool), *(~np.isnan(block).any(axis=1) for block in table.blocks())])
 
 
-def complete_cases(table: Table) -> Table:
+def complete_cases(table: InputTable) -> InputTable:
     complete = is_complete(table)
     return table if complete.all() else table.take(np.flatnonzero(complete))
 
 
-def not_finite(table: Table, where: str = "") -> InputError:
+def not_finite(table: InputTable, where: str = "") -> InputError:
     """The error that names the columns with missing or infinite cells."""
     faults: dict[str, tuple[Callable[[Any], Any], str]] = {
         "infinite": (np.isinf, "Remove or replace them; the logarithm of zero is a common source."),

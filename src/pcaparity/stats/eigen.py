@@ -16,9 +16,9 @@ from pcaparity.stats.data import Data, NaAction, Projection, not_finite, prepare
 from pcaparity.stats.fit import Fit, scores_of
 from pcaparity.stats.options import flag, spelling_checked, whole_number
 from pcaparity.stats.printing import Printed, format_matrix, format_vector
-from pcaparity.stats.table import Table, as_table
+from pcaparity.stats.table import InputTable, as_table
 
-_ASYMMETRY = 100 * np.finfo(float).eps
+_ASYMMETRY = 100 * np.finfo(float).eps  # the tolerance of R's isSymmetric
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,7 +111,7 @@ def descending_eigen(symmetric: Floats) -> tuple[Floats, Floats]:
     return values[::-1], np.ascontiguousarray(vectors[:, ::-1])
 
 
-def square_table(x: Any, *, symmetric: bool | None = None) -> Table:
+def square_table(x: Any, *, symmetric: bool | None = None) -> InputTable:
     """A finite, symmetric matrix."""
     table = as_table(x)
     rows, columns = table.shape

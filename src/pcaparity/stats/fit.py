@@ -16,7 +16,7 @@ from pcaparity.stats.names import make_names
 from pcaparity.stats.options import needs_matching, whole_number
 from pcaparity.stats.printing import Printed, format_matrix
 from pcaparity.stats.stream import Stream
-from pcaparity.stats.table import Table, as_table, is_dask
+from pcaparity.stats.table import InputTable, as_table, is_dask
 from pcaparity.text import count, listing
 
 
@@ -221,7 +221,7 @@ class Fit(Printed):
         return map_rows(source, lambda block: model._project(block, omit=omit), self._kept, keeps_rows=not omit)
 
 
-def _with_variables(newdata: Any, variables: pd.Index | None, width: int) -> Table:
+def _with_variables(newdata: Any, variables: pd.Index | None, width: int) -> InputTable:
     """The fit's variables out of new data, in the fit's order."""
     if isinstance(newdata, pd.Series) and width > 1:
         newdata = newdata.to_frame().T

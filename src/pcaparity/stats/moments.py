@@ -11,10 +11,11 @@ from pcaparity.numerics.covariance import centred_products, require_covariance_r
 from pcaparity.numerics.standardize import Choice, of_columns, standardize
 from pcaparity.stats.data import complete_cases, not_finite
 from pcaparity.stats.options import by_column, spelling_checked
-from pcaparity.stats.table import Table, as_table
+from pcaparity.stats.table import InputTable, as_table
 from pcaparity.text import listing
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+_MOST_CANCELLATION = 16  # a sum of squares that shrinks more than this when centred has lost over a digit
 
 
 @spelling_checked
@@ -43,7 +44,7 @@ def scale(x: Any, *, center: Any = True, scale: Any = True) -> pd.DataFrame:
     return frame
 
 
-def _scale_around_missing(table: Table, center: Choice, scale: Choice) -> tuple[Floats, Floats, Floats]:
+def _scale_around_missing(table: InputTable, center: Choice, scale: Choice) -> tuple[Floats, Floats, Floats]:
     if np.isinf(table.values).any():
         raise not_finite(table)
     z = np.array(table.values, order="F")
@@ -72,7 +73,7 @@ def cor(x: Any, *, use: str = "everything") -> pd.DataFrame:
     return _moments(as_table(x), use, correlation=True)
 
 
-def _moments(table: Table, use: str, *, correlation: bool) -> pd.DataFrame:
+def _moments(table: InputTable, use: str, *, correlation: bool) -> pd.DataFrame:
     modes = [mode for mode in _USES if isinstance(use, str) and use and mode.startswith(use.replace("_", "."))]
     if len(modes) != 1:
         raise InputError(f"use={use!r} is not known. The choices are {listing(_USES)}.")
@@ -91,7 +92,7 @@ def _moments(table: Table, use: str, *, correlation: bool) -> pd.DataFrame:
     return pd.DataFrame(matrix, index=table.columns, columns=table.columns, copy=False)
 
 
-def _complete(table: Table, *, correlation: bool) -> Floats:
+def _complete(table: InputTable, *, correlation: bool) -> Floats:
     n, p = table.shape
     if n < 2:
         return np.full((p, p), np.nan)
@@ -99,7 +100,7 @@ def _complete(table: Table, *, correlation: bool) -> Floats:
     return products.correlation() if correlation else products.covariance(n - 1)
 
 
-def _around_missing(table: Table, *, correlation: bool, allowed: bool) -> Floats:
+def _around_missing(table: InputTable, *, correlation: bool, allowed: bool) -> Floats:
     """NaN for every pair with a column that has a missing or infinite cell."""
     gaps = np.isnan(table.values).any(axis=0)
     if gaps.any() and not allowed:
@@ -108,14 +109,14 @@ def _around_missing(table: Table, *, correlation: bool, allowed: bool) -> Floats
     whole = np.isfinite(table.values).all(axis=0)
     matrix = np.full((table.shape[1], table.shape[1]), np.nan)
     if whole.any():
-        matrix[np.ix_(whole, whole)] = _complete(Table(table.values[:, whole]), correlation=correlation)
+        matrix[np.ix_(whole, whole)] = _complete(InputTable(table.values[:, whole]), correlation=correlation)
     if correlation:
         np.fill_diagonal(matrix, 1.0)
     return matrix
 
 
-def _pairwise(table: Table, *, correlation: bool) -> Floats:
-    """All pairs at once from masked sums; a pair whose rows lie far from the columns' means, on its own."""
+def _pairwise(table: InputTable, *, correlation: bool) -> Floats:
+    """All pairs at once, from masked sums. Where those sums cancel, the pair is computed again on its own."""
     present = ~np.isnan(table.values)
     scaled = scale(table)
     units = np.nan_to_num(np.array(scaled.attrs["scaled:scale"]))
@@ -128,8 +129,8 @@ def _pairwise(table: Table, *, correlation: bool) -> Floats:
         else:
             matrix = products / (counts - 1) * np.outer(units, units)
     matrix[counts < 2] = np.nan
-    cancelled = (spreads < squares / 16) & (counts >= 2)
+    cancelled = (spreads < squares / _MOST_CANCELLATION) & (counts >= 2)
     for i, j in zip(*np.nonzero(np.triu(cancelled | cancelled.T)), strict=True):
         pair = table.values[np.ix_(present[:, i] & present[:, j], [i, j])]
-        matrix[i, j] = matrix[j, i] = _complete(Table(pair), correlation=correlation)[0, 1]
+        matrix[i, j] = matrix[j, i] = _complete(InputTable(pair), correlation=correlation)[0, 1]
     return matrix  # type: ignore[no-any-return]

@@ -17,7 +17,8 @@ from pcaparity.stats.options import by_column, flag, spelling_checked, whole_num
 from pcaparity.stats.printing import format_named
 from pcaparity.text import listing
 
-_EPSILON = np.finfo(float).eps
+# R's princomp takes a negative eigenvalue for round-off down to this share of the first, and refuses a lower one.
+_NEGATIVE_ROUND_OFF = -9 * np.finfo(float).eps
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +98,7 @@ def _from_covmat(covmat: Any, data: Data | None, *, cor: bool) -> tuple[Floats, 
         raise InputError("cor=True needs a positive variance for every variable. Remove the constant ones from covmat.")
     scale = np.sqrt(matrix.diagonal()) if cor else None
     values, vectors = descending_eigen(matrix / np.outer(scale, scale) if scale is not None else matrix)
-    if values[-1] < -9 * _EPSILON * values[0]:
+    if values[-1] < _NEGATIVE_ROUND_OFF * values[0]:
         raise InputError(
             f"covmat is not non-negative definite: it has the eigenvalue {values[-1]:.3g}. "
             "Compute it from complete rows, or use eigen(covmat), which allows that."

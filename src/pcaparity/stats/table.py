@@ -20,7 +20,7 @@ _REAL_KINDS = "biuf"
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     """`rows` and `columns` are None where the input had no labels."""
 
     matrix: Matrix
@@ -50,15 +50,15 @@ class Table:
     def blocks(self) -> Iterator[NDArray[Any]]:
         return (self.matrix[where] for where in slices(range(self.shape[0]), block_rows(self.shape[1])))
 
-    def take(self, positions: NDArray[np.intp]) -> "Table":
+    def take(self, positions: NDArray[np.intp]) -> "InputTable":
         """The rows at these ascending positions."""
         rows = pd.Index(positions, copy=False) if self.rows is None else self.rows[positions]
-        return Table(Selection(self.matrix, positions), rows, self.columns)
+        return InputTable(Selection(self.matrix, positions), rows, self.columns)
 
 
-def as_table(x: Any) -> Table:
+def as_table(x: Any) -> InputTable:
     """Arrays, memory maps, sparse matrices, pandas and Polars frames, or nested lists. A vector is one column."""
-    if isinstance(x, Table):
+    if isinstance(x, InputTable):
         return x
     table = _wrap(x)
     if table.shape[1] == 0:
@@ -70,25 +70,25 @@ def is_dask(x: object) -> bool:
     return is_from("dask", x) or is_from("dask_expr", x)
 
 
-def _wrap(x: Any) -> Table:
+def _wrap(x: Any) -> InputTable:
     if isinstance(x, np.ma.MaskedArray) and x.ndim == 2:
         _require_real(x.dtype)
-        return Table(Masked(x))
+        return InputTable(Masked(x))
     if isinstance(x, np.ndarray):
-        return Table(_from_array(x))
+        return InputTable(_from_array(x))
     if isinstance(x, pd.DataFrame | pd.Series):
         return _from_pandas(x if isinstance(x, pd.DataFrame) else x.to_frame())
     if is_from("polars", x):
         return _from_polars(x.lazy().collect() if hasattr(x, "lazy") else x.to_frame())
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(x):
         _require_real(x.dtype)
-        return Table(from_sparse(x))
+        return InputTable(from_sparse(x))
     if is_dask(x):
         return _wrap(x.compute())
     if isinstance(x, str) or hasattr(x, "__fspath__"):
         raise InputError(f"The data is the file name {str(x)!r}. Read it first, with pcaparity.read_table(path).")
     try:
-        return _from_pandas(pd.DataFrame(x)) if isinstance(x, dict) else Table(_from_array(np.asarray(x)))
+        return _from_pandas(pd.DataFrame(x)) if isinstance(x, dict) else InputTable(_from_array(np.asarray(x)))
     except InputError:
         raise
     except ValueError:
@@ -126,18 +126,18 @@ def _refuse_columns(names: Sequence[object]) -> None:
         )
 
 
-def _from_pandas(frame: pd.DataFrame) -> Table:
+def _from_pandas(frame: pd.DataFrame) -> InputTable:
     dtypes = frame.dtypes.to_numpy()
     kinds = set(dtypes)
     if not all(dtype.kind in _REAL_KINDS for dtype in kinds):
         others = [i for i, dtype in enumerate(dtypes) if dtype.kind not in _REAL_KINDS]
         _refuse_columns([frame.columns[i] for i in others if not _holds_numbers(frame.iloc[:, i])])
-        return Table(_from_array(frame.to_numpy(dtype=object)), frame.index, frame.columns)
+        return InputTable(_from_array(frame.to_numpy(dtype=object)), frame.index, frame.columns)
     if len(kinds) == 1 and isinstance(dtypes[0], np.dtype) and not _would_copy_much(frame):
-        return Table(_from_array(frame.to_numpy()), frame.index, frame.columns)
+        return InputTable(_from_array(frame.to_numpy()), frame.index, frame.columns)
     if len(frame) < 4 * frame.shape[1] or not kinds:
-        return Table(frame.to_numpy(dtype=float, na_value=np.nan), frame.index, frame.columns)
-    return Table(from_columns(column for _, column in frame.items()), frame.index, frame.columns)
+        return InputTable(frame.to_numpy(dtype=float, na_value=np.nan), frame.index, frame.columns)
+    return InputTable(from_columns(column for _, column in frame.items()), frame.index, frame.columns)
 
 
 def _holds_numbers(column: pd.Series) -> bool:
@@ -149,11 +149,11 @@ def _would_copy_much(frame: pd.DataFrame) -> bool:
     return frame.size > 1e6 and not np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:, 0].to_numpy())
 
 
-def _from_polars(frame: Any) -> Table:
+def _from_polars(frame: Any) -> InputTable:
     _refuse_columns(
         [name for name, dtype in frame.schema.items() if not (dtype.is_numeric() or dtype.to_python() is bool)]
     )
-    return Table(
+    return InputTable(
         from_columns(frame.get_columns()) if frame.width else np.empty((0, 0)),
         None,
         pd.Index(frame.columns),

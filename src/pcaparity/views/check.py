@@ -123,7 +123,9 @@ def _troubles(check: Check) -> Iterator[Block]:
     kinds: dict[object, list[CaseOutcome]] = {}
     for outcome in check.outcomes:
         if outcome.is_unexpected:
-            kinds.setdefault((outcome.status, outcome.error, *outcome.causes), []).append(outcome)
+            kinds.setdefault((outcome.status, outcome.error, bool(outcome.shortfall), *outcome.causes), []).append(
+                outcome
+            )
     shown = sorted(kinds.values(), key=lambda alike: (not alike[0].error, -len(alike)))
     if any(alike[0].comparisons for alike in shown):
         yield Heading("What differs")

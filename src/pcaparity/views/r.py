@@ -8,7 +8,7 @@ from pcaparity.text import byte_size, count
 from pcaparity.views.document import Block, Document, Paragraph, Table
 
 if TYPE_CHECKING:
-    from pcaparity.bridge.doctor import Finding
+    from pcaparity.bridge.doctor import RStatus
     from pcaparity.bridge.private import PrivateR
 
 
@@ -26,7 +26,7 @@ def list_document(installed: "Sequence[PrivateR]", cache: Path) -> Document:
     return Document("R", verdict, [Table(["R", "With", "Size", "Folder"], rows, align="llrl")])
 
 
-def doctor_document(system: "Finding", privates: "Sequence[Finding]", cache: Path, *, offline: bool) -> Document:
+def doctor_document(system: "RStatus", privates: "Sequence[RStatus]", cache: Path, *, offline: bool) -> Document:
     """The verdict is bad if a private R is broken, or if no R works and none may be fetched."""
     blocks: list[Block] = [
         Paragraph(f"{finding.name}: works. {describe_r(finding.versions)}", "good")

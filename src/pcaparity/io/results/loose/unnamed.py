@@ -77,7 +77,8 @@ def could_be_components(part: Part, result: PCAResult) -> bool:
         return not (is_by_component or is_squares)
     if width > 1 and is_orthogonal(part):
         return True
-    if len(held) == len(ROLES) or runs_along_held or width > _components(result) or width == 1 < _components(result):
+    components = max(result.widths.values())
+    if len(held) == len(ROLES) or runs_along_held or width > components or width == 1 < components:
         return False
     return not _is_measurements(part, result)
 
@@ -86,15 +87,10 @@ def _held(result: PCAResult | None) -> dict[str, Part]:
     return {role: held_part(result, role) for role in ROLES if result and getattr(result, role) is not None}
 
 
-def _components(result: PCAResult) -> int:
-    quantities = (result.sdev, result.proportions, result.loadings, result.scores)
-    return max(int(quantity.shape[-1]) for quantity in quantities if quantity is not None)
-
-
 def _proved_roles(part: Part, result: PCAResult | None) -> set[str]:
     """Scores are centred. Loadings have length one, or the length of their sdev. Both are orthogonal."""
     is_one_vector = part.table.shape[1] == 1 and not names_components(part.table.columns)
-    if not is_orthogonal(part) or (is_one_vector and not (result and _components(result) == 1)):
+    if not is_orthogonal(part) or (is_one_vector and not (result and max(result.widths.values()) == 1)):
         return set()
     has_length_of_sdev = False
     # Centred columns of that length are scores whose eigenvalues have no divisor, as in `cmdscale`.

@@ -1,66 +1,46 @@
 """The R answers of one test: replayed from its record file, checked against R, or recorded."""
 
+import inspect
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal, NoReturn, ParamSpec
 
 import numpy as np
 
-from pcaparity.comparing import compare
+from pcaparity.comparison.compare import compare_results
 from pcaparity.records.record import Question, Record, Reference
 from pcaparity.records.record_file import RecordError, RecordFile, read_records, write_records
 from pcaparity.records.staleness import difference
-from pcaparity.stats.data import NaAction
+from pcaparity.stats.eigen import eigen_pca
 from pcaparity.stats.options import spelling_checked
+from pcaparity.stats.prcomp import prcomp
+from pcaparity.stats.princomp import princomp
 
 Mode = Literal["replay", "live", "record"]
+P = ParamSpec("P")
 
 
 class RPca:
     """R's PCA functions, with the options of pcaparity's own. Each returns R's answer as a PCAResult."""
 
-    def __init__(self, ledger: "Ledger") -> None:
-        self._ledger = ledger
+    def __init__(self, answers: "StoredAnswers") -> None:
+        self.prcomp = _answered_by_r(prcomp, answers)
+        self.princomp = _answered_by_r(princomp, answers)
+        self.eigen_pca = _answered_by_r(eigen_pca, answers)
 
+
+def _answered_by_r(function: Callable[P, Any], answers: "StoredAnswers") -> Callable[P, Reference]:
     @spelling_checked
-    def prcomp(
-        self,
-        x: Any,
-        *,
-        center: Any = True,
-        scale: Any = False,
-        tol: float | None = None,
-        rank: int | None = None,
-        retx: bool = True,
-        na_action: NaAction = "fail",
-    ) -> Reference:
-        return self._ledger.answer(
-            "prcomp", x, center=center, scale=scale, tol=tol, rank=rank, retx=retx, na_action=na_action
-        )
+    @wraps(function)
+    def ask(*args: P.args, **kwargs: P.kwargs) -> Reference:
+        options = inspect.signature(function).bind(*args, **kwargs).arguments
+        return answers.answer(function.__name__, options.pop("x", None), **options)
 
-    @spelling_checked
-    def princomp(
-        self,
-        x: Any = None,
-        *,
-        cor: bool = False,
-        covmat: Any = None,
-        fix_sign: bool = True,
-        scores: bool = True,
-        na_action: NaAction = "fail",
-    ) -> Reference:
-        return self._ledger.answer(
-            "princomp", x, cor=cor, covmat=covmat, fix_sign=fix_sign, scores=scores, na_action=na_action
-        )
-
-    @spelling_checked
-    def eigen_pca(
-        self, x: Any, *, scale: Any = False, rank: int | None = None, na_action: NaAction = "fail"
-    ) -> Reference:
-        return self._ledger.answer("eigen_pca", x, scale=scale, rank=rank, na_action=na_action)
+    return ask
 
 
-class Ledger:
+class StoredAnswers:
     """Calls find their records by content, so their order does not matter. `fail` ends the test, given a cause."""
 
     def __init__(
@@ -88,8 +68,8 @@ class Ledger:
 
     def answer(self, function: str, x: Any, **options: Any) -> Reference:
         question = Question(function, x, **options)
-        fitting = (old for old in self._used + self._stored if not difference(old.question, question))
-        record = min(fitting, key=lambda old: not _same_bits(old.question, question), default=None)
+        matching = (old for old in self._used + self._stored if not difference(old.question, question))
+        record = min(matching, key=lambda old: not _same_bits(old.question, question), default=None)
         if record is None and self._mode != "record":
             self._fail(self._unreadable or self._why_stale(question))
         if record is None or (self._mode != "replay" and record not in self._used):
@@ -97,7 +77,7 @@ class Ledger:
         if record not in self._used:
             self._used.append(record)
         result = Record(question, record.answer, record.versions).result
-        if question.is_single and not _same_bits(record.question, question):
+        if question.is_float32 and not _same_bits(record.question, question):
             vars(result)["precision"] = "float32"  # R saw an input that differs in float32's last bit
         return result
 
@@ -114,7 +94,7 @@ class Ledger:
         session = connect(self._r_version)
         if stored is not None:
             live = stored.question.ask(session)
-            comparison = compare(stored.result, live.result)
+            comparison = compare_results(stored.result, live.result)
             if comparison.verdict != "different":
                 return stored
             if self._mode == "live":
