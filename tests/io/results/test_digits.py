@@ -99,3 +99,30 @@ def test_one_unit_in_the_last_digit_is_a_difference(data, tmp_path):
     rounded.iloc[1, 0] += np.copysign(0.001, rounded.iloc[1, 0] - fit.rotation.iloc[1, 0])
     rounded.round(3).to_csv(path)
     assert not pp.compare(fit, path).ok
+
+
+@pytest.mark.parametrize(
+    ("values", "is_exact"),
+    [([99, 2], True), ([100, 2], False), (range(90, 10, -5), True), (range(95, 10, -5), False)],
+)
+def test_the_limits_of_a_worked_example(values, is_exact, saved):
+    text = "x\n" + "".join(f"{value}\n" for value in values)
+    assert (not as_result(saved(text, "sdev.csv")).rounding) == is_exact
+
+
+@pytest.mark.parametrize(("sdev", "is_exact"), [([2.5, 1.5], True), ([12.5, 1.5], False), ([0.25, 0.15], False)])
+def test_short_binary_numbers_are_exact(sdev, is_exact, tmp_path):
+    np.savez(tmp_path / "a.npz", sdev=sdev)
+    assert (not as_result(tmp_path / "a.npz").rounding) == is_exact
+
+
+@pytest.mark.parametrize(("cells", "precision"), [(2, "float64"), (4, "float32")])
+def test_too_few_cells_may_look_like_float32_by_chance(cells, precision, saved):
+    """Of the nine-digit numbers near 12, one in ten is a float32 number."""
+    text = "x\n" + "".join(f"{value}\n" for value in ["13.5000105", "12.5000105", "11.5000105", "10.5000105"][:cells])
+    assert as_result(saved(text, "sdev.csv")).precision == precision
+
+
+@pytest.mark.parametrize(("first", "share"), [(1.01, 1.01), (1.02, 0.0102)])
+def test_a_share_above_one_is_a_percentage(first, share):
+    assert as_result({"proportions": [first]}).proportions.iloc[0] == pytest.approx(share)

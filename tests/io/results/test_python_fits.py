@@ -141,7 +141,14 @@ def after_scanpy(data, params, *, keys=("X_pca", "PCs", "pca"), filler=0.0):
     return annotated
 
 
-@pytest.mark.parametrize("params", [{"mask_var": "highly_variable"}, {"use_highly_variable": True}, {"mask_var": USED}])
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"mask_var": "highly_variable"},
+        {"use_highly_variable": True},
+        {"mask_var": USED, "use_highly_variable": np.zeros(4, bool)},
+    ],
+)
 @pytest.mark.parametrize("mask_now", [USED, ~USED, np.ones(4, bool), None])
 @pytest.mark.parametrize("filler", [0.0, np.nan])
 def test_the_genes_of_an_anndata_are_those_with_loadings(params, mask_now, filler, data):

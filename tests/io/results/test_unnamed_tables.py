@@ -172,3 +172,12 @@ def test_data_called_x_beside_our_own_output(cli, data, fit, tmp_path):
     (tmp_path / "x.csv").rename(tmp_path / "out/x.csv")
     assert pp.compare(fit, tmp_path / "out").ok
     assert as_result(tmp_path / "out").unchecked == ("x.csv",)
+
+
+@pytest.mark.parametrize("shape", [(20, 20), (8, 30), (40, 3)])
+@pytest.mark.parametrize("named", ["sdev", "loadings", "scores"])
+def test_unlabelled_data_is_told_from_wrong_scores_at_any_shape(shape, named, tmp_path):
+    x = np.random.default_rng(3).normal(size=shape)
+    fit = pp.prcomp(x, scale=True)
+    result = as_result(_archive({named: getattr(fit, named), "X": x, "T": fit.x * _noise(fit.x)}, tmp_path))
+    assert (result.unchecked, list(result.unidentified)) == (("X",), ["T"])

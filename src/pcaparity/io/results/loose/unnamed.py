@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from pcaparity.errors import InputError
@@ -70,17 +71,16 @@ def could_be_components(part: Part, result: PCAResult) -> bool:
     held, (rows, width) = _held(result), part.table.shape
     if any(is_rescaled_copy(part, table) for table in held.values()):
         return False
-    runs_along_held = any(rows == len(table.table) for table in held.values())
     if names_components(part.table.columns):
-        is_by_component = rows < width and not runs_along_held  # statistics of each component, such as F and p
-        is_squares = runs_along_held and width > 1 and (part.values >= 0).all()  # contributions, or cos²
-        return not (is_by_component or is_squares)
+        if any(rows == len(table.table) for table in held.values()):
+            return width == 1 or not (part.values >= 0).all()  # Contributions and cos² are never negative.
+        return rows >= width  # Fewer rows are statistics of each component, such as F and p.
     if width > 1 and is_orthogonal(part):
         return True
     components = max(result.widths.values())
-    if len(held) == len(ROLES) or runs_along_held or width > components or width == 1 < components:
+    if len(held) == len(ROLES) or width > components or width == 1 < components:
         return False
-    return not _is_measurements(part, result)
+    return not (_is_labelled_as_measurements(part, result) or _holds_measurements(part, result))
 
 
 def _held(result: PCAResult | None) -> dict[str, Part]:
@@ -110,33 +110,38 @@ def _follows_sdev(lengths: NDArray[np.float64], result: PCAResult | None) -> boo
     return bool((np.abs(lengths[:k] * wanted[0] / lengths[0] - wanted) <= errors + errors[0]).all())
 
 
-def _is_measurements(part: Part, result: PCAResult) -> bool:
-    """Whether it is the data, a sample sheet or a covariance matrix, by its labels or by its numbers."""
-    values, headings = part.values, [str(label) for label in part.table.columns]
+def _is_labelled_as_measurements(part: Part, result: PCAResult) -> bool:
+    """Whether it describes the rows or the variables of a table that the result has, or is headed like a sample sheet."""
+    for labels, table in product(part.table.axes, _held(result).values()):
+        if not is_position(labels[0]) and set(labels.astype(str)) == set(table.table.index.astype(str)):
+            return True
+    # Components are numbered, as in "Coord1", or at least all but the first of them take both signs.
+    is_numbered = all(re.search(r"\d", str(heading)) for heading in part.table.columns)
+    later = part.values[:, 1:] if part.table.shape[1] > 1 else part.values
+    return not (is_numbered or ((later < 0).any(axis=0) & (later > 0).any(axis=0)).all())
+
+
+def _holds_measurements(part: Part, result: PCAResult) -> bool:
+    """Whether it is a covariance matrix, or data that gives the result, centred or not and scaled or not."""
+    values = part.values
     if values.shape == values.T.shape and values.any() and np.allclose(values, values.T):
-        return True
-    if (
-        result.loadings is not None
-        and not is_position(headings[0])
-        and {*headings} <= {*map(str, result.loadings.index)}
-    ):
-        return True
-    # Components are numbered, as in "Coord1", and all but the first of them take both signs.
-    is_numbered = all(re.search(r"\d", heading) for heading in headings)
-    later = values[:, 1:] if len(headings) > 1 else values
-    if not is_numbered and not ((later < 0).any(axis=0) & (later > 0).any(axis=0)).all():
         return True
     # Scores that were projected without centring would give the result's sdev too, but they are uncorrelated.
     if not np.isfinite(values).all() or is_orthogonal(replace(part, table=part.table - part.table.mean())):
         return False
-    return _decomposes_into(values, result) or _decomposes_into(values.T, result)
-
-
-def _decomposes_into(data: NDArray[np.float64], result: PCAResult) -> bool:
-    """Whether a PCA of these numbers, centred or not and scaled or not, has the result's sdev."""
-    for centre, scale in product((True, False), repeat=2):
+    for data, centre, scale in product((values, values.T), (True, False), (True, False)):
         prepared = data - data.mean(axis=0) if centre else data
-        prepared = np.nan_to_num(prepared / np.linalg.norm(prepared, axis=0)) if scale else prepared
-        if _follows_sdev(np.asarray(np.linalg.svdvals(prepared), dtype=float), result):
+        if _gives(np.nan_to_num(prepared / np.linalg.norm(prepared, axis=0)) if scale else prepared, result):
             return True
+    return False
+
+
+def _gives(prepared: NDArray[np.float64], result: PCAResult) -> bool:
+    """The data has the result's sdev. It also maps the loadings to the scores, and the scores back to the loadings."""
+    if result.sdev is not None:
+        return _follows_sdev(np.asarray(np.linalg.svdvals(prepared), dtype=float), result)
+    for role, held in _held(result).items():
+        matrix = prepared if role == "loadings" else prepared.T
+        if matrix.shape[1] == len(held.table) and held.table.shape[1] > 1:
+            return is_orthogonal(Part(pd.DataFrame(matrix @ held.values), np.abs(matrix) @ held.rounding, role))
     return False

@@ -52,7 +52,9 @@ def _of_analysed_genes(data: Any, vectors: Any, settings: Mapping[str, Any]) -> 
     """
     loadings = pd.DataFrame(np.asarray(vectors), index=data.var_names)
     has_loading = loadings.fillna(0).any(axis=1).to_numpy()
-    mask = settings.get("mask_var", "highly_variable" if settings.get("use_highly_variable") else None)
+    mask = settings.get("mask_var")
+    if mask is None and settings.get("use_highly_variable"):  # as scanpy recorded it before 1.10
+        mask = "highly_variable"
     if mask is None and settings:  # scanpy recorded that it used every gene
         return loadings
     mask = np.asarray(data.var.get(mask, ()) if isinstance(mask, str) else mask, dtype=bool)
