@@ -68,13 +68,13 @@ def roles_found(candidates: Mapping[str, Part], result: PCAResult | None) -> dic
 @np.errstate(all="ignore")
 def could_be_components(part: Part, result: PCAResult) -> bool:
     """Whether a table that found no role could still be scores or loadings that the result does not show."""
-    held, (rows, width) = _held(result), part.table.shape
+    held, width = _held(result), len(part.table.columns)
     if any(is_rescaled_copy(part, table) for table in held.values()):
         return False
     if names_components(part.table.columns):
-        if any(rows == len(table.table) for table in held.values()):
+        if any(len(part.table) == len(table.table) for table in held.values()):
             return width == 1 or not (part.values >= 0).all()  # Contributions and cos² are never negative.
-        return rows >= width  # Fewer rows are statistics of each component, such as F and p.
+        return len(part.table) >= width  # Fewer rows are statistics of each component, such as F and p.
     if width > 1 and is_orthogonal(part):
         return True
     components = max(result.widths.values())
@@ -111,7 +111,7 @@ def _follows_sdev(lengths: NDArray[np.float64], result: PCAResult | None) -> boo
 
 
 def _is_labelled_as_measurements(part: Part, result: PCAResult) -> bool:
-    """Whether it describes the rows or the variables of a table that the result has, or is headed like a sample sheet."""
+    """Whether it has the labels of a table that the result holds, or is headed like a sample sheet."""
     for labels, table in product(part.table.axes, _held(result).values()):
         if not is_position(labels[0]) and set(labels.astype(str)) == set(table.table.index.astype(str)):
             return True
@@ -142,6 +142,7 @@ def _gives(prepared: NDArray[np.float64], result: PCAResult) -> bool:
         return _follows_sdev(np.asarray(np.linalg.svdvals(prepared), dtype=float), result)
     for role, held in _held(result).items():
         matrix = prepared if role == "loadings" else prepared.T
-        if matrix.shape[1] == len(held.table) and held.table.shape[1] > 1:
+        # One column is orthogonal to nothing, and any two scaled variables have the same loadings.
+        if matrix.shape[1] == len(held.table) > 2 and held.table.shape[1] > 1:
             return is_orthogonal(Part(pd.DataFrame(matrix @ held.values), np.abs(matrix) @ held.rounding, role))
     return False
