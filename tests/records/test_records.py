@@ -153,3 +153,11 @@ def test_what_makes_a_record_stale():
     assert "x[3, 0]" in why(np.where(x == x[3, 0], np.nan, x))
     assert "center[4] was 1.0, and is now 2.0" in why(center=[1, 1, 1, 1, 2])
     assert "now asks reference_prcomp(x, center = center, scale = TRUE)" in why(scale=True)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize(("units", "is_stale"), [(4, False), (5, True)])
+def test_how_far_a_cell_may_move(units, is_stale, dtype):
+    x = np.array([[1.0], [0.5]], dtype)
+    moved = x + np.array([[0], [units * np.finfo(dtype).eps]], dtype)
+    assert bool(difference(Question("prcomp", x), Question("prcomp", moved))) == is_stale

@@ -224,3 +224,17 @@ def test_every_public_name_loads():
 
 def test_a_result_answers_to_rs_name_for_the_loadings():
     assert pp.PCAResult(components=[[0.6, 0.8]]).rotation["PC1"].tolist() == [0.6, 0.8]
+
+
+def test_how_negative_an_eigenvalue_of_covmat_may_be():
+    eps = np.finfo(float).eps
+    assert pp.princomp(covmat=np.diag([1, -8 * eps])).sdev.iloc[1] == 0
+    with pytest.raises(pp.InputError, match="non-negative definite"):
+        pp.princomp(covmat=np.diag([1, -10 * eps]))
+
+
+def test_how_asymmetric_a_matrix_may_be():
+    eps = np.finfo(float).eps
+    assert pp.eigen([[1, 90 * eps], [0, 1]]).values.tolist() == [1, 1]
+    with pytest.raises(pp.InputError, match="symmetric"):
+        pp.eigen([[1, 110 * eps], [0, 1]])

@@ -126,3 +126,9 @@ def test_too_few_cells_may_look_like_float32_by_chance(cells, precision, saved):
 @pytest.mark.parametrize(("first", "share"), [(1.01, 1.01), (1.02, 0.0102)])
 def test_a_share_above_one_is_a_percentage(first, share):
     assert as_result({"proportions": [first]}).proportions.iloc[0] == pytest.approx(share)
+
+
+@pytest.mark.parametrize(("rows", "bound"), [(2, 5e-5), (3, 5e-3)])
+def test_how_many_cells_show_that_a_column_has_its_own_decimals(rows, bound, saved):
+    text = "PC1,PC2\n" + "".join(["1.25,1.1234\n", "2.75,2.4321\n", "3.25,3.1235\n"][:rows])
+    np.testing.assert_allclose(as_result(saved(text, "scores.csv")).rounding["scores"][:, 0], bound)

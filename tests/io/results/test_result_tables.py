@@ -223,3 +223,10 @@ def test_a_saved_summary_has_rounded_shares_beside_an_exact_sdev(fit, data, tmp_
 def test_a_result_is_in_the_encoding_of_the_data_unless_it_is_marked(encoding, name, fit, tmp_path):
     fit.rotation.rename(index={"mass": "质量"}).to_csv(tmp_path / name, encoding=encoding)
     assert "质量" in as_result(tmp_path, TableOptions(encoding="gbk")).loadings.index
+
+
+def test_a_wide_table_with_a_column_called_sd_is_no_summary():
+    table = pd.DataFrame(np.arange(1.0, 64).reshape(9, 7), columns=["sd", *"abcdef"])
+    assert as_result(table.iloc[:, :6]).sdev.tolist() == table["sd"].tolist()
+    with pytest.raises(pp.InputError, match="Cannot tell"):
+        as_result(table)

@@ -181,3 +181,12 @@ def test_unlabelled_data_is_told_from_wrong_scores_at_any_shape(shape, named, tm
     fit = pp.prcomp(x, scale=True)
     result = as_result(_archive({named: getattr(fit, named), "X": x, "T": fit.x * _noise(fit.x)}, tmp_path))
     assert (result.unchecked, list(result.unidentified)) == (("X",), ["T"])
+
+
+@pytest.mark.parametrize(("labels", "is_read"), [(1, True), (12, False)])
+def test_how_much_of_a_file_must_be_negative_numbers(labels, is_read, fit, tmp_path):
+    """One field in ten. Here 2 of each row's 6 fields are, or 2 of its 28."""
+    fit.sdev.to_csv(tmp_path / "sdev.csv")
+    (tmp_path / "run.vec").write_text("".join(f"{'a b ' * labels}-{i}.5 {i}.25 -{i}.75 {i}.1\n" for i in range(30)))
+    result = as_result(tmp_path)
+    assert ("run.vec" in (*result.unidentified, *result.unchecked)) == is_read
