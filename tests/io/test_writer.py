@@ -3,8 +3,7 @@ import csv
 import pytest
 from pandas.testing import assert_frame_equal
 
-from pcaparity import InputError, read_table
-from pcaparity.errors import OutputError
+from pcaparity import read_table
 from pcaparity.io.writer import write_table
 
 LABELS = ["=1+1", "+x", "-y", "@z", "'=already", "'plain", "-5", 'a,"b"', "基因", "NA"]
@@ -22,21 +21,6 @@ def test_formulas_stay_text_and_come_back(data, tmp_path):
 def test_blocks_make_one_table(data, tmp_path):
     write_table(tmp_path / "t.csv", (data[start : start + 7] for start in range(0, 30, 7)))
     assert_frame_equal(read_table(tmp_path / "t.csv"), data, check_exact=True)
-
-
-def test_whole_or_not_at_all(data, saved, tmp_path):
-    def blocks():
-        yield data
-        raise InputError("a late fault")
-
-    path = saved("old")
-    with pytest.raises(InputError):
-        write_table(path, blocks())
-    with pytest.raises(OutputError, match="is an input"):
-        write_table(path, data, inputs=[path])
-    with pytest.raises(OutputError, match="Cannot write"):
-        write_table(path / "inside a file.csv", data)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
 def test_only_labels_beyond_ascii_get_a_mark_and_it_overrules_an_encoding(data, tmp_path):

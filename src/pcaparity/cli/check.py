@@ -68,5 +68,6 @@ def check(
         components=components, timeout=timeout,
     )  # fmt: skip
     document = check_document(result, every_case=cases)
-    deliver(document, evidence=result.to_dict() if as_json else None, report=report, inputs=inputs)
+    evidence = result.to_dict() if as_json else None
+    deliver(document, evidence=evidence, report=report, inputs=inputs, cautions=table.cautions if table else ())
     raise typer.Exit({"same": SAME, "error": TROUBLE}.get(result.verdict, DIFFERENT))

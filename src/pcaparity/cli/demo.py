@@ -8,7 +8,7 @@ import typer
 
 from pcaparity.cli.output import DIFFERENT, SAME, Report, deliver
 from pcaparity.errors import OutputError
-from pcaparity.files import written_whole
+from pcaparity.files import written_together
 from pcaparity.lessons import NAMES
 from pcaparity.views.document import Heading, Paragraph
 
@@ -29,7 +29,7 @@ def demo(
     lesson = load(name)
     closing = [] if report else ["Add --report FILE.html to see the pictures."]
     if out is not None:
-        _write_scripts({out / "lesson.R": lesson.r_script(), out / "lesson.py": lesson.python_script()})
+        _write_scripts(out, {"lesson.R": lesson.r_script(), "lesson.py": lesson.python_script()})
         closing.append(f"Wrote lesson.R and lesson.py to {out}.")
     if live:
         from pcaparity.bridge.connect import connect
@@ -41,11 +41,11 @@ def demo(
     raise typer.Exit(SAME if taught.ok else DIFFERENT)
 
 
-def _write_scripts(scripts: dict[Path, str]) -> None:
+def _write_scripts(folder: Path, scripts: dict[str, str]) -> None:
     """They are there to be edited, so a file that differs may hold a teacher's work."""
-    for path, script in scripts.items():
-        if path.exists() and path.read_bytes() != script.encode():
+    for name, script in scripts.items():
+        if (path := folder / name).exists() and path.read_bytes() != script.encode():
             raise OutputError(f"{path} exists and differs from this lesson. Move it, or choose another folder.")
-    for path, script in scripts.items():
-        with written_whole(path) as draft:
-            draft.write_bytes(script.encode())
+    with written_together(folder, list(scripts)) as drafts:
+        for name, script in scripts.items():
+            (drafts / name).write_bytes(script.encode())

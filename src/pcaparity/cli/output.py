@@ -4,7 +4,8 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ import typer
 
 from pcaparity.errors import OutputError
 from pcaparity.files import written_whole
-from pcaparity.views.document import Document
+from pcaparity.views.document import Document, Paragraph
 
 SAME, DIFFERENT, TROUBLE = 0, 1, 2
 JSON_FORMAT = 1
@@ -45,8 +46,14 @@ def deliver(
     evidence: Mapping[str, Any] | None,
     report: Path | None,
     inputs: Iterable[Path] = (),
+    cautions: Sequence[str] = (),
 ) -> None:
-    """Write the report if one is wanted, then print the `evidence` as JSON or, without it, the document."""
+    """Write the report if one is wanted, then print the `evidence` as JSON or, without it, the document.
+
+    `cautions` about the table move to the top of the document, under its verdict.
+    """
+    blocks = (block for block in document.blocks if not (isinstance(block, Paragraph) and block.text in cautions))
+    document = replace(document, blocks=[*(Paragraph(caution, "warning") for caution in cautions), *blocks])
     if report is not None:
         from pcaparity.views import html
 

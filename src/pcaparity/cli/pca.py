@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -12,11 +12,6 @@ from pcaparity.errors import InputError
 from pcaparity.files import refuse_overwriting
 from pcaparity.io.options import TableOptions
 from pcaparity.text import listing
-
-if TYPE_CHECKING:
-    from pcaparity.stats.prcomp import Prcomp
-
-_OUTPUTS = ("scores.csv", "rotation.csv", "sdev.csv")
 
 
 @with_table_options
@@ -32,6 +27,9 @@ def pca(
     samples: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A sample sheet with those columns, joined by name.")
     ] = None,
+    join_on: Annotated[
+        str | None, typer.Option(metavar="[TABLE=]SHEET", help="The columns with the samples' names, if in doubt.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write sdev.csv, rotation.csv and scores.csv.")
     ] = None,
@@ -41,34 +39,42 @@ def pca(
     """Run R's prcomp on a table, and look for batch effects and outliers."""
     from pcaparity.exploration.overview import explore
     from pcaparity.exploration.study import open_study
+    from pcaparity.io.fit_folder import FIT_FILES, require_replaceable, write_fit
     from pcaparity.provenance import python_versions
     from pcaparity.stats.prcomp import prcomp
     from pcaparity.views.pca import pca_document
 
     adjust = list(dict.fromkeys(adjust or ()))
     _require_a_group(group, adjust, samples)
+    if join_on is not None and samples is None:
+        raise InputError("--join-on needs --samples FILE, the sample sheet to join.")
     inputs = [data] if samples is None else [data, samples]
-    outputs = [] if out is None else [out / name for name in _OUTPUTS]
+    outputs = [] if out is None else [out / name for name in FIT_FILES]
     if report is not None and report.resolve() in map(Path.resolve, outputs):
         raise InputError(f"--out writes {report} too. Give the report a name such as report.html.")
     for path in [*outputs, *filter(None, [report])]:
         refuse_overwriting(path, inputs)
+    if out is not None:
+        require_replaceable(out)
 
-    study = open_study(data, table_options, labels=[] if group is None else [group, *adjust], samples=samples)
+    labels = [] if group is None else [group, *adjust]
+    study = open_study(data, table_options, labels=labels, samples=samples, join_on=join_on)
     fit = prcomp(study.data, scale=scale)
     groups = None if group is None else study.column(group)
     overview = explore(fit, rank=rank, group=groups, adjust=[study.covariate(name) for name in adjust])
     statement = list(study.statement)
-    if outputs:
-        _write(fit, rank, outputs)
-        statement.append(f"Wrote {listing(reversed(_OUTPUTS), quote=False)} to {out}.")
+    if out is not None:
+        scores = (block.iloc[:, :rank] for block in fit.score_blocks())
+        write_fit(out, fit.sdev, fit.rotation.iloc[:, :rank], scores)
+        statement.append(f"Wrote {listing(FIT_FILES, quote=False)} to {out}.")
 
     options = {"scale": scale, "rank": rank, "group": group, "adjust": adjust}
     record: dict[str, Any] = {"command": "pca"}
     if as_json or report:  # Hashing a large file takes time that the terminal has no use for.
         record |= {**study.to_dict(), "options": options, "versions": python_versions()}
     document = pca_document(overview, name=data.name, statement=statement, record=record)
-    deliver(document, evidence=record | overview.to_dict() if as_json else None, report=report, inputs=inputs)
+    evidence = record | overview.to_dict() if as_json else None
+    deliver(document, evidence=evidence, report=report, inputs=inputs, cautions=study.table.cautions)
 
 
 def _require_a_group(group: str | None, adjust: Sequence[str], samples: Path | None) -> None:
@@ -76,13 +82,3 @@ def _require_a_group(group: str | None, adjust: Sequence[str], samples: Path | N
         raise InputError(f"{'--adjust' if adjust else '--samples'} needs --group COLUMN, the batch to test.")
     if group in adjust:
         raise InputError(f"{group!r} is both --group and --adjust. Adjust for the biology, and group by the batch.")
-
-
-def _write(fit: "Prcomp", rank: int | None, paths: Sequence[Path]) -> None:
-    """The scores go first: if the disk fills, the folder is left as it was."""
-    from pcaparity.io.writer import write_table
-
-    scores, rotation, sdev = paths
-    write_table(scores, (block.iloc[:, :rank] for block in fit.score_blocks()))
-    write_table(rotation, fit.rotation.iloc[:, :rank])
-    write_table(sdev, fit.sdev.rename_axis("component").to_frame())

@@ -18,7 +18,9 @@ def _table_options(
     transpose: Annotated[bool, _option("--transpose", "The file has variables in rows.")] = False,
     columns: Annotated[list[str] | None, _option("--columns", "Use only these variables.", "A,B")] = None,
     exclude: Annotated[list[str] | None, _option("--exclude", "Leave these columns out.", "A,B")] = None,
-    na: Annotated[Literal["fail", "omit"], _option("--na", "omit drops the rows with missing cells.")] = "fail",
+    na: Annotated[
+        Literal["fail", "omit", "omit-variables"], _option("--na", "Drop the rows, or the variables, with gaps.")
+    ] = "fail",
     log2: Annotated[bool, _option("--log2", "Take log2(x + 1).")] = False,
     drop_constant: Annotated[bool, _option("--drop-constant", "Leave constant variables out.")] = False,
     top: Annotated[int | None, _option("--top", "Keep the N variables of most variance.", "N")] = None,
@@ -26,21 +28,15 @@ def _table_options(
     encoding: Annotated[str | None, _option("--encoding", "If not Unicode: gbk, big5, cp1252, ...", "NAME")] = None,
     header: Annotated[bool | None, _option("--header/--no-header", "Whether the first row holds names.")] = None,
     decimal: Annotated[DecimalMark | None, _option("--decimal", "The decimal mark, if in doubt.", "MARK")] = None,
+    thousands: Annotated[str | None, _option("--thousands", "The thousands separator.", "MARK")] = None,
+    na_values: Annotated[list[str] | None, _option("--na-values", "More marks for a missing cell.", "A,B")] = None,
+    skip_rows: Annotated[list[str] | None, _option("--skip-rows", "Skip these lines of the file.", "2,14")] = None,
+    make_unique: Annotated[bool, _option("--make-unique", "Number repeated names: a, a.1, a.2.")] = False,
+    keep_summary_rows: Annotated[
+        bool, _option("--keep-summary-rows", "Accept rows that look like totals or means.")
+    ] = False,
 ) -> TableOptions:
-    return TableOptions(
-        transpose=transpose,
-        columns=tuple(columns or ()),
-        exclude=tuple(exclude or ()),
-        na=na,
-        log2=log2,
-        drop_constant=drop_constant,
-        top=top,
-        sheet=sheet,
-        encoding=encoding,
-        header=header,
-        decimal=decimal,
-        command_line=True,
-    )
+    return TableOptions.checked(**locals(), command_line=True)
 
 
 def with_table_options(command: Callable[..., None]) -> Callable[..., None]:

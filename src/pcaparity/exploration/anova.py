@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pcaparity.numerics.blocks import Floats
+from pcaparity.numerics.moments import pooled
 
 # A direction with less than this share of its covariates' sum of squares counts as aliased.
 _ALIASED = 1e-11
@@ -28,7 +29,7 @@ class GroupSums:
 
     def __init__(self, groups: int, covariates: int, responses: int) -> None:
         self._q = covariates
-        self._counts = np.zeros(groups)
+        self._counts = np.zeros(groups, np.intp)
         self._means = np.zeros((groups, covariates + responses))
         self._products = np.zeros((covariates, covariates + responses))
         self._squares = np.zeros(responses)
@@ -40,10 +41,10 @@ class GroupSums:
         rows = np.arange(len(codes))
         membership = sparse.csr_array((np.ones(len(codes)), (codes, rows)), shape=(len(present), len(codes)))
         means = membership @ values / counts[:, None]
-        before, shift = self._counts[present], means - self._means[present]
+        before = self._counts[present, None]
+        self._means[present], between = pooled(before, self._means[present], counts[:, None], means)
         self._accumulate(values - means[codes])
-        self._accumulate(shift * np.sqrt(before * counts / (before + counts))[:, None])
-        self._means[present] += shift * (counts / (before + counts))[:, None]
+        self._accumulate(between)
         self._counts[present] += counts
 
     def raw(self) -> Anova:
@@ -90,10 +91,10 @@ class GroupSums:
 
 def benjamini_hochberg(p: Floats) -> Floats:
     """R's `p.adjust(p, "BH")`. NaN is no test, and stays NaN."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    stepped = p[order] * len(order) / np.arange(1, len(order) + 1)
-    adjusted = np.full_like(p, np.nan)
-    adjusted[order] = np.minimum.accumulate(stepped[::-1])[::-1]
+    from scipy.stats import false_discovery_control  # slow to import, and only a batch test needs it
+
+    adjusted, tested = np.full_like(p, np.nan), ~np.isnan(p)
+    adjusted[tested] = false_discovery_control(p[tested])
     return adjusted
 
 

@@ -12,7 +12,7 @@ from pcaparity.exploration.labels import is_measure
 from pcaparity.exploration.sheet import Joined, join
 from pcaparity.io.options import TableOptions
 from pcaparity.io.tables.scan import ScannedTable, open_table
-from pcaparity.io.tables.table import LoadedTable, counted_from_one, read_labels
+from pcaparity.io.tables.table import ROW_NAMES, LoadedTable, counted_from_one, read_labels
 from pcaparity.provenance import file_sha256
 from pcaparity.stats.stream import Stream
 from pcaparity.text import listing
@@ -55,11 +55,14 @@ class Study:
         if self.samples is None or self.joined is None:
             return {"input": self.table.to_dict(), "samples": None}
         unmatched = {"only_in_table": self.joined.only_in_table, "only_in_sheet": self.joined.only_in_sheet}
-        sheet = {"name": self.samples.name, "sha256": file_sha256(self.samples), **unmatched}
+        columns = {"table_column": self.joined.table_column, "sheet_column": self.joined.sheet_column}
+        sheet = {"name": self.samples.name, "sha256": file_sha256(self.samples), **columns, **unmatched}
         return {"input": self.table.to_dict(), "samples": sheet}
 
 
-def open_study(path: Path, options: TableOptions, *, labels: Sequence[str], samples: Path | None) -> Study:
+def open_study(
+    path: Path, options: TableOptions, *, labels: Sequence[str], samples: Path | None, join_on: str | None = None
+) -> Study:
     """The columns named in `labels` stay out of the PCA, whichever file they are taken from."""
     if samples is None:
         return Study(open_table(path, options, labels=labels))
@@ -70,12 +73,17 @@ def open_study(path: Path, options: TableOptions, *, labels: Sequence[str], samp
     except InputError as error:
         if not own:
             raise
-        raise InputError(f"{error} The sample sheet has {listing(sheet, most=12)}, but not {listing(own)}.") from None
+        has = listing(sheet.columns.drop(ROW_NAMES, errors="ignore"), most=12)
+        raise InputError(f"{error} The sample sheet has {has}, but not {listing(own)}.") from None
     variables = next(iter(_blocks(table))).columns
     if in_both := [name for name in labels if name in variables]:
         table = open_table(path, options, labels=own + in_both)
     first, *rest = (block.index for block in _blocks(table))
-    return Study(table, samples, join(sheet, first.append(rest), variables))
+    rows = first.append(rest)
+    names = {name: pd.Index(column) for name, column in table.identifiers().items() if name not in labels}
+    if rows.dtype.kind != "i":  # row names from a file are text
+        names = {table.row_names_column or ROW_NAMES: rows} | names
+    return Study(table, samples, join(sheet, names, rows, variables, join_on))
 
 
 def _blocks(table: LoadedTable | ScannedTable) -> "Stream | list[pd.DataFrame]":

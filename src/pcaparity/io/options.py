@@ -1,20 +1,24 @@
 """How a table is to be read. The command line imports this, so it loads no pandas."""
 
 import codecs
-from dataclasses import asdict, dataclass, field
-from numbers import Integral
+import shlex
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, get_args
 
 from pcaparity.errors import InputError
 from pcaparity.text import listing
 
-Missing = Literal["fail", "omit", "keep"]
+Missing = Literal["fail", "omit", "omit-variables", "keep"]
 DecimalMark = Literal[".", ","]
+ThousandsMark = Literal[",", ".", "'", " "]
+
+_CHOICES = {"na": Missing, "decimal": DecimalMark, "thousands": ThousandsMark}
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableOptions:
-    """The options of `read_table`. The last two only decide what messages suggest, and in which spelling."""
+    """The options of `read_table`. `command_line` and `for_data` say who is asking, so that messages can suit them."""
 
     transpose: bool = False
     columns: tuple[str, ...] = ()
@@ -27,23 +31,55 @@ class TableOptions:
     encoding: str | None = None
     header: bool | None = None
     decimal: DecimalMark | None = None
+    thousands: ThousandsMark | None = None
+    na_values: tuple[str, ...] = ()
+    skip_rows: tuple[int, ...] = ()
+    make_unique: bool = False
+    keep_summary_rows: bool = False
     command_line: bool = field(default=False, compare=False, repr=False)
     for_data: bool = field(default=True, compare=False, repr=False)
 
-    def __post_init__(self) -> None:
-        for name, choices in (("na", get_args(Missing)), ("decimal", (None, *get_args(DecimalMark)))):
-            if getattr(self, name) not in choices:
-                known = listing(filter(None, choices))
-                raise InputError(f"{self.spell(name, getattr(self, name))} is not known. The choices are {known}.")
-        if self.header not in (None, True, False) or type(self.header) is int:
-            raise InputError(f"header={self.header!r} is not known. Give True, False, or None to let the file decide.")
-        if self.top is not None and (not isinstance(self.top, Integral) or self.top < 1):
-            raise InputError(f"{self.spell('top', self.top)} keeps no variable. Give a whole number from 1 up.")
+    @classmethod
+    def checked(cls, *, command_line: bool = False, **typed: Any) -> "TableOptions":
+        """From what a user typed, in Python or on the command line. This is the only place that checks options."""
+        caller = cls(command_line=command_line)
+        options = cls(
+            **{name: caller._checked(name, value) for name, value in typed.items()}, command_line=command_line
+        )
+        if options.thousands and options.thousands == options.decimal:
+            raise InputError(f"{options.decimal!r} cannot be both the decimal mark and the thousands separator.")
+        return options
+
+    def _checked(self, name: str, value: Any) -> Any:
+        from pcaparity.stats.options import flag, whole_number
+
+        default = getattr(TableOptions, name)
+        if value is None and default in (None, ()):
+            return default
+        if name in _CHOICES and value not in (choices := get_args(_CHOICES[name])):
+            raise InputError(f"{self.spell(name, value)} is not known. The choices are {listing(choices)}.")
+        if name == "skip_rows":
+            return self._row_numbers(value)
+        if name == "top":
+            return whole_number("--top" if self.command_line else name, value, least=1)
+        if name == "header" or isinstance(default, bool):
+            return flag(name, value)
+        if name == "encoding":
+            self._require_codec(value)
+        return _as_texts(value) if default == () else str(value)
+
+    def _row_numbers(self, value: Any) -> tuple[int, ...]:
+        numbers = [part.strip() for item in _as_texts(value) for part in item.split(",")]
+        if not all(number.isdecimal() and int(number) for number in numbers):
+            raise InputError(f"{self.spell('skip_rows', value)} must list line numbers of the file, counted from 1.")
+        return tuple(sorted(set(map(int, numbers))))
+
+    def _require_codec(self, encoding: str) -> None:
         try:
-            "".encode(codecs.lookup(self.encoding or "utf-8").name)
+            "".encode(codecs.lookup(str(encoding)).name)
         except LookupError:
             raise InputError(
-                f"{self.spell('encoding', self.encoding)} is not known. Common ones are gbk, big5 and cp1252."
+                f"{self.spell('encoding', encoding)} is not known. Common ones are gbk, big5 and cp1252."
             ) from None
 
     def spell(self, name: str, value: object = True) -> str:
@@ -53,14 +89,30 @@ class TableOptions:
         flag = name.replace("_", "-")
         if isinstance(value, bool):
             return f"--{flag}" if value else f"--no-{flag}"
-        text = ",".join(value) if isinstance(value, list) else str(value)
-        return f"--{flag} {text if text.replace('.', '').replace('_', '').isalnum() else repr(text)}"
+        return f"--{flag} {shlex.quote(','.join(map(str, value)) if isinstance(value, list) else str(value))}"
+
+    def or_give(self, name: str, value: object = True, *, to: str) -> str:
+        """A clause that offers an option as a remedy. A sample sheet or a result has no options, so gets none."""
+        return f", or give {self.spell(name, value)} to {to}" if self.for_data else ""
+
+    def skipping(self, lines: Iterable[int]) -> str:
+        """A clause that offers to skip these lines, besides those that are skipped already."""
+        numbers = sorted({*self.skip_rows, *map(int, lines)})
+        return self.or_give("skip_rows", numbers, to="skip " + ("it" if len(numbers) == 1 else "them"))
+
+    def split(self, items: Sequence[str], known: Collection[str]) -> list[str]:
+        """On the command line 'a,b' is two names, unless it is one of the `known` names."""
+        unsplit = {item for item in items if item in known or not self.command_line}
+        return [name for item in items for name in ([item] if item in unsplit else map(str.strip, item.split(",")))]
 
     def for_other_file(self) -> "TableOptions":
         """What carries over from the data's file to a sample sheet or a result."""
         return TableOptions(encoding=self.encoding, command_line=self.command_line, for_data=False)
 
     def to_dict(self) -> dict[str, Any]:
-        options = asdict(self) | {"columns": list(self.columns), "exclude": list(self.exclude)}
-        del options["command_line"], options["for_data"]
-        return options
+        options = {option.name: getattr(self, option.name) for option in fields(self) if option.compare}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in options.items()}
+
+
+def _as_texts(items: Any) -> tuple[str, ...]:
+    return tuple(map(str, items)) if isinstance(items, Iterable) and not isinstance(items, str) else (str(items),)

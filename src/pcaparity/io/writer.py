@@ -9,17 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from pcaparity.files import written_whole
 from pcaparity.io.formats.cells import guarded
 
 
-def write_table(path: Path, blocks: pd.DataFrame | Iterable[pd.DataFrame], *, inputs: Iterable[Path] = ()) -> None:
-    """Write a frame, or blocks of its rows, whole or not at all and never over one of the `inputs`.
+def write_table(path: Path, blocks: pd.DataFrame | Iterable[pd.DataFrame]) -> None:
+    """Write a frame, or blocks of its rows. `path` should be a draft from `pcaparity.files`.
 
     The index comes first, under its name if it has one. Floats keep every bit. A label that a spreadsheet would
     run as a formula gets an apostrophe before it, which our reader takes off again.
     """
-    with written_whole(path, inputs=inputs) as draft, draft.open("wb") as file:
+    with path.open("wb") as file:
         for number, frame in enumerate([blocks] if isinstance(blocks, pd.DataFrame) else blocks):
             table = _arrow(frame)
             if number == 0 and not _has_ascii_labels(table):

@@ -29,11 +29,19 @@ def tall():
 
 @pytest.mark.parametrize("kind", ["csv", "csv.gz", "parquet"])
 @pytest.mark.parametrize("named", [True, False])
-@pytest.mark.parametrize("more", [{}, {"log2": True, "drop_constant": True}, {"top": 2, "exclude": ("b",)}])
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {"log2": True, "drop_constant": True},
+        {"top": 2, "exclude": ("b",)},
+        {"na": "omit-variables", "skip_rows": (7, 2900), "na_values": ("2",)},
+    ],
+)
 def test_the_same_as_loading(kind, named, more, tall, tmp_path):
     tall = tall.rename(index="s{}".format) if named else tall
     getattr(tall, f"to_{kind.removesuffix('.gz')}")(path := tmp_path / f"t.{kind}", index=named)
-    options = TableOptions(na="omit", **more)
+    options = TableOptions(**{"na": "omit"} | more)
     loaded, scanned = (read(path, options, labels=["batch"]) for read in (load_table, scan.open_table))
     blocks = list(scanned.data)
     assert len(blocks) > 1
@@ -55,10 +63,9 @@ def test_prcomp_of_a_stream(tall, tmp_path):
         ("<0.05,1,x\n", "line 9002, column 'a': '<0.05'"),
         ("1,,x\n", "line 9002 is the first row with missing cells"),
         ("1,2\n", "line 9002 .* has 2 cells"),
-        ("1,2,Total\n", "line 9002 looks like a row of totals"),
         ("1,2,3\n" * 20_000, "column 'note': 'x' is not a number"),
     ],
-    ids=["bad cell", "missing", "ragged", "totals", "numbers after words"],
+    ids=["bad cell", "missing", "ragged", "numbers after words"],
 )
 def test_a_late_fault_is_found(last, message, saved):
     stream = pp.scan_table(saved("a,b,note\n" + "1.5,2.25,x\n" * 9000 + last))

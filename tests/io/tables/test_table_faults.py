@@ -39,9 +39,9 @@ MESSAGES = {
     "a,b\n1,10²\n2,3\n": "'10²' is not a number",
     "name,a,b\n,mg,kg\n" + ROWS: "line 2.*'mg'.*holds units",
     "name,a,b\n" + ROWS + "name,a,b\n" + ROWS: "line 5.*headings",
-    "name,a,b\n" + ROWS + "Total,8.5,12\n": r"line 5 \('Total'\) looks like a row of totals",
-    "name,a,b\n" + ROWS + "合计,8.5,12\n": "row of totals",
-    "a,b\n1,2\n3,5\n4,1\n2,2\n10,10\n": "line 6 looks like a row of totals",
+    "name,a,b\n" + ROWS + "Total,8.5,12\n": r"line 5 \('Total'\) is the sum",
+    "name,a,b\n" + ROWS + "合计,8.5,12\n": "is the sum",
+    "a,b\n1,2\n3,5\n4,1\n2,2\n10,10\n": "line 6 is the sum",
     "name,a,a\n" + ROWS: r"duplicate names: 'a' \(the first in columns 2 and 3\)",
     "name,a,b\n\n" + ROWS + "w,1\n": r"line 6 \(starting 'w'\) has 2 cells, but the table has 3 columns",
     "name,a,b\n" + ROWS + "w,1,2,3\n": "line 5.*has 4 cells",
@@ -49,7 +49,7 @@ MESSAGES = {
     "name,a,b\nx,1,2\ny,NA,\n": r"line 3 \('y'\).*missing cells.*2 columns: 'a' and 'b'.*na='omit'",
     "name,a,b\nx,1,2\ny,3,-Inf\n": "line 3.*infinite values.*'b'",
     "a,b\n1,1e999\n2,3\n": "infinite values",
-    "2001,2002,2003\n1.5,0.5,2.5\n3.5,1.5,2.25\n": "may be column names or data. Give header=True or header=False",
+    "203,202,207\n1.5,0.5,2.5\n3.5,1.5,2.25\n": "may be column names or data. Give header=True or header=False",
     "1.5,ND,2,3\n1.5,2,3,4\n2.5,1,1,8\n": "may be column names or data",
     "a,b\n": "no rows of data",
     "\n  \n": "all its rows are blank",
@@ -68,13 +68,13 @@ def test_message(text, saved):
 
 def test_the_remedies_work(saved):
     assert read_table(saved("a;b\n1;1.234\n2;987\n"), decimal=".")["b"].tolist() == [1.234, 987]
-    years = saved("2001,2002,2003\n1.5,0.5,2.5\n3.5,1.5,2.25\n")
-    assert (len(read_table(years, header=True)), len(read_table(years, header=False))) == (2, 3)
+    numbered = saved("203,202,207\n1.5,0.5,2.5\n3.5,1.5,2.25\n")
+    assert (len(read_table(numbered, header=True)), len(read_table(numbered, header=False))) == (2, 3)
     assert list(read_table(saved("a,b\n1,<0.05\n2,3\n"), exclude="b")) == ["a"]
 
 
 def test_messages_speak_the_language_of_the_caller(saved):
-    with pytest.raises(InputError, match=r"with --na omit, or .* with --exclude 'b c'"):
+    with pytest.raises(InputError, match=r"with --na omit or .* give --exclude 'b c'"):
         load_table(saved("a,b c\n1,\n2,3\n"), TableOptions(command_line=True))
 
 
@@ -220,7 +220,7 @@ def test_limit_on_a_line(saved, monkeypatch):
 
 def test_a_table_larger_than_memory(tmp_path):
     np.lib.format.open_memmap(tmp_path / "t.npy", "w+", np.uint8, (10**6, 10**5))  # a sparse file
-    with pytest.raises(TooLargeError, match="800 GB of numbers"):
+    with pytest.raises(TooLargeError, match="takes 800 GB"):
         read_table(tmp_path / "t.npy")
     (tmp_path / "t.npy").unlink()
 
@@ -241,7 +241,7 @@ def test_pickles_are_never_loaded(tmp_path):
 @pytest.mark.parametrize(("name", "summary"), [("Total (all sites)", "sum"), ("", "sum"), ("", "mean")])
 def test_a_rounded_or_nameless_summary_row(name, summary, data, saved):
     last = ",".join(f"{value:.3g}" for value in data.agg(summary))
-    with pytest.raises(InputError, match=r"line 32.*row of totals"):
+    with pytest.raises(InputError, match=f"line 32.* is the {summary}"):
         read_table(saved(f"{data.to_csv()}{name},{last}\n"))
 
 

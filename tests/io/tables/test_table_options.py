@@ -76,7 +76,7 @@ def test_transposed_rows_may_be_labels(saved):
     [
         (GENES.replace("0,8", "0,<8"), r"column 4 \('s2'\), column 'g2'|'s2'.*'g2'"),
         (GENES.replace("g3", "g1"), "duplicate names: 'g1'"),
-        (GENES + "Total,,8,16,22\n", "row of totals"),
+        (GENES + "Total,,8,16,22\n", "is the sum"),
     ],
 )
 def test_transposed_faults(text, message, saved):
@@ -103,9 +103,9 @@ def test_commas_split_names_on_the_command_line_unless_they_are_in_one(saved):
         ({"columns": "site"}, "column 'site': 'n' is not a number"),
         ({"columns": "flat", "drop_constant": True}, "Every variable .* is constant"),
         ({"na": "drop"}, "na='drop' is not known"),
-        ({"top": 0}, "top=0"),
+        ({"top": 0}, "top must be a whole number"),
         ({"encoding": "chinese-simplified"}, "is not known"),
-        ({"header": 0}, "header=0"),
+        ({"header": 0}, "header must be True or False"),
     ],
 )
 def test_bad_options(options, message, saved):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,7 @@ FIGURE = (
     r"|^[-0-9.,]+ ?± ?[0-9.,]+$"
 )
 
+_MOST_DIGITS = 13  # beyond these, round-off hides whether a further digit is zero
 _TYPOGRAPHIC = dict(zip("０１２３４５６７８９．，＋－−–ｅＥ", "0123456789.,+---eE", strict=True))
 _TO_PLAIN = str.maketrans(_TYPOGRAPHIC)
 
@@ -30,7 +32,7 @@ _FORMULA = r"'*\s*[-=+@]"
 
 
 def is_number(cell: str) -> bool:
-    """With either decimal mark: for telling a file's layout, before its mark is known."""
+    """Either decimal mark is accepted, since a file's layout is found before its mark is."""
     return bool(_NUMBER_WITH_EITHER_MARK.match(plain(cell)))
 
 
@@ -57,8 +59,26 @@ def parse(cells: pa.Array, decimal: str) -> tuple[NDArray[np.float64], NDArray[n
     return values, ~(numeric | missing)
 
 
+def last_digit(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The place of the last digit that is not zero: 0.01 for 2.75, 100 for 1200. NaN for 0 and for missing cells."""
+    with np.errstate(all="ignore"):
+        leading = 10.0 ** np.floor(np.log10(np.abs(values)))
+        place = np.where((values != 0) & np.isfinite(values), leading * 10.0**-_MOST_DIGITS, np.nan)
+        for digits in reversed(range(_MOST_DIGITS)):
+            unit = leading * 10.0**-digits
+            multiple = values / unit
+            place = np.where(np.abs(multiple - np.rint(multiple)) <= 1e-15 * np.abs(multiple), unit, place)
+    return place
+
+
+def name_pattern(name: str) -> str:
+    """The kinds of characters in a name, so that 'S1' and 'S23' are alike and 'Region' is not: 'A9', 'A9' and 'Aa'."""
+    kinds = ("9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in name)
+    return "".join(kind for kind, _ in groupby(kinds))
+
+
 def as_written_in_c(cells: pa.Array, decimal: str) -> pa.Array:
-    """With plain digits and a decimal point. Beside a decimal comma, a point makes a cell no number."""
+    """With plain digits and a decimal point. Where the mark is a comma, a cell with a point is made unparsable."""
     if not _is_ascii(cells):
         typographic = matches(cells, f"[{''.join(_TYPOGRAPHIC)}]")
         mended = pa.array([plain(cell) for cell in cells.filter(typographic).to_pylist()], cells.type)
@@ -85,7 +105,7 @@ def guarded(labels: pa.Array) -> pa.Array:
 
 
 def as_labels(cells: pa.Array) -> pa.Array:
-    """The labels that `guarded` was given, with accents in one form: macOS stores é as two characters."""
+    """Undo `guarded`, and compose accents, since macOS stores é as two characters."""
     if not _is_ascii(cells):
         cells = pa.array([cell and composed(cell) for cell in cells.to_pylist()], cells.type)
     if not pc.any(pc.starts_with(cells, "'")).as_py():

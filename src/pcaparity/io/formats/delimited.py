@@ -35,15 +35,17 @@ from pcaparity.progress import progress
 BLOCK_CHARACTERS = 1 << 24
 _HEAD_CHARACTERS = 1 << 18
 _LINES_IN_A_CELL = 100
+_GEO_ANNOTATION = re.compile(r'"?!([Ss]eries|Sample)_')
+_GEO_END = b"!series_matrix_table_end"
 
 
 def open_delimited(path: Path, options: TableOptions) -> Source:
     with open_text(path, options) as (text, _):
-        lines = _head(path, text)
+        lines = _head(path, text, options)
     delimiter = _find_delimiter(path, lines, options)
     layout = find_layout(path, list(_rows(path, lines, delimiter)), options)
-    if delimiter == "," and layout.short_header:
-        _refuse_split_numbers(path, layout.body)
+    if delimiter == "," and layout.short_header and not options.header:
+        _refuse_split_numbers(path, layout.body, options)
     decimal = find_decimal(path, layout.body, delimiter, options)
     body = _Body(path, options, layout, delimiter, decimal)
     return replace(layout.source(path, body.blocks, decimal), unit="line", printed=True)
@@ -85,6 +87,8 @@ class _Chunk:
             parts.append(_line(path, text).encode())
             quotes += parts[-1].count(b'"')
         data = b"".join(parts)
+        if (end := data.find(_GEO_END, max(len(data) - 4096, 0))) >= 0:
+            data = data[: data.rfind(b"\n", 0, end) + 1]
         if not parts[-1]:  # the end of the file, where blank lines, or no line end at all, are common
             data = data.rstrip(b"\n\x1a") + b"\n" * bool(data.strip())
         return cls(data, _occurrences(data, "\n"), quotes)
@@ -112,9 +116,9 @@ class _Body:
     delimiter: str
     decimal: str
 
-    def blocks(self, spelt: Collection[int]) -> Iterator[Block]:
+    def blocks(self, verbatim: Collection[int]) -> Iterator[Block]:
         width, line = len(self.layout.names), self.layout.skipped_lines
-        worded: set[int] = set()
+        with_words: set[int] = set()
         guessed = {j for row in self.layout.body[:1] for j, cell in enumerate(row.cells) if not is_number(cell)}
         with (
             open_text(self.path, self.options) as (text, raw),
@@ -126,13 +130,14 @@ class _Body:
             while (chunk := _Chunk.read(self.path, text)).data:
                 if width == 1:  # where "" is pandas' missing cell, not a blank row
                     chunk = replace(chunk, data=re.sub(b'(?m)^""$', b"NA", chunk.data))
-                block = self._by_arrow(chunk, line, guessed.union(spelt), spelt)
+                block = self._by_arrow(chunk, line, guessed.union(verbatim), verbatim)
                 if block is None:
-                    block = self._by_arrow(chunk, line, range(width), spelt)
+                    block = self._by_arrow(chunk, line, range(width), verbatim)
                 if block is None:
                     rows = _rows(self.path, io.StringIO(chunk.data.decode()), self.delimiter, line)
-                    block = block_of_rows(self.path, map(self._fitted, rows), width, spelt, self.decimal)
-                guessed = worded = worded.union(np.flatnonzero(block.words.any(axis=0)).tolist())
+                    rows = (self._fitted(row) for row in rows if row.line not in self.options.skip_rows)
+                    block = block_of_rows(self.path, rows, width, verbatim, self.decimal, self.options)
+                guessed = with_words = with_words.union(np.flatnonzero(block.words.any(axis=0)).tolist())
                 line += chunk.lines
                 advance(raw.tell() - position)
                 position = raw.tell()
@@ -147,7 +152,7 @@ class _Body:
         needed = Row(0, names).reach or self.layout.body[0].reach
         return row if len(row.cells) < needed else replace(row, cells=(row.cells + [""] * len(names))[: len(names)])
 
-    def _by_arrow(self, chunk: _Chunk, line: int, text: Collection[int], spelt: Collection[int]) -> Block | None:
+    def _by_arrow(self, chunk: _Chunk, line: int, text: Collection[int], verbatim: Collection[int]) -> Block | None:
         """None unless each line is one full row, with numbers in all but the `text` columns."""
         names = [str(j) for j in range(len(self.layout.names))]
         try:
@@ -165,11 +170,11 @@ class _Body:
             return None
         if len(table) != chunk.lines or (self.delimiter == " " and re.search(b"(?m)^ |  | $", chunk.data)):
             return None
-        block = block_of_columns(table, line + 1 + np.arange(len(table)), spelt, self.decimal)
+        block = block_of_columns(table, line + 1 + np.arange(len(table)), verbatim, self.decimal)
         blank = np.isnan(block.values[:, 0]) & ~block.words[:, 0]
         if (np.isnan(block.values[blank]) & ~block.words[blank]).all(axis=1).any():
             return None
-        # Arrow takes a quote after padding for part of the cell, and one left open for the start of it.
+        # Arrow keeps a quote that follows padding, and accepts one that is never closed. The csv module handles both.
         quotes_left = chunk.quotes and any(matches(cells, '^"').any() for cells in block.text.values())
         return None if quotes_left or chunk.quotes % 2 else block
 
@@ -184,7 +189,8 @@ def _line(path: Path, text: IO[str]) -> str:
     return line
 
 
-def _head(path: Path, text: IO[str]) -> list[str]:
+def _head(path: Path, text: IO[str], options: TableOptions) -> list[str]:
+    """The first lines. Those to be skipped, and the annotations of a GEO series matrix, are made blank."""
     lines: list[str] = []
     rows = size = 0
     while (rows < 8 or (rows < HEAD_ROWS and size < _HEAD_CHARACTERS)) and (line := _line(path, text)):
@@ -193,6 +199,7 @@ def _head(path: Path, text: IO[str]) -> list[str]:
                 f"{path} is not text. Tables may be delimited text, .xlsx, .parquet, .npy or .rds, under their own "
                 "extension. UTF-16 with no byte-order mark needs its encoding named, as utf-16-le."
             )
+        line = "\n" if len(lines) + 1 in options.skip_rows or _GEO_ANNOTATION.match(line) else line
         lines.append(line)
         rows, size = rows + bool(line.strip(',;\t\n "') and line[0] != "#"), size + len(line)
     return lines
@@ -247,14 +254,15 @@ def _trial(path: Path, lines: list[str], delimiter: str) -> list[Row]:
     return rows
 
 
-def _refuse_split_numbers(path: Path, body: Sequence[Row]) -> None:
-    """A header one name short is R's, unless each row has a number like 2,613.5 with no quotes around it."""
+def _refuse_split_numbers(path: Path, body: Sequence[Row], options: TableOptions) -> None:
+    """R writes a header that is one name short. An unquoted number like 2,613.5 in each row has the same effect."""
     for j in range(min(len(body[0].cells), JUDGED_COLUMNS) - 1):
         pairs = [",".join(row.cells[j : j + 2]) for row in body]
         if all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}(\.\d+)?", pair) for pair in pairs):
             raise InputError(
                 f"{path}, line {body[0].line} has a cell more than the header, and {pairs[0]} looks like one number. "
-                "Save the file without thousands separators or, if it has row names, give their column a name."
+                "Save the file without thousands separators. If its first column holds row names, name that column"
+                f"{options.or_give('header', to='take the header as it stands')}."
             )
 
 

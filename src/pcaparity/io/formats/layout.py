@@ -12,7 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from pcaparity.errors import InputError
-from pcaparity.io.formats.cells import MISSING, as_labels, as_text, is_number, is_word, plain
+from pcaparity.io.formats.cells import MISSING, as_labels, as_text, is_number, is_word, parse, plain
+from pcaparity.io.formats.header import HEADING, numbers_are_names
+from pcaparity.io.formats.rereading import missing_marks
 from pcaparity.io.formats.source import Block, Source, block_of_columns
 from pcaparity.io.options import TableOptions
 from pcaparity.text import count, listing
@@ -20,9 +22,6 @@ from pcaparity.text import count, listing
 HEAD_ROWS = 200
 JUDGED_COLUMNS = 100  # enough to tell a layout, however wide the table
 
-_HEADING = re.compile(
-    r"(?i)(.*[ _.])?(id|name|sample|gene|probe|compound|label|class|group|variable|feature|component)s?|样本|樣本|基因"
-)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -40,7 +39,7 @@ class Row:
 
     line: int  # the last line that it takes up, from 1
     cells: list[str]
-    quoted: bool = False  # whether its last cell is
+    quoted: bool = False  # whether its last cell has quotes around it
 
     @property
     def filled(self) -> int:
@@ -86,7 +85,8 @@ def find_layout(path: Path, head: Sequence[Row], options: TableOptions) -> Layou
     if len(first.cells) < reach - 1:
         raise InputError(
             f"{path}, line {first.line} has {count(len(first.cells), 'name')}, but the rows under it have {reach} "
-            "cells. Name every column, delete this line if it is a title, and put quotes around numbers like 1,5."
+            "cells. Name every column, and put quotes around numbers like 1,5. If this line is a title, delete it"
+            f"{options.skipping([first.line])}."
         )
     names = [""] * short + [first.cells[0].removeprefix("# "), *first.cells[1 : first.reach]]
     names = as_labels(as_text(names)).to_pylist() + [""] * (width - len(names))
@@ -96,9 +96,11 @@ def find_layout(path: Path, head: Sequence[Row], options: TableOptions) -> Layou
 
 
 def find_decimal(path: Path, body: Sequence[Row], delimiter: str, options: TableOptions) -> str:
-    """The mark that most numbers use. 1,234 alone settles nothing, nor does 1.234 between semicolons."""
+    """The decimal mark that most numbers use. 1,234 is ambiguous, and so is 1.234 in a file with semicolons."""
     if options.decimal:
         return options.decimal
+    if options.thousands in (",", "."):
+        return "," if options.thousands == "." else "."
     numbers = [(row.line, plain(cell)) for row in body for cell in row.cells[:JUDGED_COLUMNS] if is_number(cell)]
     marked = [(line, cell) for line, cell in numbers if "." in cell or "," in cell]
     certain = Counter("," if "," in cell else "." for _, cell in marked if not _MAYBE_THOUSANDS.fullmatch(cell))
@@ -109,13 +111,16 @@ def find_decimal(path: Path, body: Sequence[Row], delimiter: str, options: Table
             mark = "," if "," in cell else "."
             raise InDoubtError(
                 f"{path}, line {line}: {cell!r} may have a decimal mark or a thousands separator. If it is a decimal "
-                f"mark, give {options.spell('decimal', mark)}. If not, save the file without thousands separators.",
+                f"mark, give {options.spell('decimal', mark)}. If not, save the file without such separators"
+                f"{options.or_give('thousands', mark, to='read them')}.",
                 {"decimal": mark},
             )
     return "," if delimiter == ";" else "."
 
 
-def block_of_rows(path: Path, rows: Iterable[Row], width: int, spelt: Iterable[int], decimal: str) -> Block:
+def block_of_rows(
+    path: Path, rows: Iterable[Row], width: int, verbatim: Iterable[int], decimal: str, options: TableOptions
+) -> Block:
     """Rows that were split in Python. Trailing separators may vary; otherwise each must be as wide as the table."""
     cells: list[str] = []
     lines = []
@@ -123,17 +128,17 @@ def block_of_rows(path: Path, rows: Iterable[Row], width: int, spelt: Iterable[i
         if len(row.cells) != width:
             raise InputError(
                 f"{path}, line {row.line} (starting {row.cells[0][:30]!r}) has {count(len(row.cells), 'cell')}, but "
-                f"the table has {count(width, 'column')}. Complete the row, or delete it if it is a note. "
+                f"the table has {count(width, 'column')}. Complete the row or delete it{options.skipping([row.line])}. "
                 "A cell that holds the separator needs quotes around it."
             )
         cells += row.cells
         lines.append(row.line)
     columns = [pa.array(cells[j::width], pa.large_string()) for j in range(width)]
-    return block_of_columns(pa.table(columns, [""] * width), np.array(lines, dtype=np.int64), set(spelt), decimal)
+    return block_of_columns(pa.table(columns, [""] * width), np.array(lines, dtype=np.int64), set(verbatim), decimal)
 
 
 def _titles(head: Sequence[Row], width: int) -> Sequence[Row]:
-    """The rows above the header. A sparse row may also be data or a header, unless a header follows it."""
+    """The rows above the header. A row with few cells filled is a title only if a header follows it."""
     width = max(row.filled for row in head if len(row.cells) == width)
 
     def is_note(row: Row) -> bool:
@@ -144,9 +149,9 @@ def _titles(head: Sequence[Row], width: int) -> Sequence[Row]:
         cells, measured = head[at].cells, _numeric_columns(head[at + 1 :])
         return bool(measured) and not any(is_number(cells[j]) for j in measured if j < len(cells))
 
-    # Among words alone, only a heading like "sample" shows where the table starts.
+    # In a table of text, such as a sample sheet, only a heading like "sample" shows where the table starts.
     partial = list(takewhile(lambda row: row.cells[0] and row.filled < width, head[:-1]))
-    if _HEADING.fullmatch(head[len(partial)].cells[0]) and all(map(is_word, head[len(partial)].cells[:width])):
+    if HEADING.fullmatch(head[len(partial)].cells[0]) and all(map(is_word, head[len(partial)].cells[:width])):
         return partial
     sparse = list(takewhile(lambda row: is_note(row) or 2 * row.filled <= width, head[:-1]))
     if is_header(len(sparse)):
@@ -174,16 +179,15 @@ def _is_header(path: Path, first: Row, rest: Sequence[Row], short: bool, options
     words = [j for j, cell in above.items() if is_word(cell)]
     if 2 * len(words) >= len(above) or (not cells[0] and _names_rows([row.cells[0] for row in rest])):
         return True
-    if any(_HEADING.fullmatch(cell) and all(cell not in row.cells for row in rest) for cell in cells[:3]):
-        return True
-    verdict = _numbers_are_names({j: cell for j, cell in above.items() if j not in words}, rest)
-    if words and not (words == [0] and verdict):  # a heading over an index, or a bad cell
+    numbers = {j: cell for j, cell in above.items() if is_number(cell)}
+    verdict = _numbers_are_names(cells, list(numbers), measured, rest, options)
+    if words and not (words == [0] and verdict):  # a word may head an index, or be a bad cell among data
         verdict = None
     if verdict is None:
         raise InDoubtError(
             f"{path}, line {first.line} ({', '.join(first.cells[:4])}) may be column names or data. "
             f"Give {options.spell('header', True)} or {options.spell('header', False)}.",
-            {"header": words == [0] or all(cell.isdecimal() for cell in above.values())},
+            {"header": words == [0] or (len(set(above.values())) > 2 and all(map(str.isdecimal, above.values())))},
         )
     return verdict
 
@@ -193,24 +197,16 @@ def _names_rows(cells: list[str]) -> bool:
     return all(cell.isdecimal() or not is_number(cell) for cell in cells) and "" not in cells
 
 
-def _numbers_are_names(above: dict[int, str], rest: Sequence[Row]) -> bool | None:
-    """Whether a first row of numbers is a header: pandas' 0, 1, 2, or years, or wavelengths. None if in doubt."""
-    cells = list(above.values())
-    below = [[row.cells[j] for j in above] for row in rest if len(row.cells) > max(above)]
-    whole = all(cell.isdecimal() for cell in cells)
-    stands_out = whole and 10 * sum(cell.isdecimal() for row in below for cell in row) < len(cells) * len(below)
-    if cells == [str(j) for j in range(len(cells))]:
-        return True if stands_out or len(cells) > 4 else (None if len(cells) > 2 else False)
-    if len(cells) > 2 and _is_axis(cells) and 2 * sum(map(_is_axis, below)) < len(below):
-        return None if stands_out or len(cells) > 4 else False
-    return None if stands_out and len(cells) > 4 and len(set(cells)) == len(cells) else False
-
-
-def _is_axis(cells: list[str]) -> bool:
-    """Evenly spaced, or in order for longer than chance would have it."""
-    if not all(map(is_number, cells)):
+def _numbers_are_names(
+    cells: list[str], numbers: list[int], measured: list[int], rest: Sequence[Row], options: TableOptions
+) -> bool | None:
+    """`numbers` are the columns in which the first row has a number, and `measured` those in which the rest do."""
+    width, marks = min(len(cells), JUDGED_COLUMNS), {*MISSING, *missing_marks(options)}
+    rows = [cells, *(row.cells for row in rest if len(row.cells) >= width)]
+    if not numbers or len(rows) == 1:
         return False
-    with np.errstate(all="ignore"):
-        steps = np.diff([float(plain(cell).replace(",", ".")) for cell in cells])
-        ordered = (steps > 0).all() or (steps < 0).all()
-        return bool(ordered and (len(cells) > 7 or np.allclose(steps, steps[0])))
+    text = as_text([row[j].replace(",", ".") if row[j] not in marks else "" for row in rows for j in numbers])
+    first, *below = parse(text, ".")[0].reshape(len(rows), -1)
+    # Under a word, a column of numbers is an index: its heading counts as a label does.
+    labels = [[row[j] for row in rows] for j in range(min(width, 3)) if j not in measured or is_word(cells[j])]
+    return numbers_are_names(first, np.array(below), labels)

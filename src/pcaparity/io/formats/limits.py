@@ -78,16 +78,3 @@ def read_within_limit(path: Path, file: IO[bytes]) -> bytes:
         parts.append(part)
         require_unpacked_size(path, size := size + len(part))
     return b"".join(parts)
-
-
-def require_room(path: Path, cells: int) -> None:
-    """Refuse a table that cannot be held, with the one copy that reading makes."""
-    if cells < 10**7:
-        return
-    import psutil
-
-    if 16 * cells > (memory := psutil.virtual_memory().total):
-        raise TooLargeError(
-            f"{path} holds at least {byte_size(8 * cells)} of numbers, too much to load in {byte_size(memory)} of "
-            "memory. `pcaparity pca` and `scan_table` read a tall CSV or Parquet file block by block."
-        )

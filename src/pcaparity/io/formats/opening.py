@@ -14,9 +14,11 @@ from pcaparity.io.formats import limits, rfiles
 from pcaparity.io.formats.cells import as_text
 from pcaparity.io.formats.delimited import open_delimited
 from pcaparity.io.formats.layout import InDoubtError
+from pcaparity.io.formats.rereading import with_options
 from pcaparity.io.formats.source import Block, Source, block_of_columns, block_of_numbers, joined
 from pcaparity.io.formats.workbook import open_workbook
 from pcaparity.io.options import TableOptions
+from pcaparity.numerics.memory import require_room
 from pcaparity.progress import progress
 from pcaparity.text import listing
 
@@ -24,6 +26,7 @@ BLOCK_CELLS = 1 << 21
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm")
 LOADED_WHOLE = (*WORKBOOKS, ".npy", *rfiles.EXTENSIONS)
+_STREAM_IT = "`pcaparity pca` and `scan_table` read a tall CSV or Parquet file block by block."
 _PICKLE = "is a pickle, which can run code when it is loaded. Save the numbers as CSV, Parquet, .npy or .npz"
 _REFUSED = {
     **dict.fromkeys((".pkl", ".pickle", ".joblib"), _PICKLE),
@@ -34,7 +37,10 @@ _REFUSED = {
 
 
 def open_source(path: limits.PathLike, options: TableOptions) -> Source:
-    file = limits.existing_file(path)
+    return with_options(_open(limits.existing_file(path), options), options)
+
+
+def _open(file: Path, options: TableOptions) -> Source:
     kind = limits.extension(file)
     if kind in _REFUSED:
         raise InputError(f"{file} {_REFUSED[kind]}.")
@@ -59,13 +65,14 @@ def open_as_likeliest(path: limits.PathLike, options: TableOptions) -> Source:
         return open_as_likeliest(path, replace(options, **doubt.likely))
 
 
-def whole(source: Source, spelt: Collection[int]) -> Block:
+def whole(source: Source, verbatim: Collection[int]) -> Block:
     """All the rows, if there are any and they fit in memory."""
-    blocks, cells = [], 0
-    for block in source.read(spelt):
+    blocks, rows = [], 0
+    for block in source.read(verbatim):
         blocks.append(block)
-        limits.require_room(source.path, cells := cells + block.values.size)
-    if not cells:
+        # The blocks are in memory already, so this is the room for joining them.
+        require_room(rows := rows + len(block), len(source.names), f"table in {source.path}", instead=_STREAM_IT)
+    if not rows or not source.names:
         raise no_rows(source.path)
     return joined(blocks)
 
@@ -109,15 +116,15 @@ def _open_npy(path: Path) -> Source:
         array = np.lib.format.open_memmap(path, mode="r")
     if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or not array.size:
         raise InputError(f"{path} holds {array.dtype} of shape {array.shape}. Save a table of real numbers.")
-    limits.require_room(path, array.size)
     table = array.reshape(len(array), -1)
+    require_room(*table.shape, f"table in {path}", copies=2, instead=_STREAM_IT)
     return Source(path, [""] * table.shape[1], lambda _: iter([block_of_numbers(np.array(table, dtype=float))]))
 
 
 def _open_parquet(path: Path) -> Source:
     from pyarrow import parquet
 
-    def read(spelt: Collection[int]) -> Iterator[Block]:
+    def read(verbatim: Collection[int]) -> Iterator[Block]:
         with (
             limits.reading(path, "a Parquet file"),
             parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file,
@@ -126,9 +133,11 @@ def _open_parquet(path: Path) -> Source:
             done = 0
             for batch in file.iter_batches(max(BLOCK_CELLS // len(names), 1024)):
                 table, lines = pa.Table.from_batches([batch]), done + 1 + np.arange(len(batch))
+                for j, dtype in times.items():
+                    table = table.set_column(j, names[j], _times_as_text(table.column(j).combine_chunks(), dtype))
                 if counted:
                     table = table.append_column("", pa.array(counted["start"] + counted["step"] * (lines - 1)))
-                yield block_of_columns(table, lines, spelt)
+                yield block_of_columns(table, lines, verbatim)
                 done += len(batch)
                 advance(len(batch))
 
@@ -136,8 +145,13 @@ def _open_parquet(path: Path) -> Source:
         schema = parquet.read_schema(path)
         pandas = schema.pandas_metadata or {}
         index = pandas.get("index_columns", [])
-        coded = {column["field_name"] for column in pandas.get("columns", []) if column["pandas_type"] == "categorical"}
-        categories = tuple(j for j, f in enumerate(schema) if f.name in coded or pa.types.is_dictionary(f.type))
+        dtypes = {column["field_name"]: column for column in pandas.get("columns", [])}
+        described = [(j, field.type, dtypes.get(field.name, {})) for j, field in enumerate(schema)]
+        # Periods and durations are stored as whole numbers.
+        times = {j: f"timedelta64[{kind.unit}]" for j, kind, _ in described if pa.types.is_duration(kind)}
+        times |= {j: d["numpy_type"] for j, _, d in described if d.get("numpy_type", "").startswith("period[")}
+        coded = [j for j, kind, d in described if pa.types.is_dictionary(kind) or d.get("pandas_type") == "categorical"]
+        categories = (*coded, *times)
         names = ["" if name.startswith("__index_level_") else name for name in schema.names]
         # pandas stores an index that counts as its start and step.
         counted = next((i for i in index if isinstance(i, dict) and (i["start"], i["step"]) != (0, 1)), None)
@@ -147,3 +161,9 @@ def _open_parquet(path: Path) -> Source:
     if counted:
         return Source(path, [*names, ""], read, (len(names),), categories)
     return Source(path, names, read, tuple(stored), categories)
+
+
+def _times_as_text(cells: pa.Array, dtype: str) -> pa.Array:
+    ticks = getattr(cells, "storage", cells).cast(pa.int64()).fill_null(pd.NaT.value).to_numpy()
+    times = pd.arrays.PeriodArray(ticks, dtype=dtype) if dtype.startswith("period") else pd.array(ticks.view(dtype))
+    return pa.array(np.asarray(times.astype(str), dtype=object), pa.large_string(), mask=times.isna())

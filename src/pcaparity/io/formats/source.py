@@ -23,6 +23,11 @@ class Block:
     def __len__(self) -> int:
         return len(self.values)
 
+    def rows(self, which: slice | NDArray[np.bool_] | NDArray[np.intp]) -> "Block":
+        positions = pa.array(np.arange(len(self))[which])
+        text = {j: cells.take(positions) for j, cells in self.text.items()}
+        return Block(self.values[which], self.words[which], text, self.lines[which])
+
     def cells(self, column: int) -> pa.Array:
         return self.text[column] if column in self.text else as_text(self.values[:, column])
 
@@ -34,7 +39,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Source:
-    """An opened table. `read` starts at the first row, and keeps the spelling of the columns that it is given."""
+    """An opened table. `read` starts at the first row, and keeps the text of the columns that it is given."""
 
     path: Path
     names: Sequence[str]  # empty for a column that has none
@@ -59,14 +64,14 @@ def block_of_numbers(values: NDArray[np.generic]) -> Block:
     return Block(np.asarray(values, dtype=float), np.zeros(values.shape, bool), {}, np.arange(1, len(values) + 1))
 
 
-def block_of_columns(table: pa.Table, lines: NDArray[np.int64], spelt: Collection[int], decimal: str = ".") -> Block:
+def block_of_columns(table: pa.Table, lines: NDArray[np.int64], verbatim: Collection[int], decimal: str = ".") -> Block:
     """Parse Arrow columns. Columns are handled together, since a table may have 50,000 of them."""
     n, types = len(lines), table.schema.types
     numeric = [j for j, kind in enumerate(types) if kind == pa.float64() or _holds_numbers(kind)]
     others = sorted(set(range(len(types))).difference(numeric))
     values = np.empty((n, len(types)), order="F")
     words = np.zeros(values.shape, bool, order="F")
-    text = {j: as_text(table.column(j).combine_chunks()) for j in set(spelt).intersection(numeric)}
+    text = {j: as_text(table.column(j).combine_chunks()) for j in set(verbatim).intersection(numeric)}
     if numeric and n:
         _copy_numbers(table.select(numeric), values, numeric)
     if others:
@@ -77,8 +82,8 @@ def block_of_columns(table: pa.Table, lines: NDArray[np.int64], spelt: Collectio
             pa.chunked_array([c for column in columns for c in column.chunks], columns[0].type).combine_chunks()
         )
         values[:, others], words[:, others] = (part.reshape(len(others), n).T for part in parse(cells, decimal))
-        worded = set(np.flatnonzero(words.any(axis=0)).tolist())
-        text |= {j: cells.slice(i * n, n) for i, j in enumerate(others) if j in worded or j in spelt}
+        with_words = set(np.flatnonzero(words.any(axis=0)).tolist())
+        text |= {j: cells.slice(i * n, n) for i, j in enumerate(others) if j in with_words or j in verbatim}
     return Block(values, words, text, lines)
 
 

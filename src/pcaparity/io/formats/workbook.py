@@ -32,6 +32,7 @@ def open_workbook(path: Path, options: TableOptions) -> Source:
         grid = _sheet(book, name).to_python(skip_empty_area=False)
         others = [other for other in book.sheet_names if other != name]
     rows = [row for line, cells in enumerate(grid, 1) if (row := Row(line, list(map(_text, cells)))).filled]
+    rows = [row for row in rows if row.line not in options.skip_rows]
     layout = find_layout(path, rows[:HEAD_ROWS], options)
     body = [row for row in rows if row.line > layout.skipped_lines]
     # Only numbers that were typed as text have a decimal mark of their own.
@@ -40,7 +41,7 @@ def open_workbook(path: Path, options: TableOptions) -> Source:
     if decimal != ".":
         body = [Row(row.line, [_text(cell, decimal) for cell in grid[row.line - 1]]) for row in body]
     source = layout.source(
-        path, lambda spelt: iter([block_of_rows(path, body, len(layout.names), spelt, decimal)]), decimal
+        path, lambda verbatim: iter([block_of_rows(path, body, len(layout.names), verbatim, decimal, options)]), decimal
     )
     choice = f"Read the sheet {name!r}, and not {listing(others)}; choose with {options.spell('sheet', 'NAME')}."
     return replace(source, notes=(choice, *source.notes)) if others else source

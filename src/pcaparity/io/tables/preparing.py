@@ -1,7 +1,11 @@
-"""The options that act on the numbers, in their order: missing cells, log2, constant columns, top variance."""
+"""The options that act on the numbers, as preparation steps: missing cells, log2, constant columns, top variance.
+
+Steps on rows and cells are applied to each block. Steps that choose columns judge the moments of all blocks.
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -13,8 +17,12 @@ from pcaparity.errors import InputError
 from pcaparity.io.formats.cells import as_labels, as_text, is_number, matches, parse
 from pcaparity.io.formats.source import Block, Source
 from pcaparity.io.options import TableOptions
-from pcaparity.io.tables.census import place
+from pcaparity.io.tables.contents import place
 from pcaparity.io.tables.roles import Roles
+from pcaparity.numerics.moments import ColumnMoments
+from pcaparity.steps.prepared import Dataset, Prepared
+from pcaparity.steps.selection.top import TopVariance
+from pcaparity.steps.transforms.log import Log
 from pcaparity.text import count, listing
 
 _NO_LABEL = pa.array(["", "NA", "NaN", "nan", "#N/A", "<NA>"], pa.large_string())
@@ -26,10 +34,10 @@ class Rows:
 
     values: NDArray[np.float64]
     index: pd.Index
-    kept: NDArray[np.bool_] | slice
+    kept: NDArray[np.intp] | slice
 
     def frame(self, source: Source, roles: Roles, final: Roles) -> pd.DataFrame:
-        """The values, which were prepared for `roles`, of the variables that `selection` kept."""
+        """`values` has a column for each variable of `roles`. The frame has those that remain in `final`."""
         positions = np.flatnonzero(np.isin(roles.variables, final.variables)).tolist()
         names = [source.name(j) for j in final.variables]
         return pd.DataFrame(_columns(self.values, positions), index=self.index, columns=names, copy=False)
@@ -39,7 +47,7 @@ def prepared(source: Source, block: Block, roles: Roles, options: TableOptions, 
     """The block's variables after `na` and `log2`. Rows without names keep their position in the file, from `start`."""
     values = _columns(block.values, roles.variables)
     index = pd.RangeIndex(start, start + len(block)) if roles.row_names is None else row_names(block, roles.row_names)
-    kept: NDArray[np.bool_] | slice = slice(None)
+    kept: NDArray[np.intp] | slice = slice(None)
 
     def refuse(faulty: NDArray[np.bool_], what: str, remedy: str) -> None:
         if faulty.any():
@@ -47,29 +55,35 @@ def prepared(source: Source, block: Block, roles: Roles, options: TableOptions, 
             row = int(np.arange(len(block))[kept][faulty.any(axis=1).argmax()])
             raise InputError(
                 f"{place(source, block, row)} is the first row with {what}; they are in "
-                f"{count(len(names), 'column')}: {listing(names, most=12)}. {remedy}, or leave those columns out "
-                f"with {options.spell('exclude', names[:2] + ['...'] * (len(names) > 2))}."
+                f"{count(len(names), 'column')}: {listing(names, most=12)}. {remedy}"
+                f"{options.or_give('exclude', names, to='leave those columns out') * (len(names) <= 12)}."
             )
 
-    if not np.isfinite(values).all():
-        missing = np.isnan(values)
-        if options.na == "fail":
-            refuse(missing, "missing cells", f"Drop such rows with {options.spell('na', 'omit')}")
-        if options.na == "omit":
-            kept = np.asarray(~missing.any(axis=1))
-            values, index = values[kept], index[kept]
-        refuse(np.isinf(values), "infinite values", "Replace them with numbers or NA")
-    if options.log2:
-        refuse(values <= -1, "values of -1 or less, which have no log2(x + 1)", f"Do without {options.spell('log2')}")
-        values = np.log2(values + 1)
-    return Rows(values, index, kept)
+    with np.errstate(over="ignore", invalid="ignore"):  # it looks for gaps by adding up the columns
+        x = Prepared.of(Dataset(values, index, pd.Index(roles.variables), pd.DataFrame()))
+    if x.gaps is not None and options.na == "fail":
+        remedy = f"Drop such rows with {options.spell('na', 'omit')} or such variables with "
+        refuse(x.gaps, "missing cells", remedy + options.spell("na", "omit-variables"))
+    if x.gaps is not None and options.na == "omit":
+        kept = np.flatnonzero(~x.gaps.any(axis=1))  # as OmitRows, but a block may be left with one row or none
+        x, index = x.with_values(values[kept], rows=kept, gaps=None), index[kept]
+    as_missing = options.spell("na_values", [*options.na_values, "Inf", "-Inf"])
+    refuse(np.isinf(x.values), "infinite values", f"Give {as_missing} to read them as missing")
+    if options.log2 and len(index):
+        logged = Log(1.0, base=2.0).apply(x)
+        if logged is None:
+            refuse(
+                x.values <= -1, "values of -1 or less, which have no log2(x + 1)", f"Do without {options.spell('log2')}"
+            )
+        x = logged or x
+    return Rows(x.values, index, kept)
 
 
 def require_rows_left(source: Source, rows: int, options: TableOptions) -> None:
     if not rows:
         raise InputError(
             f"Every row of {source.path} has a missing cell, so {options.spell('na', 'omit')} leaves none. "
-            f"Leave out the columns with the most gaps, with {options.spell('exclude', ['NAME'])}."
+            f"Drop the variables with gaps instead, with {options.spell('na', 'omit-variables')}."
         )
 
 
@@ -105,56 +119,31 @@ def with_numbers(labels: pd.DataFrame, decimal: str) -> pd.DataFrame:
 
 
 def selection(source: Source, roles: Roles, blocks: Iterable[NDArray[np.float64]], options: TableOptions) -> Roles:
-    """The roles after `drop_constant` and `top`. Variables stay in their order."""
-    if not (options.drop_constant or options.top):
+    """The roles after the options that drop variables. The others stay in their order."""
+    if not (options.drop_constant or options.top or options.na == "omit-variables"):
         return roles
-    spread = _Spread(len(roles.variables))
-    for values in blocks:
-        spread.add(values)
-    constant = (spread.low == spread.high) & options.drop_constant
-    if constant.all():
-        raise InputError(f"Every variable of {source.path} is constant, so there is nothing to analyse.")
-    ranked = np.argsort(-np.where(constant, -1.0, spread.variances), kind="stable")
-    low = ~constant
-    low[ranked[: options.top]] = False
-    columns = np.array(roles.variables)
-    dropped = {"constant": constant, "low variance": low}
-    set_aside = {why: [source.name(j) for j in columns[mask]] for why, mask in dropped.items() if mask.any()}
-    return Roles(
-        columns[~(constant | low)].tolist(), roles.labels, roles.row_names, roles.set_aside | set_aside, roles.notes
-    )
+    moments = reduce(ColumnMoments.merge, map(ColumnMoments.of, blocks))
+    kept = np.arange(len(roles.variables))
+    set_aside = dict(roles.set_aside)
+
+    def keep(chosen: NDArray[np.intp], reason: str, if_none: str = "") -> NDArray[np.intp]:
+        if not len(chosen):
+            raise InputError(f"Every variable of {source.path} {if_none}.")
+        if dropped := [source.name(roles.variables[j]) for j in np.delete(kept, chosen)]:
+            set_aside[reason] = dropped
+        return kept[chosen]
+
+    if options.na == "omit-variables":
+        instead = f"has a missing cell. Drop the rows with gaps instead, with {options.spell('na', 'omit')}"
+        kept = keep(np.flatnonzero(moments.count == moments.rows), "missing", instead)
+    if options.drop_constant:
+        kept = keep(np.flatnonzero(moments.sd[kept]), "constant", "is constant, so there is nothing to analyse")
+    if options.top:
+        kept = keep(TopVariance(options.top).choose(moments.sd[kept]), "low variance")
+    return replace(roles, variables=[roles.variables[j] for j in kept], set_aside=set_aside)
 
 
 def _columns(values: NDArray[np.float64], columns: list[int]) -> NDArray[np.float64]:
     """Without a copy where they lie side by side."""
     start, stop = columns[0], columns[0] + len(columns)
     return values[:, start:stop] if columns == list(range(start, stop)) else values[:, columns]
-
-
-class _Spread:
-    """The range and the variance of each column, over the cells that are present."""
-
-    def __init__(self, width: int) -> None:
-        self.low, self.high = np.full((2, width), np.nan)
-        self._count, self._mean, self._squares = np.zeros((3, width))
-        self._unit = 0.0
-
-    def add(self, values: NDArray[np.float64]) -> None:
-        if not len(values):
-            return
-        self.low = np.fmin(self.low, np.fmin.reduce(values, axis=0))
-        self.high = np.fmax(self.high, np.fmax.reduce(values, axis=0))
-        # One power of two for all columns keeps their order, and their squares within range.
-        self._unit = self._unit or 2.0 ** (int(np.frexp(np.nan_to_num(self.high / 2 - self.low / 2).max())[1]) - 1)
-        values = values / self._unit
-        number = (~np.isnan(values)).sum(axis=0)
-        mean = np.nansum(values, axis=0) / np.maximum(number, 1)
-        share = number / np.maximum(self._count + number, 1)
-        with np.errstate(over="ignore", invalid="ignore"):
-            self._squares += np.nansum((values - mean) ** 2, axis=0) + (mean - self._mean) ** 2 * self._count * share
-        self._mean += (mean - self._mean) * share
-        self._count += number
-
-    @property
-    def variances(self) -> NDArray[np.float64]:
-        return np.where(self.low == self.high, 0.0, self._squares / np.maximum(self._count - 1, 1))

@@ -12,13 +12,14 @@ from pcaparity.errors import InputError
 from pcaparity.io.formats import limits
 from pcaparity.io.formats.opening import LOADED_WHOLE, PARQUET, no_rows, open_source
 from pcaparity.io.formats.source import Block, Source
-from pcaparity.io.options import DecimalMark, Missing, TableOptions
-from pcaparity.io.tables.account import Account
-from pcaparity.io.tables.census import Census
+from pcaparity.io.options import DecimalMark, Missing, TableOptions, ThousandsMark
+from pcaparity.io.tables.contents import ColumnContents
+from pcaparity.io.tables.description import TableDescription
 from pcaparity.io.tables.preparing import Rows, label_frame, prepared, require_rows_left, selection, with_numbers
-from pcaparity.io.tables.roles import assign_roles, find_columns, spelt_columns
-from pcaparity.io.tables.table import LoadedTable, as_names, load_table
-from pcaparity.stats.options import flag, spelling_checked
+from pcaparity.io.tables.roles import assign_roles, find_columns, possible_labels
+from pcaparity.io.tables.summary_check import SummaryRowCheck
+from pcaparity.io.tables.table import LoadedTable, load_table
+from pcaparity.stats.options import spelling_checked
 from pcaparity.stats.stream import Stream
 
 STREAM_ABOVE_BYTES = 500_000_000
@@ -26,17 +27,17 @@ _WIDEST_STREAM = 5_000  # a streamed PCA holds a variables × variables matrix
 
 
 class ScannedTable:
-    """LoadedTable's twin for a file that stays on disk. `data` is a Stream, and each pass checks every cell.
+    """Like LoadedTable, for a file that stays on disk. `data` is a Stream, and each pass checks every cell.
 
     `labels` holds only the columns that were asked for. It and the statement come with the first full pass.
     """
 
     def __init__(self, source: Source, options: TableOptions, labels: Sequence[str] = ()) -> None:
         self._source, self._options, self._asked = source, options, labels
-        self._spelt = spelt_columns(source, labels)
+        self._verbatim = possible_labels(source, labels)
         self._stamp = _stamp(source.path)
-        self._first, census = self._survey()
-        self._roles = assign_roles(source, self._first, census, options, labels)
+        self._first, contents = self._read_start()
+        self._roles = assign_roles(source, self._first, contents, options, labels)
         self._label_columns = find_columns(source, self._roles.labels, labels, options)
         self._passed: tuple[int, int, pd.DataFrame] | None = None
         self._final = selection(source, self._roles, (rows.values for rows in self._rows()), options)
@@ -55,13 +56,27 @@ class ScannedTable:
 
     @property
     def statement(self) -> tuple[str, ...]:
-        return self._account().statement
+        return self._description().statement
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return self._roles.cautions
+
+    @property
+    def row_names_column(self) -> str:
+        return self._description().row_names_column
+
+    def identifiers(self) -> pd.DataFrame:
+        """The label columns that may name the rows. This takes a pass over the file."""
+        first = label_frame(self._source, self._first, self._roles.labels)
+        distinct = [name for name, labels in first.items() if labels.dropna().is_unique]
+        return ScannedTable(self._source, self._options, [*self._asked, *distinct]).labels
 
     def to_dict(self) -> dict[str, Any]:
-        return self._account().to_dict()
+        return self._description().to_dict()
 
-    def _account(self) -> Account:
-        return Account(self._source, self._options, self._final, *self._totals()[:2])
+    def _description(self) -> TableDescription:
+        return TableDescription(self._source, self._options, self._final, *self._totals()[:2])
 
     def _totals(self) -> tuple[int, int, pd.DataFrame]:
         while self._passed is None:
@@ -69,28 +84,31 @@ class ScannedTable:
                 pass
         return self._passed
 
-    def _survey(self) -> tuple[Block, Census]:
+    def _read_start(self) -> tuple[Block, ColumnContents]:
         """Read on until every named column has shown what it holds: nearly always, in the first block."""
-        census, first = Census(self._source, self._options), None
+        contents, first = ColumnContents(self._source, self._options), None
         named = np.array([bool(name) for name in self._source.names])
-        for block in self._source.read(self._spelt):
-            census.add(block)
+        for block in self._source.read(self._verbatim):
+            contents.add(block)
             first = first or block
-            if (census.numbers + census.words)[named].all():
+            if (contents.numbers + contents.words)[named].all():
                 break
-        if first is None or not census.rows:
+        if first is None or not contents.rows:
             raise no_rows(self.path)
-        return first, census
+        return first, contents
 
     def _rows(self) -> Iterator[Rows]:
         source, options, roles = self._source, self._options, self._roles
         if _stamp(source.path) != self._stamp:
             raise InputError(f"{source.path} has changed since it was opened. Read it again.")
-        census, kept, labels = Census(source, options), 0, []
-        for block in source.read(self._spelt):
-            start = census.rows
-            census.add(block)
-            census.require_numbers(roles.variables)
+        contents, kept, labels = ColumnContents(source, options), 0, []
+        summaries = SummaryRowCheck(source, roles.variables, roles.naming, options)
+        for block in source.read(self._verbatim):
+            start = contents.rows
+            contents.add(block)
+            contents.require_numbers(roles.variables)
+            if self._passed is None:
+                summaries.add(block)
             rows = prepared(source, block, roles, options, start)
             kept += len(rows.index)
             if self._label_columns and self._passed is None:
@@ -98,11 +116,13 @@ class ScannedTable:
             if len(rows.index):
                 yield rows
         # With every row counted, this refuses a column that began as text and went on as numbers.
-        if late := set(assign_roles(source, self._first, census, options, self._asked).variables) - {*roles.variables}:
+        if late := set(assign_roles(source, self._first, contents, options, self._asked).variables) - {
+            *roles.variables
+        }:
             raise InputError(f"{source.path}: column {min(late) + 1} has no name and starts empty. Name or delete it.")
-        census.require_no_totals(roles.variables, roles.naming)
+        summaries.finish()
         require_rows_left(source, kept, options)
-        self._passed = self._passed or (kept, census.rows - kept, pd.concat(labels) if labels else pd.DataFrame())
+        self._passed = self._passed or (kept, contents.rows - kept, pd.concat(labels) if labels else pd.DataFrame())
 
 
 @spelling_checked
@@ -118,22 +138,17 @@ def scan_table(
     encoding: str | None = None,
     header: bool | None = None,
     decimal: DecimalMark | None = None,
+    thousands: ThousandsMark | None = None,
+    na_values: str | float | Iterable[str | float] | None = None,
+    skip_rows: int | Iterable[int] | None = None,
+    make_unique: bool = False,
+    keep_summary_rows: bool = False,
 ) -> Stream:
     """Open a tall CSV or Parquet file of any size for `prcomp`, without loading it.
 
-    The options and the rules are those of `read_table`. `drop_constant` and `top` cost one more pass over the file.
+    The options and the rules are those of `read_table`. Those that drop variables cost one more pass over the file.
     """
-    options = TableOptions(
-        columns=as_names(columns),
-        exclude=as_names(exclude),
-        na=na,
-        log2=flag("log2", log2),
-        drop_constant=flag("drop_constant", drop_constant),
-        top=top,
-        encoding=encoding,
-        header=header,
-        decimal=decimal,
-    )
+    options = TableOptions.checked(**{name: value for name, value in locals().items() if name != "path"})
     return ScannedTable(open_source(path, options), options).data
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from pcaparity.errors import InputError, TooLargeError
+from pcaparity.files import require_complete
 from pcaparity.io.formats import limits, rfiles
 from pcaparity.io.formats.delimited import open_text
 from pcaparity.io.formats.opening import LOADED_WHOLE, PARQUET, WORKBOOKS
@@ -62,6 +63,7 @@ def _from_file(path: Path, options: TableOptions) -> PCAResult:
 
 
 def _from_folder(folder: Path, options: TableOptions) -> PCAResult:
+    require_complete(folder)
     with limits.reading(folder, "a folder"):
         entries = [entry for entry in sorted(folder.iterdir()) if entry.name[0] not in ".~"]
     tables = [file for file in entries if limits.extension(file) in _TABLES and not file.is_dir()]

@@ -17,9 +17,10 @@ from pcaparity.io.options import TableOptions
 from pcaparity.io.results.loose.names import is_position, is_result_heading
 from pcaparity.io.results.loose.part import Part
 from pcaparity.io.results.printed.digits import with_rounding
-from pcaparity.io.tables.census import Census
+from pcaparity.io.tables.contents import ColumnContents
 from pcaparity.io.tables.preparing import row_names
-from pcaparity.io.tables.roles import Roles, assign_roles, counts_rows, spelt_columns
+from pcaparity.io.tables.roles import Roles, assign_roles, counts_rows, possible_labels
+from pcaparity.io.tables.summary_check import require_no_total_in_result
 
 _LEAST_NEGATIVE = 0.1  # of the fields: well below a half, to leave room for labels
 
@@ -27,13 +28,13 @@ _LEAST_NEGATIVE = 0.1  # of the fields: well below a half, to leave room for lab
 def read_part(path: Path, options: TableOptions) -> Part:
     """A table with its rounding. It may hold NaN: the comparison will say so."""
     source = open_as_likeliest(path, options)
-    block = whole(source, spelt_columns(source, ()))
-    census = Census(source, options)
-    census.add(block)
-    roles = assign_roles(source, block, census, options, ())
-    census.require_no_totals(roles.variables, roles.naming)
-    columns, naming = sorted({*roles.variables, *_failed_columns(source, census, roles)}), roles.row_names
-    census.require_numbers(columns)
+    block = whole(source, possible_labels(source, ()))
+    contents = ColumnContents(source, options)
+    contents.add(block)
+    roles = assign_roles(source, block, contents, options, ())
+    require_no_total_in_result(source, block, roles)
+    columns, naming = sorted({*roles.variables, *_failed_columns(source, contents, roles)}), roles.row_names
+    contents.require_numbers(columns)
     if naming is None and len(columns) > 1 and counts_rows(block.values[:, columns[0]]):
         naming, *columns = columns
 
@@ -47,18 +48,18 @@ def read_part(path: Path, options: TableOptions) -> Part:
     return with_rounding(table, str(path), text if source.printed else None)
 
 
-def _failed_columns(source: Source, census: Census, roles: Roles) -> list[int]:
+def _failed_columns(source: Source, contents: ColumnContents, roles: Roles) -> list[int]:
     """Components with no number in them. They are kept, since the result would seem to agree without them."""
 
     def is_meant(j: int) -> bool:
         name = source.names[j]
-        if census.words[j]:
+        if contents.words[j]:
             return is_result_heading(name)
         if name:
             return is_result_heading(name) or is_position(name)
         return not source.printed or any(whole(source, {j}).cells(j).to_pylist())  # nan, or a trailing separator
 
-    return [j for j in np.flatnonzero(census.numbers == 0).tolist() if j != roles.row_names and is_meant(j)]
+    return [j for j in np.flatnonzero(contents.numbers == 0).tolist() if j != roles.row_names and is_meant(j)]
 
 
 def read_unnamed_part(path: Path, options: TableOptions) -> Part | None:

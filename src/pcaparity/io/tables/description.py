@@ -16,13 +16,14 @@ _REASONS = {
     "excluded": "Excluded",
     "not chosen": "Not chosen",
     "empty": "Empty, so left out",
+    "missing": "With missing cells, so left out",
     "constant": "Constant, so left out",
     "low variance": "Of less variance, so left out",
 }
 
 
 @dataclass(frozen=True)
-class Account:
+class TableDescription:
     source: Source
     options: TableOptions
     roles: Roles
@@ -34,13 +35,20 @@ class Account:
         variables = [self.source.name(j) for j in self.roles.variables]
         size = f"{count(self.rows, 'row')} and {count(len(variables), 'variable')}"
         sentences = [f"Read {size} from {self.source.path.name}: {listing(variables)}."]
-        sentences += [*self.source.notes, *self.roles.notes]
-        sentences += [f"{_REASONS[why]}: {listing(names)}." for why, names in self.roles.set_aside.items()]
+        sentences += [*self.source.notes, *self.roles.notes, *self.roles.cautions]
+        sentences += [
+            f"{_REASONS[why]}: {listing(dict.fromkeys(names))}." for why, names in self.roles.set_aside.items()
+        ]
         if self.omitted_rows:
             sentences.append(f"Left out {count(self.omitted_rows, 'row')} with missing cells.")
         if self.options.log2:
             sentences.append("Took log2(x + 1) of every value.")
         return tuple(sentences)
+
+    @property
+    def row_names_column(self) -> str:
+        """The heading of the column that names the rows, or ''."""
+        return "" if self.roles.row_names is None else self.source.names[self.roles.row_names]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -51,5 +59,6 @@ class Account:
             "variables": len(self.roles.variables),
             "omitted_rows": self.omitted_rows,
             "set_aside": self.roles.set_aside,
+            "cautions": list(self.roles.cautions),
             "statement": list(self.statement),
         }
