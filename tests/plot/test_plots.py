@@ -13,6 +13,7 @@ from sklearn.decomposition import PCA
 
 import pcaparity as pp
 from pcaparity.checking.cases import recorded_cases
+from pcaparity.plot import fonts
 
 ARRESTS = recorded_cases()["usarrests"].records["prcomp"].question.data
 FIT = pp.prcomp(ARRESTS, scale=True)
@@ -166,14 +167,30 @@ def test_a_large_cloud_keeps_every_point_and_is_not_a_vector_drawing(ax):
     assert all(cloud.get_rasterized() for cloud in ax.collections)
 
 
-def test_labels_stay_text_and_chinese_needs_no_system_font(ax, monkeypatch):
-    bundled = [font for font in font_manager.fontManager.ttflist if font.fname.startswith(mpl.get_data_path())]
-    monkeypatch.setattr(font_manager.fontManager, "ttflist", bundled)
-    odd = ["分子量", "極性表面積", r"$\frac{1$", "_hidden"]
-    fit = pp.prcomp(ARRESTS.set_axis(odd, axis=1), scale=True)
-    drawn(pp.plot.biplot(fit, color=pd.Series(np.resize(odd, 50), index=ARRESTS.index, name="批次"), ax=ax))
-    assert set(tips(ax)) == set(odd)
-    assert set(in_legend(ax)) == {"批次", *odd}
+ODD = ["分子量", "極性表面積", r"$\frac{1$", "_hidden"]
+
+
+def odd_biplot(ax):
+    fit = pp.prcomp(ARRESTS.set_axis(ODD, axis=1), scale=True)
+    pp.plot.biplot(fit, color=pd.Series(np.resize(ODD, 50), index=ARRESTS.index, name="批次"), ax=ax)
+    ax.figure.savefig(io.BytesIO())
+
+
+def test_labels_stay_text_and_a_missing_font_is_one_kind_of_warning(ax, monkeypatch, caplog):
+    monkeypatch.setattr(fonts, "_installed", list)
+    with pytest.warns(fonts.MissingFontWarning) as caught:
+        odd_biplot(ax)
+    assert len({str(warning.message) for warning in caught}) == 1
+    assert not caplog.records
+    assert set(tips(ax)) == set(ODD)
+    assert set(in_legend(ax)) == {"批次", *ODD}
+
+
+@pytest.mark.browser
+@pytest.mark.filterwarnings("error")
+def test_chinese_labels_use_the_systems_font(ax):
+    odd_biplot(ax)
+    assert "Noto Sans CJK SC" in ax.get_legend().get_texts()[0].get_fontfamily()
 
 
 def test_one_component_lies_on_a_line(ax):

@@ -1,5 +1,3 @@
-import base64
-import io
 import os
 import re
 import shutil
@@ -12,11 +10,11 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
-from fontTools.ttLib import TTFont
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 import pcaparity as pp
+from pcaparity.plot import fonts
 from pcaparity.plot.style import PALETTE
 from pcaparity.views.document import Code, Document, Heading, Paragraph, Picture, SideBySide, Table
 from pcaparity.views.html import render
@@ -132,12 +130,11 @@ def test_a_browser_without_a_network_shows_and_prints_the_report(cli, assay, tmp
     assert 2 <= len(re.findall(rb"/Type /Page\b", Path("r.pdf").read_bytes())) <= 5
 
 
-def test_a_report_carries_the_chinese_characters_that_it_uses():
-    assert "@font-face" not in render(Document("Größe", Paragraph(""), []))
-    html = render(Document("肿瘤", Paragraph("樣本"), []))
-    font = TTFont(io.BytesIO(base64.b64decode(re.search(r"font/woff;base64,([^)]+)", html)[1])))
-    assert set(map(chr, font.getBestCmap())) == set("肿瘤樣本")
-    assert "font-src data:" in html
+@pytest.mark.filterwarnings("error")
+def test_a_report_leaves_chinese_to_the_browser(monkeypatch):
+    monkeypatch.setattr(fonts, "_installed", list)
+    fit = pp.prcomp(pd.DataFrame({"肿瘤": [1, 2, 4], "樣本": [3, 1, 5]}))
+    assert ">肿瘤</text>" in render(Document("", Paragraph(""), [Picture(lambda ax: pp.plot.biplot(fit, ax=ax), "")]))
 
 
 def test_a_report_replaces_only_a_report(cli, assay):

@@ -12,7 +12,7 @@ from pcaparity.text import listing
 
 
 @dataclass(frozen=True)
-class Step:
+class LessonStep:
     """One idea in both languages.
 
     `same` names variables that both sides have by now, and that must agree. `claims` maps a statement to a Python
@@ -33,7 +33,7 @@ class Lesson:
     name: str
     title: str
     imports: str
-    steps: tuple[Step, ...]
+    steps: tuple[LessonStep, ...]
 
     def r_script(self) -> str:
         """With RStudio's section marks."""
@@ -55,7 +55,7 @@ def load(name: str) -> Lesson:
     if name not in NAMES:
         raise InputError(f"There is no lesson {name!r}. The lessons are {listing(NAMES)}.")
     written = tomllib.loads((Path(__file__).parent / "texts" / f"{name}.toml").read_text(encoding="utf-8"))
-    return Lesson(name, written["title"], written["imports"], tuple(Step(**step) for step in written["step"]))
+    return Lesson(name, written["title"], written["imports"], tuple(LessonStep(**step) for step in written["step"]))
 
 
 def _comment(text: str) -> str:

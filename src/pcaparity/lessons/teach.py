@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pcaparity.comparing import compare
-from pcaparity.lessons.lesson import Lesson, Step
+from pcaparity.lessons.lesson import Lesson, LessonStep
 from pcaparity.lessons.r_side import RSide
 from pcaparity.provenance import python_versions
 from pcaparity.result import PCAResult
@@ -55,7 +55,7 @@ def teach(lesson: Lesson, r: RSide, *, live: bool) -> Taught:
     return Taught(Document(lesson.title, _verdict(checks, which_r), blocks, provenance), tuple(checks))
 
 
-def _run(step: Step, r_printed: str, scope: dict[str, Any]) -> Iterator[Block]:
+def _run(step: LessonStep, r_printed: str, scope: dict[str, Any]) -> Iterator[Block]:
     yield SideBySide(Code(step.r.rstrip(), "R", "r"), Code(step.python.rstrip(), "Python", "python"))
     if step.picture:
         yield Picture(partial(_draw, step.python, dict(scope)), step.picture)

@@ -1,15 +1,13 @@
 """What all plots share: colours, the frame, and users' labels as plain text."""
 
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 from typing import Any, TypeVar
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.text import Text
 
+from pcaparity.plot.fonts import add_fallback_fonts
 from pcaparity.text import printable
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -40,8 +38,7 @@ def write(text: _AnyText, label: object, longest: int = _LONGEST_LABEL) -> _AnyT
         # Sample names tend to differ at their ends, so the middle goes.
         words = f"{words[: longest // 2]}…{words[1 - longest // 2 :]}"
     text.set(text=words, parse_math=False, usetex=False)
-    if _missing(words, findfont(text.get_fontproperties())) > _missing(words, cjk_font()):
-        text.set_fontproperties(FontProperties(fname=cjk_font(), size=text.get_fontsize()))
+    add_fallback_fonts(text)
     return text
 
 
@@ -54,14 +51,5 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist | None, object]], **placing:
     drawn = ax.legend(symbols, ["?"] * len(entries), frameon=False, fontsize="small", handletextpad=0.4, **placing)
     blank.remove()
     for text, (symbol, label) in zip(drawn.get_texts(), entries, strict=True):
-        write(text, label).set_fontweight("normal" if symbol else "bold")
-
-
-def _missing(words: str, font: str) -> int:
-    return 0 if words.isascii() else sum(not get_font(font).get_char_index(ord(character)) for character in words)
-
-
-@cache
-def cjk_font() -> str:
-    """Each regional file of Noto Sans CJK has all the Chinese, Japanese and Korean characters."""
-    return str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf")
+        text.set_fontweight("normal" if symbol else "bold")
+        write(text, label)

@@ -11,7 +11,6 @@ from markupsafe import Markup, escape
 from pcaparity.text import printable
 from pcaparity.version import __version__
 from pcaparity.views.document import Document, Picture
-from pcaparity.views.font import font_face
 
 _WIDTH_INCHES, _HEIGHT_INCHES, _EXTRA_ROW_INCHES = 8.0, 4.3, 1.7
 _DOTS_PER_INCH = 130  # of point clouds; everything else stays a vector
@@ -30,8 +29,7 @@ def render(document: Document) -> str:
     )
     environment.filters.update(kind=lambda block: type(block).__name__, prose=_prose, svg=_svg)
     style = Markup((files(__package__) / "templates" / "report.css").read_text(encoding="utf-8"))
-    page = environment.get_template("report.html").render(document=document, style=style, version=__version__)
-    return page.replace("</style>", f"{font_face(page)}</style>", 1)
+    return environment.get_template("report.html").render(document=document, style=style, version=__version__)
 
 
 def _prose(text: str) -> Markup:
@@ -44,10 +42,13 @@ def _svg(picture: Picture, number: int) -> Markup:
     from matplotlib import style
     from matplotlib.figure import Figure
 
+    from pcaparity.plot.fonts import MissingFontWarning
+
     drawing = io.StringIO()
     # The salt keeps the ids of one picture from clashing with another's, and the same from run to run.
     settings = {"svg.fonttype": "none", "svg.hashsalt": f"picture {number}"}
     with style.context(["default", settings]), warnings.catch_warnings():
+        warnings.simplefilter("ignore", MissingFontWarning)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=(_WIDTH_INCHES, _HEIGHT_INCHES), layout="constrained")
         picture.draw(figure.add_subplot())
