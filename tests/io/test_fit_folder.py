@@ -60,6 +60,13 @@ def test_rs_scores_of_the_same_fit_are_kept(scores, r, cli, written):
     assert (cli("pca", "assay.csv", "--out", "out").status, contents()) == (2, before)
 
 
+@pytest.mark.parametrize("name", ["sdev.csv", "scores.csv"])
+def test_a_lone_file_in_our_layout_is_kept(name, cli, assay, saved):
+    saved({"sdev.csv": '"component","sdev"\n', "scores.csv": '"","PC1"\n'}[name] + '"PC1",1.574\n', f"out/{name}")
+    before = contents()
+    assert (cli("pca", "assay.csv", "--out", "out").status, contents()) == (2, before)
+
+
 def test_a_write_that_fails_changes_nothing(written):
     before = contents()
     done = subprocess.run(

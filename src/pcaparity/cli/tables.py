@@ -30,6 +30,7 @@ def _table_options(
     decimal: Annotated[DecimalMark | None, _option("--decimal", "The decimal mark, if in doubt.", "MARK")] = None,
     thousands: Annotated[str | None, _option("--thousands", "The thousands separator.", "MARK")] = None,
     na_values: Annotated[list[str] | None, _option("--na-values", "More marks for a missing cell.", "A,B")] = None,
+    strip: Annotated[list[str] | None, _option("--strip", "Remove this text beside numbers, as in 12%.", "A,B")] = None,
     skip_rows: Annotated[list[str] | None, _option("--skip-rows", "Skip these lines of the file.", "2,14")] = None,
     make_unique: Annotated[bool, _option("--make-unique", "Number repeated names: a, a.1, a.2.")] = False,
     keep_summary_rows: Annotated[

@@ -24,7 +24,7 @@ _BLOCK_CELLS = 500_000
 
 @dataclass(frozen=True)
 class Components:
-    """A result, with what it leaves out worked out from what it has.
+    """A result, with the quantities that it lacks derived from those that it has.
 
     `streamed` yields scores that it does not hold. `indexed` says that a default index was the user's own.
     """
@@ -35,7 +35,7 @@ class Components:
 
     @cached_property
     def sdev(self) -> Floats:
-        """Of every known component. A result that has only proportions gives them up to a constant."""
+        """The standard deviation of every known component; up to a constant factor if only proportions are known."""
         given, scores = self.result.sdev, self.result.scores
         if given is not None and (scores is None or len(given) >= scores.shape[1]):
             return np.maximum(given.to_numpy(), 0.0)  # type: ignore[no-any-return]
@@ -47,7 +47,7 @@ class Components:
 
     @cached_property
     def shares(self) -> Floats:
-        """Of all the variance if `shares_are_of_all`, else of the known components'."""
+        """Each component's share of the total variance if `shares_are_of_all`, else of the known components'."""
         if (given := self._proportions) is not None:
             return given
         relative = self.sdev / (self.sdev.max() or 1.0)
@@ -153,7 +153,7 @@ class Components:
 
     @cached_property
     def _centre(self) -> Floats:
-        """A fit's origin is its own; plain scores are taken about their means."""
+        """The scores of a fit are used as they are. Plain scores are centred first."""
         return self._present.mean(axis=0) if self.result.sdev is None else np.zeros(self.scored.max(initial=0) + 1)
 
     @cached_property
@@ -163,7 +163,7 @@ class Components:
 
 
 def percent(share: float) -> str:
-    """To one decimal, but never 0.0% or 100.0% for what is not."""
+    """To one decimal. Only exactly 0 is shown as 0.0%, and only exactly 1 as 100.0%."""
     return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 - 1e-14 else f"{share:.1%}"
 
 
@@ -172,7 +172,7 @@ def components_of(fit: Any) -> Components:
     if isinstance(fit, Components):
         return fit
     if isinstance(fit, np.ndarray | pd.Series | list) or hasattr(fit, "columns"):
-        # Only what even an SVD would lose counts as null: scores carry no sign of the route that made them.
+        # Scores do not show how they were computed, so a component is null only below the round-off of an SVD.
         scores = PCAResult(scores=fit if hasattr(fit, "dtype") else as_table(fit).frame(), route="svd")
         return Components(scores, indexed=isinstance(fit, pd.Series | pd.DataFrame))
     if not isinstance(fit, Fit):

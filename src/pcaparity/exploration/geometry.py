@@ -53,7 +53,7 @@ def arrows(known: Components, which: list[int], cloud: pd.DataFrame) -> pd.DataF
 
 
 def worth_naming(cloud: pd.DataFrame, outliers: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Of these rows, given worst first: the very worst, and then those that the eye picks out in this plane."""
+    """Which outliers, given worst first, to name: the worst few, then those farthest out in this plane."""
     worst, others = outliers[: MOST_NAMED // 3], outliers[MOST_NAMED // 3 :]
     reach = (cloud.iloc[others] / cloud.abs().max()).pow(2).sum(axis=1).to_numpy()
     return np.append(worst, others[np.argsort(-reach, kind="stable")])[:MOST_NAMED]

@@ -61,7 +61,7 @@ def take(labels: Any, places: NDArray[np.intp], rows: pd.Index) -> Any:
 
 
 def is_measure(labels: pd.Series) -> bool:
-    """Numbers are a measure, such as age, unless they are a few whole numbers, as the codes 1, 2, 3 are."""
+    """Whether labels are continuous, as age is. A few distinct whole numbers, such as 1, 2, 3, are codes."""
     if labels.dtype == object:
         labels = labels.infer_objects()
     if labels.dtype.kind not in "iuf":
@@ -82,7 +82,7 @@ def as_categories(labels: pd.Series) -> pd.Categorical:
 
 
 def lookalikes(labels: pd.Series) -> list[tuple[str, ...]]:
-    """Sets of labels that differ only in case, width, spaces or a closing stop: often slips, but 'Aa' is not 'AA'."""
+    """Sets of labels that differ only in case, width, spaces or a final full stop. They may be typing errors."""
     spellings = defaultdict(list)
     for label in labels.dropna().unique() if labels.dtype.kind == "O" else ():
         spellings["".join(normalize("NFKC", str(label)).casefold().split()).rstrip(".,;。")].append(str(label))
@@ -95,7 +95,7 @@ def _natural(label: object) -> list[Any]:
 
 
 def _share_names(names: pd.Index, rows: pd.Index, indexed: bool) -> bool:
-    """A default numbering is no name, unless the other side is drawn from it, as after a shuffle or a filter."""
+    """Whether to match by name. A default index counts as names only if the other is a shuffle or subset of it."""
     if rows.equals(pd.RangeIndex(len(rows))):
         return indexed and len(names) == len(rows) and names.dtype.kind in "iu" and bool(rows.isin(names).all())
     if names.equals(pd.RangeIndex(len(names))):

@@ -1,4 +1,4 @@
-"""As many rows of scores as a picture can show, kept while all of them go by."""
+"""A random sample of the scores, small enough to plot, collected during one pass over them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

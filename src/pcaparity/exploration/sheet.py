@@ -58,7 +58,7 @@ class _Pairing:
         return bool(((self.places != other.places) & (self.places >= 0) & (other.places >= 0)).any())
 
     def is_by_names(self, first_in_sheet: str) -> bool:
-        """Words match only by design. Numbers also match a run order or a row count, so their headings must agree."""
+        """Whether both columns hold names. Numbers also match a run order by chance, so for them headings decide."""
         if not _are_numbers(self.names[self.places >= 0]):
             return True
         if self.sheet_column == ROW_NAMES:

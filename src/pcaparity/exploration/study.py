@@ -20,7 +20,7 @@ from pcaparity.text import listing
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Of a streamed table, ask for labels and the statement after the fit: they come with its pass."""
+    """For a streamed table, ask for labels and the statement after the fit, or they cost a pass of their own."""
 
     table: LoadedTable | ScannedTable
     samples: Path | None = None
@@ -41,7 +41,7 @@ class Study:
         return counted_from_one((self.joined if self.joined and in_sheet else self.table).labels[name])
 
     def covariate(self, name: str) -> pd.Series:
-        """One cell such as '>89' must not turn every age into a category of its own."""
+        """A column to adjust for. Numbers with a cell such as '>89' are refused, or each would become a category."""
         column = self.column(name)
         if column.dtype.kind == "O":
             values = pd.Series(column.dropna().unique())

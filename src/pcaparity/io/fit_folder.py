@@ -34,7 +34,11 @@ def require_replaceable(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder} is a file. Follow --out with the name of a folder.")
     present = [name for name in FIT_FILES if (folder / name).exists() or (folder / name).is_symlink()]
-    if foreign := [name for name in present if not _is_ours(folder, name)]:
+    foreign = [name for name in present if not _is_ours(folder, name)]
+    # With no other file to agree with, only its digits show that sdev.csv is ours.
+    if present == [SDEV] and not foreign and max(_digits(folder / SDEV), default=0) <= _DIGITS_OF_R:
+        foreign = present
+    if foreign:
         raise OutputError(
             f"{folder} holds {listing(foreign, quote=False)}, which pcaparity did not write or which changed since. "
             "Nothing was replaced. Move what is there, or give --out another folder."
@@ -67,8 +71,15 @@ def _has_our_layout(path: Path) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as file:
-        header, rows = file.readline(10**7).removeprefix(codecs.BOM_UTF8), b"".join(islice(file, 20))
-    mantissas = re.findall(rb",-?([\d.]+)(?=[e,\n])", rows)
-    digits = [len(mantissa.replace(b".", b"").strip(b"0")) for mantissa in mantissas]
-    cut_by_r = digits.count(_DIGITS_OF_R) > 5 and max(digits) == _DIGITS_OF_R
-    return bool(re.fullmatch(_HEADERS[path.name], header)) and not cut_by_r
+        header = file.readline(10**7).removeprefix(codecs.BOM_UTF8)
+    if not re.fullmatch(_HEADERS[path.name], header):
+        return False
+    digits = _digits(path)
+    return digits.count(_DIGITS_OF_R) <= 5 or max(digits) > _DIGITS_OF_R
+
+
+def _digits(path: Path) -> list[int]:
+    """The significant digits of each number in the first rows."""
+    with path.open("rb") as file:
+        mantissas = re.findall(rb",-?([\d.]+)(?=[e,\n])", b"".join(islice(file, 20)))
+    return [len(mantissa.replace(b".", b"").strip(b"0")) for mantissa in mantissas]

@@ -33,6 +33,7 @@ class TableOptions:
     decimal: DecimalMark | None = None
     thousands: ThousandsMark | None = None
     na_values: tuple[str, ...] = ()
+    strip: tuple[str, ...] = ()
     skip_rows: tuple[int, ...] = ()
     make_unique: bool = False
     keep_summary_rows: bool = False

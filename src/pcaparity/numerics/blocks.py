@@ -34,7 +34,7 @@ class NotFiniteError(ArithmeticError):
 
 
 def block_rows(columns: int) -> int:
-    """Enough rows to outweigh the columns² work that each block costs."""
+    """The rows in a block: enough that its fixed cost, which grows as columns², is small beside the rest."""
     return _LEAST_ROWS * max(_BLOCK_CELLS // (_LEAST_ROWS * columns), 1 if columns < BROAD else 2)
 
 
@@ -94,7 +94,7 @@ def project(matrix: Matrix, shift: Floats | None, weights: Floats) -> Floats:
             )
 
     if matrix.shape[1] >= BROAD:
-        work(range(len(product)))  # The SVD has just woken BLAS's own threads.
+        work(range(len(product)))  # on BLAS's own threads, which are still running after the SVD
     elif len(product):
         for_rows(matrix, work)
     return product
@@ -111,7 +111,7 @@ def rough_means(block: NDArray[Any]) -> Floats:
 
 
 def column_sums(*factors: Floats) -> Floats:
-    """Of the cell-by-cell product. In one long run, the rounding errors of repeated values would pile up."""
+    """The column sums of the factors' cell-by-cell product, added in short runs to limit the rounding error."""
     n, p = factors[0].shape
     whole = n - n % _RUN_ROWS
     sums: Floats = np.einsum(",".join(["ij"] * len(factors)) + "->j", *(f[whole:] for f in factors))

@@ -53,7 +53,7 @@ def centred_products(data: Matrix | Summary) -> Products:
     shift = sampled_means(data)
     products = gram(data, shift)
     if products is not None and (products[0, 1:] ** 2 / n > products.diagonal()[1:] / 2).any():
-        # The sample missed the mean by so much that taking the rest away would cancel digits.
+        # The shift was so far from the mean that correcting the sums afterwards would cancel digits.
         shift = shift + products[0, 1:] / n
         products = gram(data, shift)
     if products is None:

@@ -61,11 +61,11 @@ def _gram_factor(matrix: Matrix, shift: Floats | None, products: Floats, null: F
     units = np.where(lengths > 0, lengths, 1.0)
     products /= units
     products /= units[:, None]
-    np.fill_diagonal(products, 1.0)  # An empty column stands alone here, and its length of 0 empties it again.
+    np.fill_diagonal(products, 1.0)  # also for a column of zeros, which its length of 0 restores later
     weak = _weak_directions(products, None if null is None or not lengths.all() else null * lengths)
     if not weak.size:
         return np.linalg.cholesky(products.T, upper=True) * lengths
-    # Lift the weak directions so that Cholesky is safe, project them out, and put the measured ones in.
+    # Raise the small eigenvalues so that Cholesky succeeds, then replace those directions with their QR factor.
     strong = np.linalg.cholesky(products + weak @ weak.T, upper=True)
     strong -= (strong @ weak) @ weak.T
     measured = householder_factor(matrix, shift, weak / units[:, None]) @ weak.T
@@ -73,7 +73,7 @@ def _gram_factor(matrix: Matrix, shift: Floats | None, products: Floats, null: F
 
 
 def _weak_directions(products: Floats, null: Floats | None) -> Floats:
-    """Orthonormal eigenvectors for the small eigenvalues. One Cholesky shows if there are any but `null`."""
+    """Orthonormal eigenvectors for the small eigenvalues. One Cholesky shows whether any exist besides `null`."""
     known = np.empty((len(products), 0)) if null is None else (null / np.linalg.norm(null))[:, None]
     trial = products.copy() if null is None else products + known * known.T
     trial.flat[:: len(trial) + 1] -= _WEAK

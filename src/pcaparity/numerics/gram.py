@@ -10,7 +10,7 @@ _SAFE_SQUARES = (1e-270, 1e290)
 
 
 def sampled_means(matrix: Matrix) -> Floats:
-    """A shift that takes most of the mean away, from rows all along the matrix."""
+    """An estimate of the column means, from rows spread over the whole matrix."""
     n = matrix.shape[0]
     if n <= _SAMPLES * _SAMPLE_ROWS:
         return rough_means(matrix[:n])

@@ -25,7 +25,7 @@ def householder_signs(factor: Floats, head: Floats) -> Floats:
     lengths = column_norms(factor)
     units = np.where(lengths > 0, lengths, 1.0)
     lu, signs = head[:p] / units, np.empty(p)
-    # Past a null pivot the signs are round-off, in R too, and the numbers may overflow.
+    # After a zero pivot, round-off decides the signs, in R too, and the numbers may overflow.
     with np.errstate(all="ignore"):
         for panel in slices(range(p), _PANEL):
             done, on, later = slice(panel.start), slice(panel.start, p), slice(panel.stop, p)

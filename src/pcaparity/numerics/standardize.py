@@ -13,7 +13,7 @@ Choice = bool | Floats  # find it from the data, leave it out, or use these valu
 
 _SMALL_CELLS = 200_000
 _NEGLIGIBLE = 1e-15
-_FELT_IN_SQUARES = 1e-8
+_CHANGES_SQUARES = 1e-8
 
 
 class ConstantColumnsError(ArithmeticError):
@@ -51,9 +51,9 @@ def require_varying(scale: Floats) -> Floats:
 
 
 def standardize(x: NDArray[Any], center: Choice, scale: Choice, *, out: Floats | None = None) -> Standardized:
-    """A centred and scaled float64 copy. Found scales of zero are returned, and their columns left zero."""
+    """A centred and scaled float64 copy. A constant column gets a scale of zero, and stays zero."""
     n = len(x)
-    # R sums in extended precision. Doing so too gives its very bits, on which a small table's signs can turn.
+    # R sums in extended precision. The signs of a small table's components can depend on the last bit.
     sums = np.longdouble if x.size < _SMALL_CELLS else float
     with np.errstate(invalid="ignore", over="ignore"):
         means = (np.add.reduce(x, dtype=sums) / n).astype(float) if center is True else given(center)
@@ -62,13 +62,13 @@ def standardize(x: NDArray[Any], center: Choice, scale: Choice, *, out: Floats |
     if not sizes.max() < np.inf:
         raise NotFiniteError
     if center is True and means is not None:
-        # Remove what rounding left of a large mean, and all of a constant column.
+        # Centre a second time: rounding leaves part of a large mean, which must not remain in a constant column.
         residue = column_sums(z) / n
         residue *= np.abs(residue) > _NEGLIGIBLE * sizes
         if residue.any():
             z -= residue
             means += residue
-            sizes = spread(z, n) if scale is True and (np.abs(residue) > _FELT_IN_SQUARES * sizes).any() else sizes
+            sizes = spread(z, n) if scale is True and (np.abs(residue) > _CHANGES_SQUARES * sizes).any() else sizes
     divisors = sizes if scale is True else given(scale)
     if divisors is not None:
         z /= np.where(divisors == 0, 1.0, divisors)

@@ -34,7 +34,7 @@ class Summary:
 
     def merge(self, later: "Summary") -> "Summary":
         n = self.n + later.n
-        # Near the joint mean, so that neither drift nor a large mean costs digits.
+        # A shift near the joint mean avoids cancellation when the means are large or drift between blocks.
         shift = self.shift + (later.shift - self.shift) * (later.n / n)
         factor = triangle(np.vstack([self._moved_to(shift), later._moved_to(shift)]))
         missing = head_rows(len(shift)) - len(self.head)
@@ -55,6 +55,6 @@ def triangle(rows: Floats) -> Floats:
     from scipy.linalg.lapack import dgeqrt
 
     size = min(rows.shape)
-    with serial_blas():  # SciPy's BLAS threads would fight with NumPy's.
+    with serial_blas():  # SciPy's BLAS threads would compete with NumPy's.
         packed: Floats = dgeqrt(min(size, 32), rows)[0]
     return np.triu(packed[:size])

@@ -17,7 +17,7 @@ from pcaparity.numerics.threads import threads_for
 Keep = Callable[[Floats], int]  # how many vectors are wanted, given the singular values
 
 _SMALL_WORK = 5e5  # rows × columns × the smaller of the two
-_UNFELT = 1e-8  # A pivot this far below a singular value changes it by less than round-off.
+_NEGLIGIBLE_PIVOT = 1e-8  # A pivot this far below a singular value changes it by less than round-off.
 _FEW_ROWS = 4000
 _WIDE_TRUSTED = 1e-3
 _SMALLER = "Analyse fewer variables (the most variable ones, say) or fewer rows."
@@ -25,7 +25,7 @@ _SMALLER = "Analyse fewer variables (the most variable ones, say) or fewer rows.
 
 @dataclass(frozen=True)
 class Decomposition:
-    """`scores` is there when the path had it for nothing."""
+    """`scores` is set only if the decomposition produced them anyway."""
 
     n: int
     values: Floats
@@ -81,7 +81,7 @@ def from_summary(summary: Summary, center: Choice, scale: Choice, keep: Keep) ->
 
 
 def wide(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposition:
-    """The mirror image of the tall path: Z = LQ, the SVD of L, and then V = Z'U/d."""
+    """For more columns than rows: Z = LQ, the SVD of L, and then V = Z'U/d."""
     n, p = matrix.shape
     require_room(n, p, "table", copies=3, instead=_SMALLER)
     prepared = _checked(_standardize_by_columns(matrix, center, scale))
@@ -98,19 +98,19 @@ def wide(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposi
 
 
 def _centring_residual(prepared: Standardized, factor: Floats) -> float:
-    """About what R's rounded means leave in the sums of the columns, and so in the last pivot of L."""
+    """An estimate of the last pivot of L in R, where rounding the means leaves column sums that are not zero."""
     steps = np.spacing(prepared.center) / (1.0 if prepared.scale is None else prepared.scale)  # type: ignore[arg-type]
     of_means = len(factor) * column_norms(steps[:, None])[0] / math.sqrt(12)
     return math.hypot(of_means, 2 * np.finfo(float).eps * math.hypot(*column_norms(factor)))
 
 
 def _left_vectors(lower: Floats, last_pivot: float | None) -> tuple[Floats, Floats]:
-    """U and d. A centred table's last pivot is round-off, but its size steers `gesdd` to other signs."""
-    if last_pivot is not None and last_pivot < _UNFELT * np.abs(lower.diagonal()[:-1]).min():
+    """U and d. A centred table's last pivot is round-off, but its size affects the signs that `gesdd` returns."""
+    if last_pivot is not None and last_pivot < _NEGLIGIBLE_PIVOT * np.abs(lower.diagonal()[:-1]).min():
         steered = lower.copy()
         steered[-1, -1] = last_pivot
         left, values, _ = np.linalg.svd(steered)
-        if last_pivot < _UNFELT * values[-2]:
+        if last_pivot < _NEGLIGIBLE_PIVOT * values[-2]:
             return left, np.append(values[:-1], 0.0)
     return np.linalg.svd(lower)[:2]
 

@@ -50,7 +50,7 @@ serial_blas = _SerialBlas()
 
 
 def threads_for(columns: int) -> AbstractContextManager[object]:
-    """Keep to our threads or to BLAS's throughout: once woken, BLAS's spin for a while and slow ours."""
+    """Use either our threads or BLAS's throughout. Idle BLAS threads busy-wait for a while, which slows ours."""
     return serial_blas() if columns < BROAD else nullcontext()
 
 

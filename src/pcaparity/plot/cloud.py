@@ -43,7 +43,7 @@ def draw_cloud(
     ellipses: bool,
     plain: str = BLUE,
 ) -> None:
-    """Draw the points with their legend or colour bar. Labels are in the points' order; `plain` serves without."""
+    """Draw the points with their legend or colour bar. Without labels, their colour is `plain`."""
     measure = color if color is not None and is_measure(color) else None
     hues = _key(None if measure is not None else color, _MOST_CATEGORIES if marker is None else len(PALETTE), len(xy))
     shapes = _key(marker, len(_MARKERS), len(xy))
@@ -99,7 +99,7 @@ def _key(labels: "pd.Series | None", most: int, rows: int) -> _Key:
 
 
 def _layers(hues: NDArray[np.intp], shapes: NDArray[np.intp]) -> list[tuple[int, int, NDArray[np.intp]]]:
-    """Rows of one look, which Matplotlib stamps quickly. Large clouds go in thin layers, so no group hides another."""
+    """Sets of rows with one colour and marker. Large groups are split and interleaved, so none hides another."""
     layer = np.random.default_rng(0).integers(min(1 + len(hues) // _LAYER_POINTS, _MOST_LAYERS), size=len(hues))
     layer *= bool(np.ptp(hues))
     looks = pd.DataFrame({"layer": np.where(hues < 0, -1, layer), "hue": hues, "shape": shapes})

@@ -62,6 +62,9 @@ def test_genes_are_told_by_their_numbers_their_names_or_their_heading(saved):
 def test_samples_in_rows_get_no_caution(saved):
     assert not is_cautioned(saved(counts().to_csv()), transpose=True)
     assert not is_cautioned(saved(counts().T.to_csv()))
+    marks = np.random.default_rng(0).normal(60, 10, (300, 8)) + np.linspace(-20, 20, 300)[:, None]
+    assert not is_cautioned(saved((0 * counts() + marks).to_csv()))
+    assert not is_cautioned(saved(counts().set_axis([f"S{i}" for i in range(300)]).to_csv()))
     assert not is_cautioned(saved(counts(99).to_csv()))
     assert not is_cautioned(saved((counts() * 4 ** np.arange(8)).to_csv()))
     assert not is_cautioned(saved(counts().clip(1, 7).to_csv()))

@@ -17,7 +17,7 @@ NAMES = [f"S{i}" for i in range(12)]
         ([2010, 2015, 2022], FRACTIONS, "Region"),
         ([450, 520, 850], FRACTIONS, None),
         ([2019, 2020, 2021], COUNTS, None),
-        ([101, 205, 333], COUNTS // 20, "gene"),
+        ([205, 101, 333], COUNTS // 20, "gene"),
     ],
 )
 def test_numbers_that_are_plainly_names(header, values, corner, saved):

@@ -19,6 +19,13 @@ REFUSED = {
     "units": ("n,a,b\n,mg,kg\n" + ROWS, "skip_rows", VALUES),
     "a footnote": ("n,a,b\n" + ROWS + "\nSource: the clinic\n", "skip_rows", VALUES),
     "a repeated name": ("n,a,a\n" + ROWS, "make_unique", VALUES),
+    "percentages": ("a,b\n1.5,2%\n2.5,7 %\n4.5,3%\n", "strip", VALUES),
+    "money": ("a,b\n$1.50,2\n-$2.50,7\n", "strip", [[1.5, 2], [-2.5, 7]]),
+    "a total under years": (
+        "Year,a,b\n1,1.5,9\n7,2.5,3\n4,1,1\nAll,5,13\n",
+        "skip_rows",
+        [[1, 1.5, 9], [7, 2.5, 3], [4, 1, 1]],
+    ),
     "thousands": ('a,b\n1.5,"1,234.5"\n2.5,987\n', "thousands", [[1.5, 1234.5], [2.5, 987]]),
     "thousands in doubt": ("a;b\n1;1.234\n2;987\n", "thousands", [[1, 1234], [2, 987]]),
     "spaced thousands": ("a;b\n1,5;1\xa0234,5\n2,5;987\n", "thousands", [[1.5, 1234.5], [2.5, 987]]),
@@ -49,6 +56,11 @@ def test_on_the_command_line(kind, cli, saved):
 def test_a_number_may_mark_missing_cells_in_any_format(data, tmp_path):
     data.mask(data == data.iloc[4, 1], -999).to_parquet(tmp_path / "t.parquet")
     assert list(pp.read_table(tmp_path / "t.parquet", na_values=-999, na="omit").index) == list(data.index.drop("s4"))
+
+
+def test_only_the_unit_that_was_named_is_stripped(saved):
+    with pytest.raises(pp.InputError, match=r"'2\.5 g' is not a number"):
+        pp.read_table(saved("a,b\n1.5 mg,2\n2.5 g,7\n"), strip="mg")
 
 
 def test_logicals_are_numbers_only_when_chosen(saved):

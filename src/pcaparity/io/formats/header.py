@@ -15,12 +15,14 @@ from pcaparity.numerics.blocks import Floats
 
 # Below this chance the user is asked. docs/input-files.md gives the measured rate of needless questions.
 DOUBTFUL = 1e-3
-# Below this chance, distinct numbers that rise or fall throughout are taken as names without asking.
+# Below this chance, distinct whole numbers are taken as names if they are in order or beside a heading.
 CERTAIN = 1e-6
 
 HEADING = re.compile(
-    r"(?i)(.*[ _.])?(id|name|sample|gene|probe|compound|label|class|group|variable|feature|component)s?|样本|樣本|基因"
+    r"(?i)(.*[ _.])?(id|name|symbol|(sample|gene|probe)(id)?|compound|label|class|group|variable|feature|component)s?"
+    r"|样本|樣本|基因"
 )
+_HEADING_CHANCE = 1e-5  # that a row of data has such a label: enough for a question, but not for certainty
 
 
 def numbers_are_names(first: Floats, below: Floats, labels: Sequence[Sequence[str]]) -> bool | None:
@@ -32,7 +34,9 @@ def numbers_are_names(first: Floats, below: Floats, labels: Sequence[Sequence[st
         chance = math.prod(map(_chance_of_label, labels))
         if len(first) == 1 or first.min() < first.max():  # a constant row is a starting value or a blank
             chance *= roundness * _chance_of_distance(first, below) * _chance_of_sequence(first, below)
-        if chance < CERTAIN and len(first) > 1 and _is_monotonic(first[None])[0] and _is_whole(first[None])[0]:
+        headed = any(HEADING.fullmatch(column[0]) for column in labels)
+        in_order = len(first) > 1 and _is_monotonic(first[None])[0]
+        if chance < CERTAIN and (headed or in_order) and _are_distinct_and_whole(first[None])[0]:
             return True
     return None if chance < DOUBTFUL else False
 
@@ -71,7 +75,7 @@ def _chance_of_label(column: Sequence[str]) -> float:
         return 1.0
     patterns = set(map(name_pattern, rest))
     unlike = 1.0 if name_pattern(first) in patterns else min((len(patterns) / (len(rest) + 1)) ** 2, 1.0)
-    return max(unlike, 0.01) * (1e-4 if HEADING.fullmatch(first) else 1.0)
+    return max(unlike, 0.01) * (_HEADING_CHANCE if HEADING.fullmatch(first) else 1.0)
 
 
 def _is_monotonic(rows: Floats) -> NDArray[np.bool_]:
@@ -84,9 +88,9 @@ def _is_evenly_spaced(rows: Floats) -> NDArray[np.bool_]:
     return np.asarray(_is_monotonic(rows) & np.isclose(steps, steps[:, :1], rtol=1e-6, atol=0).all(axis=1))
 
 
-def _is_whole(rows: Floats) -> NDArray[np.bool_]:
-    return np.asarray((rows == np.floor(rows)).all(axis=1))
+def _are_distinct_and_whole(rows: Floats) -> NDArray[np.bool_]:
+    return np.asarray((rows == np.floor(rows)).all(axis=1) & _is_monotonic(np.sort(rows)))
 
 
 def _is_years(rows: Floats) -> NDArray[np.bool_]:
-    return np.asarray(_is_monotonic(rows) & _is_whole(rows) & ((rows >= 1800) & (rows <= 2100)).all(axis=1))
+    return np.asarray(_are_distinct_and_whole(rows) & ((rows >= 1800) & (rows <= 2100)).all(axis=1))

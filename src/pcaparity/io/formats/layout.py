@@ -80,7 +80,8 @@ def find_layout(path: Path, head: Sequence[Row], options: TableOptions) -> Layou
     reach = max((row.reach for row in rest if len(row.cells) == width), default=first.reach)
     short = len(first.cells) == reach - 1
     if not (_is_header(path, first, rest, short, options) if options.header is None else options.header):
-        notes.append("The file has no header, so its first row is data.")
+        otherwise = f" If it holds names, give {options.spell('header')}." * (options.header is None)
+        notes.append(f"The file has no header, so its first row is data.{otherwise * options.for_data}")
         return Layout([""] * width, (), titles[-1].line if titles else 0, [first, *rest], tuple(notes))
     if len(first.cells) < reach - 1:
         raise InputError(
@@ -176,11 +177,11 @@ def _is_header(path: Path, first: Row, rest: Sequence[Row], short: bool, options
         return True
     cells = [""] * short + first.cells
     above = {j: cells[j] for j in measured if j < len(cells)}
-    words = [j for j, cell in above.items() if is_word(cell)]
+    words = [j for j, cell in above.items() if is_word(cell) and cell not in missing_marks(options)]
     if 2 * len(words) >= len(above) or (not cells[0] and _names_rows([row.cells[0] for row in rest])):
         return True
-    numbers = {j: cell for j, cell in above.items() if is_number(cell)}
-    verdict = _numbers_are_names(cells, list(numbers), measured, rest, options)
+    numbers = [j for j, cell in above.items() if is_number(cell) and cell not in missing_marks(options)]
+    verdict = _numbers_are_names(cells, numbers, measured, rest, options)
     if words and not (words == [0] and verdict):  # a word may head an index, or be a bad cell among data
         verdict = None
     if verdict is None:
@@ -208,5 +209,9 @@ def _numbers_are_names(
     text = as_text([row[j].replace(",", ".") if row[j] not in marks else "" for row in rows for j in numbers])
     first, *below = parse(text, ".")[0].reshape(len(rows), -1)
     # Under a word, a column of numbers is an index: its heading counts as a label does.
-    labels = [[row[j] for row in rows] for j in range(min(width, 3)) if j not in measured or is_word(cells[j])]
+    labels = [
+        [row[j] for row in rows]
+        for j in range(min(width, 3))
+        if j not in measured or (is_word(cells[j]) and cells[j] not in marks)
+    ]
     return numbers_are_names(first, np.array(below), labels)

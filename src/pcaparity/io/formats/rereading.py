@@ -18,7 +18,7 @@ _LOGICALS = {"(?i)^true$|^T$": "1", "(?i)^false$|^F$": "0"}
 
 
 def with_options(source: Source, options: TableOptions) -> Source:
-    """The source as `skip_rows`, `na_values`, `thousands` and `make_unique` ask, with chosen logicals as 1 and 0."""
+    """Apply `make_unique`, `skip_rows`, `na_values`, `strip` and `thousands`; read chosen logicals as 1 and 0."""
     source = with_unique_names(source, options)
     chosen = set(options.split(options.columns, source.names))
     logical = [j for j, name in enumerate(source.names) if name in chosen or (chosen and options.transpose)]
@@ -29,8 +29,8 @@ def with_options(source: Source, options: TableOptions) -> Source:
                 block = block.rows(~skipped)
             if options.na_values:
                 block = _with_missing(block, source, options)
-            if mark := options.thousands:
-                block = _reparsed(block, block.text, source.decimal, lambda cells: _ungrouped(cells, mark))
+            if options.strip or options.thousands:
+                block = _reparsed(block, block.text, source.decimal, lambda cells: _bare_numbers(cells, options))
             if len(block):
                 yield _reparsed(block, logical, source.decimal, _logicals_as_numbers)
 
@@ -85,8 +85,15 @@ def _reparsed(block: Block, columns: Iterable[int], decimal: str, rewrite: Calla
     return replace(block, values=values, words=words)
 
 
-def _ungrouped(cells: pa.Array, mark: str) -> pa.Array:
-    """Without the separators, in the cells where they stand between groups of three digits."""
+def _bare_numbers(cells: pa.Array, options: TableOptions) -> pa.Array:
+    """Without the text to strip, and without thousands separators where they stand between groups of three digits."""
+    if options.strip:
+        affix = "|".join(map(re.escape, sorted(options.split(options.strip, ()), key=len, reverse=True)))
+        cells = pc.replace_substring_regex(
+            cells, f"^([-+−]?)(?:{affix})?[ \xa0]*(.*?[0-9])[ \xa0]*(?:{affix})?$", r"\1\2"
+        )
+    if not (mark := options.thousands):
+        return cells
     separator = {" ": "[ \xa0\u202f]", "'": "['’]"}.get(mark, re.escape(mark))
     grouped = matches(cells, f"^[-+−]?[0-9]{{1,3}}({separator}[0-9]{{3}})+([.,][0-9]+)?$")
     return pc.if_else(grouped, pc.replace_substring_regex(cells, separator, ""), cells)

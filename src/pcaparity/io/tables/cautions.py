@@ -30,9 +30,12 @@ _FEATURE_NAME = re.compile(
     r"|(gene|z?otu|asv|probe|peak|protein|feature|transcript)[ _.-]?\d+|[kd]__.*"
 )
 _SAMPLE_HEADING = re.compile(r"(?i).*(sample|subject|patient|participant|cell|barcode|compound|molecule|样本).*")
-# Variables differ in level and samples do not. So the numbers suggest variables in rows if the rows' levels explain
-# this share of the variance of the ranks, and this many times what the columns' levels explain.
-ROW_SHARE, ROW_DOMINANCE = 0.3, 8.0
+_SAMPLE_NAME = re.compile(r"(?i)(s|p|id|sample|subject|patient|cell|GSM|[SE]RR)?[ _.-]?\d+")
+# Genes differ in level and samples do not. The rows' levels must explain this share of the variance of the ranks:
+# less in skewed numbers, such as counts, than in symmetric ones, which may be marks in several exams.
+ROW_SHARE_IF_SKEWED, ROW_SHARE = 0.3, 0.8
+ROW_DOMINANCE = 8.0  # and this many times what the columns' levels explain
+SKEWED = 1.5  # mean over median
 FEWEST_FEATURES = 100
 _FEWEST_DISTINCT = 30  # answers on a rating scale differ by respondent too, but have few values
 _JUDGED_ROWS, _JUDGED_COLUMNS = 1000, 100
@@ -88,9 +91,7 @@ def orientation_cautions(
         reason = f"they are named in a column {heading!r}"
     elif 2 * sum(bool(_FEATURE_NAME.fullmatch(name)) for name in names) > len(names):
         reason = f"they have names like {names[len(names) // 2]!r}"
-    elif (
-        not _SAMPLE_HEADING.fullmatch(heading) and block.words[:, naming].any() and _rows_set_the_level(block, columns)
-    ):
+    elif not _names_samples(heading, names) and _rows_set_the_level(block, columns):
         reason = f"they differ widely in level, while its {count(len(columns), 'column')} are alike"
     else:
         return ()
@@ -100,15 +101,23 @@ def orientation_cautions(
     )
 
 
+def _names_samples(heading: str, names: list[str]) -> bool:
+    """Names like S12, or row numbers. Numbers far above the count of rows may be Entrez IDs."""
+    if all(name.isdecimal() for name in names) and not _SAMPLE_HEADING.fullmatch(heading):
+        return max(map(int, names)) < 10 * len(names)
+    return bool(_SAMPLE_HEADING.fullmatch(heading)) or all(map(_SAMPLE_NAME.fullmatch, names))
+
+
 def _rows_set_the_level(block: Block, columns: list[int]) -> bool:
     if len(block) < max(FEWEST_FEATURES, len(columns)):
         return False
     values = block.values[:: -(-len(block) // _JUDGED_ROWS), columns[:: -(-len(columns) // _JUDGED_COLUMNS)]]
-    cells = pd.Series(values.ravel())
+    cells = pd.Series(values.ravel()).clip(-1e300, 1e300)
     # Centred columns are alike whichever way the table lies.
     if cells.nunique() < _FEWEST_DISTINCT or (cells < 0).mean() > 0.4:
         return False
     ranks = pd.DataFrame(cells.rank().to_numpy().reshape(values.shape))
     total, width = ranks.stack().var(), values.shape[1]
     by_rows = (ranks.mean(axis=1).var() / total - 1 / width) / (1 - 1 / width)  # less what chance gives
-    return bool(by_rows > max(ROW_SHARE, ROW_DOMINANCE * ranks.mean().var() / total))
+    least = ROW_SHARE_IF_SKEWED if cells.mean() > SKEWED * cells.median() else ROW_SHARE
+    return bool(by_rows > max(least, ROW_DOMINANCE * ranks.mean().var() / total))

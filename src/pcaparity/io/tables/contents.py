@@ -12,6 +12,7 @@ from pcaparity.io.formats.source import Block, Source
 from pcaparity.io.options import TableOptions
 from pcaparity.text import count
 
+_WITH_UNIT = re.compile(r"-?([$€£¥￥]) ?[0-9.,]+|-?[0-9.,]*[0-9]\s?([%％‰€*]+|[a-zA-Zµμ°/]+)")
 _NAME = r"^[^<>≤≥#]*\pL"
 
 
@@ -20,7 +21,7 @@ class ColumnContents:
 
     def __init__(self, source: Source, options: TableOptions) -> None:
         self.source, self.options = source, options
-        self.rows = 0
+        self.rows = self._last_line = 0
         self.numbers, self.words, self._figures, self._names = np.zeros((4, len(source.names)), dtype=np.int64)
         self._measured = np.zeros(len(source.names), bool)  # whether a number with a fraction is among the words
         self._first_word: dict[int, tuple[Block, int]] = {}
@@ -28,7 +29,7 @@ class ColumnContents:
     def add(self, block: Block) -> None:
         present = ~np.isnan(block.values)
         numbers, words = present.sum(axis=0), block.words.sum(axis=0)
-        self.rows += len(block)
+        self.rows, self._last_line = self.rows + len(block), block.lines.max(initial=0)
         self.numbers += numbers
         self.words += words
         for j in np.flatnonzero(words).tolist():
@@ -64,18 +65,22 @@ class ColumnContents:
     def _remedy(self, cell: str, name: str, words_in_row: NDArray[np.bool_], line: int) -> str:
         options = self.options
         leave_out = options.or_give("exclude", [name], to="leave the column out")
-        if re.fullmatch(f"[-+]?{GROUPED}", cell):
-            mark = re.sub("[\xa0\u202f]", " ", cell.lstrip("-+0123456789")[0]).replace("’", "'")
+        bare = re.sub("|".join(map(re.escape, options.split(options.strip, ()))), "", cell).strip()
+        if re.fullmatch(f"[-+]?{GROUPED}", bare):
+            mark = re.sub("[\xa0\u202f]", " ", bare.lstrip("-+0123456789")[0]).replace("’", "'")
             return f"Save the file without thousands separators{options.or_give('thousands', mark, to='read them')}."
         if is_number(cell):
             other = options.or_give("decimal", "," if "," in cell else ".", to="change it")
             return f"The decimal mark was taken to be {self.source.decimal!r}. Use one throughout{other}."
-        if re.match(FIGURE, cell) or 2 * words_in_row.sum() <= len(words_in_row) or len(words_in_row) == 1:
-            as_missing = options.or_give("na_values", [*options.na_values, cell], to="read it so")
-            return f"Write a plain number there, or NA if it is missing{as_missing}{leave_out}."
+        if unit := _WITH_UNIT.fullmatch(cell):
+            strip = options.or_give("strip", [*options.strip, unit[1] or unit[2]], to="read the number alone")
+            return f"Write plain numbers there{strip}{leave_out}."
         skip = "" if self.source.unit == "column" else options.skipping([line])
-        marks = options.or_give("na_values", [*options.na_values, cell], to="read such cells as missing")
-        return f"If this row holds units, headings or a note, delete it{skip}. If not, write numbers or NA{marks}."
+        marks = options.or_give("na_values", [*options.na_values, cell], to="read it so")
+        if re.match(FIGURE, cell) or 2 * words_in_row.sum() <= len(words_in_row) or len(words_in_row) == 1:
+            row = f" If the row is not data, delete it{skip}." * bool(skip and line == self._last_line)
+            return f"Write a plain number there, or NA if it is missing{marks}{leave_out}.{row}"
+        return f"If this row holds units, headings or a note, delete it{skip}. If a cell is missing, write NA{marks}."
 
 
 def place(source: Source, block: Block, row: int) -> str:

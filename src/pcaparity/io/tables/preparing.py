@@ -49,20 +49,22 @@ def prepared(source: Source, block: Block, roles: Roles, options: TableOptions, 
     index = pd.RangeIndex(start, start + len(block)) if roles.row_names is None else row_names(block, roles.row_names)
     kept: NDArray[np.intp] | slice = slice(None)
 
+    unit, across = ("sample", "variable") if options.transpose else ("row", "column")
+
     def refuse(faulty: NDArray[np.bool_], what: str, remedy: str) -> None:
         if faulty.any():
             names = [source.name(roles.variables[j]) for j in np.flatnonzero(faulty.any(axis=0))]
             row = int(np.arange(len(block))[kept][faulty.any(axis=1).argmax()])
             raise InputError(
-                f"{place(source, block, row)} is the first row with {what}; they are in "
-                f"{count(len(names), 'column')}: {listing(names, most=12)}. {remedy}"
-                f"{options.or_give('exclude', names, to='leave those columns out') * (len(names) <= 12)}."
+                f"{place(source, block, row)} is the first {unit} with {what}; they are in "
+                f"{count(len(names), across)}: {listing(names, most=12)}. {remedy}"
+                f"{options.or_give('exclude', names, to='leave them out') * (len(names) <= 12)}."
             )
 
     with np.errstate(over="ignore", invalid="ignore"):  # it looks for gaps by adding up the columns
         x = Prepared.of(Dataset(values, index, pd.Index(roles.variables), pd.DataFrame()))
     if x.gaps is not None and options.na == "fail":
-        remedy = f"Drop such rows with {options.spell('na', 'omit')} or such variables with "
+        remedy = f"Drop such {unit}s with {options.spell('na', 'omit')} or such variables with "
         refuse(x.gaps, "missing cells", remedy + options.spell("na", "omit-variables"))
     if x.gaps is not None and options.na == "omit":
         kept = np.flatnonzero(~x.gaps.any(axis=1))  # as OmitRows, but a block may be left with one row or none

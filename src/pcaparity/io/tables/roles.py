@@ -159,7 +159,7 @@ def _row_names(source: Source, block: Block, column: int | None) -> tuple[int | 
     tally = pc.value_counts(block.cells(column))
     if len(tally) == len(block):
         return column, (f"Row names come from {name!r}.",) if name else ()
-    if column != source.row_names and 2 * len(tally) <= len(block):  # a category, never meant as names
+    if column != source.row_names and 2 * len(tally) <= len(block):  # so few values are categories, and need no remark
         return None, ()
     repeated = tally.field("values").filter(pc.greater(tally.field("counts"), 1)).to_pylist()
     where = repr(name) if name else "the first column"

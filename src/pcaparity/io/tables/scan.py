@@ -140,6 +140,7 @@ def scan_table(
     decimal: DecimalMark | None = None,
     thousands: ThousandsMark | None = None,
     na_values: str | float | Iterable[str | float] | None = None,
+    strip: str | Iterable[str] | None = None,
     skip_rows: int | Iterable[int] | None = None,
     make_unique: bool = False,
     keep_summary_rows: bool = False,

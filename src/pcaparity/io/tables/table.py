@@ -77,6 +77,7 @@ def read_table(
     decimal: DecimalMark | None = None,
     thousands: ThousandsMark | None = None,
     na_values: str | float | Iterable[str | float] | None = None,
+    strip: str | Iterable[str] | None = None,
     skip_rows: int | Iterable[int] | None = None,
     make_unique: bool = False,
     keep_summary_rows: bool = False,
@@ -104,6 +105,8 @@ def read_table(
         Unicode, whether the first row holds names, the decimal mark and the thousands separator.
     na_values
         Further marks for a missing cell, such as "." or -999.
+    strip
+        Text to remove from before or after numbers, such as "%", "$" or "mg".
     skip_rows
         Lines of the file to skip, counted from 1 as in error messages.
     make_unique
