@@ -33,7 +33,7 @@ def test_sklearn(solver, route, whiten, data):
     assert (result.tool, result.route, result.n_obs, result.scale) == ("sklearn.PCA", route, 30, None)
     assert list(result.loadings.index) == list(data)
     assert result.whitened is whiten
-    pp.testing.assert_pca_equal(result, pp.prcomp(data), min_components=3)
+    pp.testing.assert_pca_equal(result.replace(whitened=None), pp.prcomp(data), min_components=3)
 
 
 def test_the_route_is_the_one_that_auto_chose(data):
