@@ -34,7 +34,7 @@ def test_says_what_was_flipped_tied_and_undetermined():
     a = by_svd(data([4, 2, 2, 1], p=5))
     flip = [-1, 1, 1, 1, 1]
     comparison = compare(a, turned(changed(a, loadings=lambda v: v * flip, scores=lambda v: v * flip), 1, 2, 0.7))
-    assert comparison.headline == "The same PCA: 4 of 5 components verified"
+    assert comparison.headline == "The same PCA: 4 of 5 components verified, in sdev, loadings and scores"
     assert (comparison.flipped, comparison.ties, comparison.undetermined) == (("PC1",), (("PC2", "PC3"),), ("PC5",))
     assert json.loads(json.dumps(comparison.to_dict()))["verified"] == ["PC1", "PC2", "PC3", "PC4"]
 
@@ -44,7 +44,7 @@ def test_the_worst_cell_is_located_by_label(frame):
     loadings = fit.rotation.copy()
     loadings.loc["c", "PC2"] += 0.25
     with pytest.raises(
-        AssertionError, match=r"Different: 3 of 4 components verified\n  loadings\[c, PC2\].*error 0.25"
+        AssertionError, match=r"Different: 1 of 4 components differs, in loadings\n  loadings\[c, PC2\].*error 0.25"
     ):
         assert_pca_equal(fit, fit.result.replace(loadings=loadings))
     assert not compare(fit, fit.result.replace(loadings=loadings))

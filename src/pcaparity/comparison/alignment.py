@@ -1,80 +1,130 @@
 """Putting B's rows and variables in A's order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pcaparity.comparison import thresholds
+from pcaparity.comparison.derived import filled_rows, number_of_rows
 from pcaparity.comparison.labels import Match, is_positional, matches
+from pcaparity.comparison.pair import Pair
 from pcaparity.numerics.blocks import column_norms
 from pcaparity.result import PCAResult
 from pcaparity.text import count, listing
 
-_ITEMS = {"loadings": "variable", "scores": "row"}
-_NOTES = {
-    "make.names": "The {}s were matched through R's make.names, which rewrites names such as HLA-A to HLA.A.",
-    "counted from 1": "The {}s were matched by number, one side counting from 0 and the other from 1.",
-}
+ITEMS = {"loadings": "variable", "scores": "row"}
 
 
 @dataclass(frozen=True)
+class Overlap:
+    """How many rows, or variables, each side has, and how many of them both have."""
+
+    a: int
+    b: int
+    shared: int
+
+
+@dataclass
 class Alignment:
-    """`unmatched` names the tables that cannot be lined up. `doubts` forbid "same" but prove no difference."""
+    """The two sides, and their tables on the rows that both have.
+
+    `problems` prove a difference. `doubts` forbid "same" but prove none.
+    """
 
     a: PCAResult
     b: PCAResult
-    unmatched: tuple[str, ...]
-    problems: tuple[str, ...]
-    doubts: tuple[str, ...]
-    notes: tuple[str, ...]
+    pairs: list[Pair] = field(default_factory=list)
+    overlap: dict[str, Overlap] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def align(a: PCAResult, b: PCAResult) -> Alignment:
-    unmatched, problems, doubts, notes = [], [], [], []
-    a, b = _without_padding(a, b), _without_padding(b, a)
-    for quantity, item in _ITEMS.items():
-        first, second = getattr(a, quantity), getattr(b, quantity)
-        if first is None or second is None:
-            continue
-        found = _best(matches(first.index, second.index), first, second)
-        if not len(found.a) and len(first) == len(second):
-            doubts.append(
-                f"The two sides share no {item} name ({listing(first.index, most=2)} against "
-                f"{listing(second.index, most=2)}), so they were compared by position. "
-                "If that is right, give both the same names, or one side none."
-            )
-        elif not found.complete:
-            unmatched.append(quantity)
-            problems.append(_mismatch(item, first.index, second.index, found))
-        else:
-            b = b if np.array_equal(found.a, found.b) else _taking(b, quantity, found.b)
-            if found.how in _NOTES:
-                notes.append(_NOTES[found.how].format(item))
-    return Alignment(a, b, tuple(unmatched), tuple(problems), tuple(doubts), tuple(notes))
+    sides = Alignment(_without_padding(a, b), _without_padding(b, a))
+    for quantity in ITEMS:
+        if getattr(a, quantity) is not None and getattr(b, quantity) is not None:
+            _line_up(sides, quantity)
+    rows = number_of_rows(a), number_of_rows(b)
+    if "rows" not in sides.overlap and rows[0] and rows[1] and rows[0] != rows[1]:
+        sides.problems.append(_sizes_differ("row", rows[0], rows[1]))
+    return sides
+
+
+def _line_up(sides: Alignment, quantity: str) -> None:
+    item, first, second = ITEMS[quantity], getattr(sides.a, quantity), getattr(sides.b, quantity)
+    found = _choose(sides, quantity)
+    shared = len(found.a)
+    if not shared and len(first) == len(second):
+        sides.doubts.append(
+            f"The two sides share no {item} name. They have {listing(first.index, most=2)} against "
+            f"{listing(second.index, most=2)}, and were compared by position. "
+            "If that is right, give both the same names, or one side none."
+        )
+        sides.pairs.append(Pair.of(sides.a, sides.b, quantity))
+    elif found.complete:
+        sides.b = sides.b if np.array_equal(found.a, found.b) else _taking(sides.b, quantity, found.b)
+        sides.pairs.append(Pair.of(sides.a, sides.b, quantity))
+    else:
+        if is_positional(first.index) and is_positional(second.index):
+            shared = 0  # nothing says which of the longer side's rows the other lacks
+        sides.problems.append(_mismatch(item, first.index, second.index, found if shared else None))
+        if shared:
+            sides.pairs.append(Pair.of(sides.a, sides.b, quantity, (found.a, found.b)))
+    sides.overlap[f"{item}s"] = Overlap(len(first), len(second), shared)
+    if shared and found.rewritings:
+        sides.notes.append(f"The {item}s were matched through {listing(found.rewritings, quote=False)}.")
+    if shared and found.how == "counted from 1":
+        sides.notes.append(f"The {item}s were matched by number, one side counting from 0 and the other from 1.")
+
+
+def _choose(sides: Alignment, quantity: str) -> Match:
+    """The match to use. Numbers that both sides have are labels, so agreement by position does not override them."""
+    item, first, second = ITEMS[quantity], getattr(sides.a, quantity), getattr(sides.b, quantity)
+    options = matches(first.index, second.index)
+    best = _best_fitting(options, first, second)
+    by_label = next((found for found in options if found.how == "label"), None)
+    if best.how != "position" or by_label is None:
+        return best
+    counting, table = (sides.a, first) if is_positional(first.index) else (sides.b, second)
+    remedy = f"If they are in the same order, give both the same {item} labels."
+    if not _is_unlabelled(table):
+        sides.notes.append(f"The {item}s were matched by their numbers, but are more alike line by line. {remedy}")
+        return by_label
+    # 0, 1, ... is also what an array gets. In a result with no label at all, that is all that it is.
+    if not all(_is_unlabelled(one) for one in (counting.loadings, counting.scores) if one is not None):
+        sides.doubts.append(f"The {item}s are alike line by line, but their numbers pair them otherwise. {remedy}")
+    return best
+
+
+def _is_unlabelled(table: pd.DataFrame) -> bool:
+    return isinstance(table.index, pd.RangeIndex) and table.index.equals(pd.RangeIndex(len(table)))
 
 
 def _without_padding(result: PCAResult, other: PCAResult) -> PCAResult:
     """Drop the empty rows that na.exclude adds to the scores, if they are just those that the other side lacks."""
     if result.scores is None or other.scores is None or len(result.scores) <= len(other.scores):
         return result
-    kept = np.flatnonzero(~np.isnan(result.scores.to_numpy()).all(axis=1))
+    kept = np.flatnonzero(filled_rows(result.scores.to_numpy()))
     return _taking(result, "scores", kept).replace(n_obs=len(kept)) if len(kept) == len(other.scores) else result
 
 
-def _best(readings: list[Match], a: pd.DataFrame, b: pd.DataFrame) -> Match:
-    """Where the labels allow several readings, the one that the numbers support."""
-    if len(readings) == 1:
-        return readings[0]
+def _best_fitting(options: list[Match], a: pd.DataFrame, b: pd.DataFrame) -> Match:
+    """Where the labels allow several matches, the one that the numbers support; among equals, one by label."""
+    if len(options) == 1:
+        return options[0]
+    options = sorted(options, key=lambda found: found.how == "position")
     k = min(a.shape[1], b.shape[1])
-    # The length of a row does not depend on signs, or on turns within a tie.
+    # The length of a row does not depend on signs, or on rotations within a tie.
     first, second = (column_norms(table.to_numpy()[:, :k].T) for table in (a, b))
     with np.errstate(invalid="ignore"):
-        misfits = [np.abs(first[m.a] - second[m.b]).sum() for m in readings]
-        if np.ptp(misfits) <= 1e-6 * first.sum():  # rows of one length, as in a square rotation
-            misfits = [np.abs(a.abs().to_numpy()[m.a, :k] - b.abs().to_numpy()[m.b, :k]).sum() for m in readings]
-    return readings[np.argmin(misfits)]
+        misfits = [np.abs(first[m.a] - second[m.b]).sum() for m in options]
+        if np.ptp(misfits) <= thresholds.VISIBLE * first.sum():  # all rows have one length, as in square loadings
+            misfits = [np.abs(a.abs().to_numpy()[m.a, :k] - b.abs().to_numpy()[m.b, :k]).sum() for m in options]
+    return options[np.argmin(misfits)]
 
 
 def _taking(result: PCAResult, quantity: str, rows: NDArray[np.intp]) -> PCAResult:
@@ -82,12 +132,17 @@ def _taking(result: PCAResult, quantity: str, rows: NDArray[np.intp]) -> PCAResu
     if quantity == "loadings":
         changes |= {name: v.iloc[rows] for name in ("center", "scale") if (v := getattr(result, name)) is not None}
     rounding = {name: bound[rows] if name == quantity else bound for name, bound in result.rounding.items()}
-    return result.replace(**changes, rounding=rounding)
+    return result.replace(**changes, rounding=rounding, whitened=result.whitened)
 
 
-def _mismatch(item: str, a: pd.Index, b: pd.Index, found: Match) -> str:
-    sentences = [f"The {item}s differ: A has {count(len(a), item)} and B has {len(b):,}."]
-    if len(found.a) and not (is_positional(a) and is_positional(b)):
-        extras = {"A": a.delete(found.a), "B": b.delete(found.b)}
-        sentences += [f"Only {side} has {listing(labels)}." for side, labels in extras.items() if len(labels)]
-    return " ".join(sentences)
+def _sizes_differ(item: str, a: int, b: int, shared: int | None = None) -> str:
+    in_common = "" if shared is None else f", with {shared:,} in common"
+    return f"A has {count(a, item)} and B has {b:,}{in_common}."
+
+
+def _mismatch(item: str, a: pd.Index, b: pd.Index, found: Match | None) -> str:
+    if found is None:
+        return _sizes_differ(item, len(a), len(b))
+    extras = {"A": a.delete(found.a), "B": b.delete(found.b)}
+    only = [f"Only {side} has {listing(labels)}." for side, labels in extras.items() if len(labels)]
+    return " ".join([_sizes_differ(item, len(a), len(b), len(found.a)), *only])

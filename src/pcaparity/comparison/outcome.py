@@ -1,59 +1,25 @@
 """The outcome of a comparison, as plain values."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
+import pandas as pd
+
+from pcaparity.comparison.agreement import agreement_table
+from pcaparity.comparison.alignment import Overlap
+from pcaparity.comparison.cells import Cell as Cell
+from pcaparity.comparison.cells import Component, Status
+from pcaparity.comparison.pair import Pair
+from pcaparity.comparison.wording import Coverage, different_headline, problem_headline, same_headline
 from pcaparity.result import PCAResult
 from pcaparity.text import count, listing, printable
 
 Verdict = Literal["same", "different", "inconclusive"]
-Status = Literal["verified", "different", "inconclusive", "undetermined"]
 
-
-@dataclass(frozen=True)
-class Cell:
-    """One number on both sides (B's after any sign flip), and how far apart they may be."""
-
-    quantity: str  # "sdev", "proportions", "loadings" or "scores"
-    component: str
-    label: str | None  # the variable or the row
-    a: float
-    b: float
-    error: float
-    tolerance: float
-
-    @property
-    def ok(self) -> bool:
-        return self.error <= self.tolerance
-
-    @property
-    def excess(self) -> float:
-        """The error in tolerances: at most 1 when the cell agrees, infinite for NaN."""
-        if self.error == 0:
-            return 0.0
-        return self.error / self.tolerance if self.error > 0 and self.tolerance > 0 else float("inf")
-
-    @property
-    def where(self) -> str:
-        return f"{self.quantity}[{self.component if self.label is None else f'{self.label}, {self.component}'}]"
-
-    def __str__(self) -> str:
-        # Just enough digits to show the difference.
-        digits = next((d for d in range(4, 17) if f"{self.a:.{d - 1}g}" != f"{self.b:.{d - 1}g}"), 7)
-        return (
-            f"{printable(self.where)}: {self.a:.{digits}g} against {self.b:.{digits}g} "
-            f"(error {self.error:.2g}, tolerance {self.tolerance:.2g})"
-        )
-
-
-@dataclass(frozen=True)
-class Component:
-    """What became of one component. `cells` holds the worst cell of each quantity that was compared."""
-
-    name: str
-    status: Status
-    flipped: bool
-    cells: tuple[Cell, ...]
+SHOWN = 8  # the most cells, or rows of `agreement`, that a summary shows
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,6 +30,7 @@ class Comparison:
     its signs are its own. `ties` lists the groups of components that were compared as subspaces.
     `problems` are reasons against "same" that no cell shows, such as tables of different sizes.
     `digits` is the number of significant digits to which the worst determined component agrees.
+    `overlap` counts the "rows" and the "variables" of each side, and those that they share.
     """
 
     verdict: Verdict
@@ -72,8 +39,11 @@ class Comparison:
     digits: float | None
     problems: tuple[str, ...]
     notes: tuple[str, ...]
+    coverage: Coverage = field(compare=False)
+    overlap: Mapping[str, Overlap] = field(compare=False)
     a: PCAResult = field(compare=False)
     b: PCAResult = field(compare=False)
+    pairs: tuple[Pair, ...] = field(compare=False)  # the loadings and the scores, on the rows that both sides have
 
     @property
     def ok(self) -> bool:
@@ -109,11 +79,70 @@ class Comparison:
         return tuple(sorted(cells, key=lambda cell: -cell.excess))
 
     @property
+    def agreement(self) -> pd.DataFrame:
+        """How close the sides are, with a row for each component. What cannot be computed is NaN.
+
+        correlation
+            The absolute correlation of the scores on the shared rows; without scores, `loadings_cosine`.
+        variance_ratio, proportion_ratio
+            B's over A's.
+        loadings_cosine
+            The absolute cosine between the loadings on the shared variables.
+        angle
+            The largest angle, in degrees, between the subspaces of this component and all earlier ones.
+        closest
+            The component of B that is most like this one of A.
+        flipped, status
+            Whether B has the opposite sign, and "verified", "different", "inconclusive" or "undetermined".
+        """
+        return self._agreement.copy()
+
+    @cached_property
+    def _agreement(self) -> pd.DataFrame:
+        return agreement_table(self.a, self.b, self.pairs, self.components)
+
+    @cached_property
+    def leading(self) -> int:
+        """The size of the leading subspace: the plane that people plot, widened so as not to cut a tie."""
+        known = self._agreement[self._agreement["angle"].notna() & (self._agreement["status"] != "undetermined")]
+        plane = known.index[:2]
+        return int(
+            known.index.isin([*plane, *(name for tie in self.ties if plane.isin(tie).any() for name in tie)]).sum()
+        )
+
+    @property
+    def angle(self) -> float | None:
+        """The largest angle, in degrees, between the subspaces of the `leading` components."""
+        angle = float(self._agreement["angle"].iloc[self.leading - 1]) if self.leading else math.nan
+        return None if math.isnan(angle) else angle
+
+    @property
+    def closeness(self) -> tuple[str, ...]:
+        """Sentences on the leading subspaces, and on the rows and variables that the sides share."""
+        sentences = []
+        if self.angle is not None:
+            what = "first components" if self.leading == 1 else f"subspaces of the first {self.leading} components"
+            size = "under 0.001" if self.angle < 0.001 else f"{self.angle:.3g}"
+            sentences.append(f"The largest angle between the {what} is {size}°.")
+        if self.overlap:
+            shared = [
+                f"all {count(one.a, items[:-1])}"
+                if one.a == one.b == one.shared
+                else f"{count(one.shared, items[:-1])} (of {one.a:,} in A and {one.b:,} in B)"
+                for items, one in self.overlap.items()
+            ]
+            sentences.append(f"The sides share {listing(shared, quote=False)}.")
+        return tuple(sentences)
+
+    @property
     def headline(self) -> str:
-        opening = {"same": "The same PCA", "different": "Different", "inconclusive": "Inconclusive"}
-        if not self.components:
-            return f"{opening[self.verdict]}: no component could be compared"
-        return f"{opening[self.verdict]}: {len(self.verified)} of {count(len(self.components), 'component')} verified"
+        """The verdict, with what it covers or with its first reason."""
+        if self.ok:
+            return same_headline(self.components, self.coverage)
+        sets_differ = any(0 < one.shared < max(one.a, one.b) for one in self.overlap.values())
+        if self._with_status("different") and not sets_differ:
+            return different_headline(self.components, self.coverage)
+        return problem_headline(self.verdict, self.problems[0])
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -137,6 +166,14 @@ class Comparison:
             "worst": {quantity: asdict(cell) for quantity, cell in self.worst.items()},
             "differences": [asdict(cell) for cell in self.differences],
             "components": len(self.components),
+            "coverage": asdict(self.coverage),
+            "agreement": self._agreement.astype(object)
+            .where(self._agreement.notna(), None)
+            .reset_index(names="component")
+            .to_dict("records"),
+            "angle": self.angle,
+            "leading": self.leading,
+            "overlap": {items: asdict(one) for items, one in self.overlap.items()},
             "verified": list(self.verified),
             "flipped": list(self.flipped),
             "ties": [list(group) for group in self.ties],
@@ -150,8 +187,12 @@ class Comparison:
         return self.ok
 
     def __repr__(self) -> str:
-        cells = self.differences[:8] or self.worst.values()
-        return "\n".join([self.headline, *(f"  {cell}" for cell in cells), *map(printable, self.remarks)])
+        cells = self.differences[:SHOWN] or self.worst.values()
+        lines = [self.headline, *(f"  {cell}" for cell in cells)]
+        if not self.ok:
+            table = self._agreement[["correlation", "variance_ratio", "angle"]].head(SHOWN).dropna(axis=1, how="all")
+            lines += [*([] if table.empty else [table.to_string(float_format="{:.6g}".format)]), *self.closeness]
+        return "\n".join(map(printable, [*lines, *self.remarks]))
 
     def _with_status(self, status: Status) -> tuple[str, ...]:
         return tuple(component.name for component in self.components if component.status == status)

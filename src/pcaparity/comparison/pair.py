@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pcaparity.comparison.cells import Cell
 from pcaparity.comparison.labels import is_positional
-from pcaparity.comparison.outcome import Cell
-from pcaparity.comparison.tolerance import Positions
+from pcaparity.comparison.tolerance import Bounds, Flags, Positions, padded
 from pcaparity.numerics.blocks import Floats, block_rows, column_norms, slices
 from pcaparity.result import PCAResult
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
-    """One table, with zeros for its cells that are not finite."""
+class Columns:
+    """One side's loadings or scores. `values` is `raw` with zeros for the cells that are not finite."""
 
     raw: Floats
     values: Floats
@@ -26,13 +26,12 @@ class Side:
     rounding: Floats | None
 
     @classmethod
-    def of(cls, result: PCAResult, quantity: str) -> "Side":
-        raw = values = getattr(result, quantity).to_numpy()
-        lengths = column_norms(raw)
+    def of(cls, raw: Floats, rounding: Floats | None = None) -> "Columns":
+        values, lengths = raw, column_norms(raw)
         if not np.isfinite(lengths).all():
             values = np.where(np.isfinite(raw), raw, 0.0)
             lengths = column_norms(values)
-        return cls(raw, values, lengths, result.rounding.get(quantity))
+        return cls(raw, values, lengths, rounding)
 
     @property
     def width(self) -> int:
@@ -44,52 +43,50 @@ class Side:
 
     @cached_property
     def peaks(self) -> Floats:
+        """The largest absolute cell of each column."""
         blocks = slices(range(len(self.values)), block_rows(self.width))
         return np.max([np.abs(self.values[where]).max(axis=0) for where in blocks], axis=0)  # type: ignore[no-any-return]
 
     @cached_property
-    def blur(self) -> Floats:
+    def rounding_lengths(self) -> Floats:
         """How far rounding may have moved each column, as a length."""
         return np.zeros(self.width) if self.rounding is None else column_norms(self.rounding)
 
-    def cosines(self, own: Positions, other: "Side", theirs: Positions) -> Floats:
+    def cosines(self, own: Positions, other: "Columns", theirs: Positions) -> Floats:
         blocks = slices(range(len(self.values)), block_rows(self.width))
         units = self.divisors[own], other.divisors[theirs]
         return sum((self.values[at, own] / units[0]).T @ (other.values[at, theirs] / units[1]) for at in blocks)  # type: ignore[return-value]
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
-    """A rotation of one side's `source` columns that stands for its `target` columns."""
+class Rotation:
+    """A rotation within a tie: one side's `source` columns, times `matrix`, stand for its `target` columns."""
 
     of_b: bool
     source: Positions
     target: Positions
-    rotation: Floats
-    blur: float  # the angle by which rounding may have moved it
-
-    def part(self, of_b: bool, source: Positions, target: Positions, blur: float) -> "Turn | None":
-        """The same turn for a table with other columns, if it covers them."""
-        rows, columns, rotation = self.source, self.target, self.rotation
-        if of_b != self.of_b:
-            rows, columns, rotation = columns, rows, rotation.T
-        if not (np.isin(source, rows).all() and np.isin(target, columns).all()):
-            return None
-        cells = np.ix_(rows.searchsorted(source), columns.searchsorted(target))
-        return Turn(of_b, source, target, rotation[cells], max(blur, self.blur))
+    matrix: Floats
+    rounding_angle: float  # how far rounding may have moved it
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
+    """The loadings, or the scores, of both sides, with their rows lined up."""
+
     quantity: str
-    a: Side
-    b: Side
+    a: Columns
+    b: Columns
     labels: tuple[pd.Index, pd.Index]
 
     @classmethod
-    def of(cls, a: PCAResult, b: PCAResult, quantity: str) -> "Pair":
-        labels = getattr(a, quantity).index, getattr(b, quantity).index
-        return cls(quantity, Side.of(a, quantity), Side.of(b, quantity), labels)
+    def of(cls, a: PCAResult, b: PCAResult, quantity: str, rows: tuple[Any, Any] = (slice(None),) * 2) -> "Pair":
+        """`rows` are the positions of the rows to compare on each side."""
+        sides, labels = [], []
+        for result, chosen in zip((a, b), rows, strict=True):
+            table, rounding = getattr(result, quantity), result.rounding.get(quantity)
+            sides.append(Columns.of(table.to_numpy()[chosen], None if rounding is None else rounding[chosen]))
+            labels.append(table.index[chosen])
+        return cls(quantity, sides[0], sides[1], (labels[0], labels[1]))
 
     @property
     def k(self) -> int:
@@ -106,23 +103,28 @@ class Pair:
         return np.minimum(self.a.peaks[: self.k], self.b.peaks[: self.k])
 
     @cached_property
-    def blur(self) -> Floats:
-        return self.a.blur[: self.k] + self.b.blur[: self.k]
+    def rounding_lengths(self) -> Floats:
+        return self.a.rounding_lengths[: self.k] + self.b.rounding_lengths[: self.k]
 
     @cached_property
-    def agreement(self) -> Floats:
+    def cosines(self) -> Floats:
         """The cosine between each component and its counterpart."""
         k, a, b = self.k, self.a, self.b
+        # Normalising first costs a copy, so it is done only where the products would overflow or underflow.
         if min(a.divisors.min(), b.divisors.min()) > 1e-140 and max(a.divisors.max(), b.divisors.max()) < 1e140:
             return np.einsum("ij,ij->j", a.values[:, :k], b.values[:, :k]) / (a.divisors[:k] * b.divisors[:k])  # type: ignore[no-any-return]
         return np.einsum("ij,ij->j", a.values[:, :k] / a.divisors[:k], b.values[:, :k] / b.divisors[:k])  # type: ignore[no-any-return]
 
-    def worst_cells(self, signs: Floats, turns: Sequence[Turn], allowed: Floats) -> list[Cell]:
+    def determined(self, bounds: Bounds) -> Flags:
+        """The components whose vectors mean something: not zero, and not made of round-off."""
+        return (self.lengths > 0) & ~padded(bounds.undetermined, self.k, False)  # type: ignore[no-any-return]
+
+    def worst_cells(self, signs: Floats, rotations: Sequence[Rotation], allowed: Floats) -> list[Cell]:
         """For each component, the cell that is furthest out in tolerances."""
         k, every = self.k, np.arange(self.k)
         worst = np.full((5, k), -1.0)  # the excess, the row, A's cell, B's cell and the tolerance
         for where in slices(range(len(self.a.values)), block_rows(k)):
-            a, b = self._lined_up(where, signs, turns)
+            a, b = self._lined_up(where, signs, rotations)
             tolerance: Any = sum((s.rounding[where, :k] for s in (self.a, self.b) if s.rounding is not None), allowed)
             excess = np.abs(a - b)
             with np.errstate(over="ignore"):
@@ -152,13 +154,13 @@ class Pair:
         first, second = self.labels
         return second if isinstance(first, pd.RangeIndex) and not is_positional(second) else first
 
-    def _lined_up(self, where: slice, signs: Floats, turns: Sequence[Turn]) -> tuple[Floats, Floats]:
+    def _lined_up(self, where: slice, signs: Floats, rotations: Sequence[Rotation]) -> tuple[Floats, Floats]:
         a, b = self.a.values[where, : self.k], self.b.values[where, : self.k] * signs[: self.k]
-        if not all(turn.of_b for turn in turns):
+        if not all(rotation.of_b for rotation in rotations):
             a = a.copy()
-        for turn in turns:
-            if turn.of_b:
-                b[:, turn.target] = self.b.values[where, turn.source] @ turn.rotation
+        for rotation in rotations:
+            if rotation.of_b:
+                b[:, rotation.target] = self.b.values[where, rotation.source] @ rotation.matrix
             else:
-                a[:, turn.target] = self.a.values[where, turn.source] @ turn.rotation * signs[turn.target]
+                a[:, rotation.target] = self.a.values[where, rotation.source] @ rotation.matrix * signs[rotation.target]
         return a, b

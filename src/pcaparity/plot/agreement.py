@@ -34,9 +34,8 @@ def parity(comparison: Comparison, *, names: tuple[str, str] | None = None, ax: 
     ax = axes(ax, height=6.4)
     quantity = next((q for q in ("scores", "loadings") if all(_width(side, q) >= 2 for side in sides)), None)
     panels = _divide(ax)
-    for panel, side, flipped, name in zip(
-        panels, sides, ((), comparison.flipped), names or _names(*sides), strict=True
-    ):
+    reversed_in_b = _opposite_signs(comparison, quantity)
+    for panel, side, flipped, name in zip(panels, sides, ((), reversed_in_b), names or _names(*sides), strict=True):
         if quantity:
             _draw_plane(axes(panel), side, quantity, flipped)
         else:
@@ -44,6 +43,14 @@ def parity(comparison: Comparison, *, names: tuple[str, str] | None = None, ax: 
         write(panel.title, name, longest=44).set_fontsize("medium")
     _draw_errors(ax, comparison)
     return ax
+
+
+def _opposite_signs(comparison: Comparison, quantity: str | None) -> tuple[str, ...]:
+    """The drawn components that point opposite ways in the drawn table, also where they are tied or differ."""
+    for pair in comparison.pairs:
+        if pair.quantity == quantity:
+            return tuple(f"PC{i + 1}" for i in np.flatnonzero(pair.cosines[:2] < 0))
+    return comparison.flipped
 
 
 def _names(a: PCAResult, b: PCAResult) -> tuple[str, str]:

@@ -1,14 +1,16 @@
 """The names that R gives to columns."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
-_RESERVED = re.compile(
+import regex
+
+_RESERVED = regex.compile(
     "if|else|repeat|while|function|for|next|break|in|TRUE|FALSE|NULL|Inf|NaN|NA(_(integer|real|character|complex)_)?"
 )
-_VALID_START = re.compile(r"[^\W\d_]|\.(?![0-9])")
-_INVALID = re.compile(r"[^\w.]|[¹²³¼½¾⁰⁴-⁹₀-₉]")
+# R asks the C library what a letter is. To glibc that is all that Unicode calls alphabetic, and any digit but 0 to 9.
+_VALID_START = regex.compile(r"(?![0-9])[\p{Alphabetic}\p{Nd}]|\.(?![0-9])")
+_INVALID = regex.compile(r"[^\p{Alphabetic}\p{Nd}._]")
 
 
 def make_names(labels: Iterable[object]) -> list[str]:
@@ -32,5 +34,5 @@ def make_names(labels: Iterable[object]) -> list[str]:
 
 
 def _syntactic(label: str) -> str:
-    name = _INVALID.sub(".", label if _VALID_START.match(label) else f"X{label}")
+    name: str = _INVALID.sub(".", label if _VALID_START.match(label) else f"X{label}")
     return f"{name}." if _RESERVED.fullmatch(name) else name

@@ -1,0 +1,60 @@
+"""The round-off to expect of each component, where the worst case would hide a visible error.
+
+The worst case charges every component with round-off at the size of the largest. Sums over the rows, though, err in
+proportion to the variables that are summed. So a small component that loads on small variables is computed well
+even beside a huge variable, and only the solver's own few roundings reach it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pcaparity.comparison import thresholds
+from pcaparity.comparison.round_off import Perturbation, epsilon
+from pcaparity.comparison.spectrum import side_spectra
+from pcaparity.comparison.tolerance import Bounds, Flags, padded, scaled_center
+from pcaparity.numerics.blocks import Floats, column_norms
+from pcaparity.result import PCAResult
+
+
+def expected_bounds(sides: Sequence[PCAResult], bounds: Bounds) -> tuple[Bounds, Flags]:
+    """Bounds that are at most the worst-case `bounds`, and the components for which loadings support them."""
+    spread, center = np.fmax.reduce([_variable_sizes(side, bounds) for side in sides])
+    supported, null = ~np.isnan(spread), _is_null(sides, len(bounds.sdev))
+    total = Perturbation()
+    for arithmetic in bounds.arithmetic:
+        # Without loadings, nothing shows which variables a component rests on. float64's worst case is too small to
+        # see, so it stands. float32's is not, so it stands only for null components.
+        keeps_worst = null | (arithmetic.precision == "float64")
+        total += arithmetic.solver_perturbation + arithmetic.perturbation(
+            np.where(supported, spread, np.where(keeps_worst, 1.0, np.abs(bounds.sdev))),
+            np.where(np.isnan(center), np.where(keeps_worst | supported, bounds.center, 0.0), center),
+        )
+    return replace(bounds, each=total.at_most(bounds.each)), supported
+
+
+def _variable_sizes(result: PCAResult, bounds: Bounds) -> Floats:
+    """Two rows, NaN where unknown: for each component, the sums of |loading| × sd and of |loading| × |centre|."""
+    sizes = np.full((2, len(bounds.sdev)), np.nan)
+    if result.loadings is None or not len(bounds.sdev):
+        return sizes
+    loadings = np.nan_to_num(result.loadings.to_numpy()[:, : len(bounds.sdev)], posinf=0.0, neginf=0.0)
+    lengths, k = column_norms(loadings), loadings.shape[1]
+    weights = np.abs(loadings) / np.where(lengths > 0, lengths, np.nan)
+    sizes[0, :k] = column_norms((np.nan_to_num(weights) * bounds.sdev[:k]).T) @ weights
+    if (center := scaled_center(result)) is not None:
+        sizes[1, :k] = (center / bounds.unit) @ weights
+    return sizes
+
+
+def _is_null(sides: Sequence[PCAResult], size: int) -> Flags:
+    """The components that all the sides of the best precision put within the solver's round-off of zero."""
+    spectra = side_spectra(sides)
+    best = min((epsilon(sides[spectrum.side].precision) for spectrum in spectra), default=0.0)
+    null = np.ones(size, bool)
+    for spectrum in spectra:
+        if epsilon(sides[spectrum.side].precision) == best:
+            null &= padded(spectrum.sdev.numbers, size, 0.0) <= math.sqrt(thresholds.SOLVER_ROUNDINGS * best)
+    return null

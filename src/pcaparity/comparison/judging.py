@@ -1,0 +1,137 @@
+"""Each component's status: first under worst-case round-off, then a second look at what that leaves open."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pcaparity.comparison import thresholds
+from pcaparity.comparison.cells import Component, Finding, Status
+from pcaparity.comparison.expected import expected_bounds
+from pcaparity.comparison.pair import Pair
+from pcaparity.comparison.tolerance import Bounds, Flags, bounds_of, null_components, padded
+from pcaparity.comparison.values import ValuePair, compare_values
+from pcaparity.comparison.vectors import compare_vectors
+from pcaparity.result import PCAResult
+from pcaparity.text import listing
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A component under one set of bounds. `tie` holds all members of its tie, itself included."""
+
+    component: Component
+    tie: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def relative_error(self) -> float:
+        return max((finding.relative_error for finding in self.findings), default=0.0)
+
+    @property
+    def left_open(self) -> bool:
+        """Whether the tolerance may be hiding a visible error."""
+        if self.component.status == "verified":
+            return bool(self.tie) or self.relative_error > thresholds.VISIBLE
+        return self.component.status == "undetermined"
+
+    def fails_by(self, share: float) -> bool:
+        return any(not finding.cell.ok and finding.relative_error > share for finding in self.findings)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """All that both sides hold or imply, lined up."""
+
+    sides: tuple[PCAResult, PCAResult]
+    values: list[ValuePair]
+    vectors: list[Pair]
+    rtol: float | None
+
+    def judge(self, bounds: Bounds) -> list[Judged]:
+        vectors = compare_vectors(self.vectors, bounds, self.rtol)
+        findings = compare_values(self.values, bounds, self.rtol) + vectors.findings
+        size = max([0, *(finding.component + 1 for finding in findings), *(pair.k for pair in self.vectors)])
+        by_component: list[list[Finding]] = [[] for _ in range(size)]
+        for finding in findings:
+            by_component[finding.component].append(finding)
+        ties = {i: tuple(f"PC{j + 1}" for j in tie) for tie in bounds.ties if self.vectors for i in tie.tolist()}
+        undetermined = padded(bounds.undetermined, size, False)
+        judged = []
+        for i, found in enumerate(by_component):
+            status = _status(found, vectors.excused.get(i), undetermined=undetermined[i])
+            component = Component(f"PC{i + 1}", status, i in vectors.flipped, tuple(f.cell for f in found))
+            judged.append(Judged(component, ties.get(i, ()), tuple(found)))
+        return judged
+
+
+def judge_components(evidence: Evidence, bounds: Bounds) -> tuple[list[Judged], list[str]]:
+    """The components, and a sentence for each reason why some are inconclusive."""
+    judged = evidence.judge(bounds)
+    doubts = []
+    if names := [one.component.name for one in judged if one.component.status == "inconclusive"]:
+        doubts.append(
+            f"The vectors of {listing(names, quote=False)} differ, but that may be a tie which the variances given do "
+            "not show. Give all the variances, with all their digits, on one side."
+        )
+    for look in (_as_if_by_svd, _with_expected_round_off):
+        if any(one.left_open for one in judged):
+            judged, more = look(judged, evidence, bounds)
+            doubts += more
+    return judged, doubts
+
+
+def _status(found: list[Finding], excuse: Status | None, *, undetermined: bool) -> Status:
+    wrong = {finding.cell.quantity for finding in found if not finding.cell.ok}
+    if wrong - ({"loadings", "scores"} if excuse == "inconclusive" else set()):
+        return "different"
+    verified = not undetermined and any(finding.can_verify and finding.size > 0 for finding in found)
+    return excuse or ("verified" if verified else "undetermined")
+
+
+def _as_if_by_svd(judged: list[Judged], evidence: Evidence, bounds: Bounds) -> tuple[list[Judged], list[str]]:
+    """An unknown route got an eigensolver's tolerance. See what an SVD's says of the components above its noise."""
+    if all(side.route for side in evidence.sides):
+        return judged, []
+    closer = bounds_of(evidence.sides, unknown_route="svd").with_floor(evidence.rtol or 0.0)
+    # Two copies of one eigensolver's round-off agree too. So one side must determine the component by itself.
+    determined = np.any([~padded(null_components(side), len(judged), True) for side in evidence.sides], axis=0)
+    above_noise = ~padded(closer.null_on_a_side, len(judged), True)
+    merged, disputed = _merge(judged, evidence.judge(closer), above_noise & determined, above_noise, thresholds.VISIBLE)
+    doubt = (
+        f"The sides disagree on {listing(disputed, quote=False)}, perhaps only by round-off. It is an error if both "
+        "came from an SVD, but not if one came from a covariance matrix. State which, as PCAResult(..., route='svd' "
+        "or 'eigen')."
+    )
+    return merged, [doubt] if disputed else []
+
+
+def _with_expected_round_off(
+    judged: list[Judged], evidence: Evidence, bounds: Bounds
+) -> tuple[list[Judged], list[str]]:
+    """Components that the worst case cannot settle must still not plainly disagree."""
+    closer, supported = expected_bounds(evidence.sides, bounds_of(evidence.sides))
+    if np.array_equal(closer.own_angle, bounds.own_angle):
+        return judged, []
+    seen = evidence.judge(closer.with_floor(evidence.rtol or 0.0))
+    merged, disputed = _merge(judged, seen, padded(supported, len(judged), False), True, thresholds.PLAIN)
+    doubt = (
+        f"The sides visibly disagree on {listing(disputed, quote=False)}. Beside a much larger component, round-off "
+        "could do that only at its very worst, so the data probably differ. To settle it, compute both by an SVD in "
+        "float64, or scale the variables."
+    )
+    return merged, [doubt] if disputed else []
+
+
+def _merge(
+    judged: list[Judged], closer: list[Judged], may_verify: Flags, may_dispute: Flags | bool, least_error: float
+) -> tuple[list[Judged], list[str]]:
+    """Settle the components that were left open. Closer bounds may be too close, so they prove no difference."""
+    merged, disputed = list(judged), []
+    disputable = np.broadcast_to(may_dispute, len(judged))
+    for i, (loose, close) in enumerate(zip(judged, closer, strict=True)):
+        if loose.left_open and may_verify[i] and close.component.status == "verified":
+            merged[i] = close
+        elif loose.left_open and disputable[i] and close.fails_by(least_error):
+            merged[i] = replace(close, component=replace(close.component, status="inconclusive"))
+            disputed.append(close.component.name)
+    return merged, disputed
