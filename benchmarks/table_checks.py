@@ -70,7 +70,7 @@ def trial(table, path):
     return found
 
 
-def main(each="100", real=None):
+def main(each="60", real=None):
     rng, tallies = np.random.default_rng(0), defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"

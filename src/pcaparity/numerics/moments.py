@@ -23,15 +23,16 @@ class ColumnMoments:
     def of(cls, values: Floats) -> "ColumnMoments":
         low, high = (extreme.reduce(values, axis=0, initial=np.nan) for extreme in (np.fmin, np.fmax))
         missing = np.isnan(values)
-        count = len(values) - missing.sum(axis=0)
+        count = len(values) - np.count_nonzero(missing, axis=0)
         # Measured from the minimum, in a power of two near the range, the squares neither overflow nor underflow.
         unit = np.ldexp(0.5, np.frexp(high / 2 - low / 2)[1])
         with np.errstate(over="ignore", invalid="ignore"):
-            deviations = (values - low) / unit
-            deviations[missing] = 0
+            deviations = values - low
+            deviations /= unit
+            np.copyto(deviations, 0, where=missing)
             mean = deviations.sum(axis=0) / np.maximum(count, 1)
             deviations -= mean
-            deviations[missing] = 0
+            np.copyto(deviations, 0, where=missing)
             norm = np.where(count, unit * np.sqrt(np.einsum("ij,ij->j", deviations, deviations)), 0.0)
             return cls(len(values), count, np.where(count, low + unit * mean, 0.0), norm, low, high)
 

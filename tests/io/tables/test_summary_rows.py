@@ -79,6 +79,9 @@ ORDINARY = {
     "named like summaries": measurements().rename(index={"s3": "Average", "s11": "Total"}),
     "ratings": pd.DataFrame((_RNG.normal(3, 1, (30, 1)) + _RNG.normal(0, 0.8, (30, 10))).round().clip(1, 5)),
     "small counts that add up": pd.DataFrame([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0], [1, 1, 1]]),
+    "one deep sample": pd.DataFrame(
+        [[9, 20, 19, 14, 5, 22], *_RNG.multinomial(13, [0.1, 0.2, 0.2, 0.15, 0.1, 0.25], 7)]
+    ),
     "a blank sample": pd.DataFrame(np.vstack([np.zeros(20), _RNG.poisson(2, (12, 20))])),
     "a design with a centre": pd.DataFrame([[a, b] for a in (1.537, 2.537, 3.537) for b in (10.11, 20.22, 30.33)]),
     "a steady series": pd.DataFrame(np.linspace([0.3, 7, -2], [9.1, 3.3, 5], 21)),

@@ -1,5 +1,7 @@
 """Refusing a table that holds summary rows, whether it is read whole or block by block."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from pcaparity.errors import InputError
@@ -13,7 +15,7 @@ from pcaparity.numerics.moments import ColumnMoments
 from pcaparity.text import listing
 
 HELD_ROWS = 500  # at each end. Of the rows between, only the likeliest total and mean of each block are held
-_JUDGED_COLUMNS = 16
+_JUDGED_COLUMNS, _PICKING_COLUMNS = 16, 3
 
 
 class SummaryRowCheck:
@@ -44,13 +46,14 @@ class SummaryRowCheck:
             self._add_middle(block.rows(slice(-HELD_ROWS)))
 
     def _add_middle(self, block: Block) -> None:
-        moments = ColumnMoments.of(block.values).merge(self._unheld)
+        few = block.values[:, :_PICKING_COLUMNS]
+        moments = ColumnMoments.of(few)
         extremes = np.where(moments.mean < 0, moments.low, moments.high)
-        few = slice(4)  # columns are enough to pick a row
         with np.errstate(all="ignore"):
-            picks = [nearest_row(block.values[:, few], row[few], moments.sd[few]) for row in (extremes, moments.mean)]
-        self._held.append(block.rows(np.unique(picks)))
-        self._unheld = ColumnMoments.of(np.delete(block.values, picks, axis=0)).merge(self._unheld)
+            picks = sorted({nearest_row(few, target, moments.sd) for target in (extremes, moments.mean)})
+        self._held.append(block.rows(np.array(picks)))
+        for before, after in pairwise([-1, *picks, len(block)]):
+            self._unheld = self._unheld.merge(ColumnMoments.of(block.values[before + 1 : after]))
 
     def finish(self) -> None:
         """Raise if there are summary rows, with the options that skip or keep them."""

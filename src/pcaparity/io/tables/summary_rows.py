@@ -165,7 +165,11 @@ class _HeldRows:
                 continue  # a duplicate of an extreme or central row
             if kind >= _MEDIAN and (~close[kind, i] & ~np.isnan(cells[i])).any():
                 continue  # an ordinary row may be extreme in most columns
-            chance = _chance(cells[i], telling[kind, i], windows[kind, i], others, moments)
+            chances = _cell_chances(cells[i], telling[kind, i], windows[kind, i], others, moments)
+            if kind == _SUM:
+                chances = _for_counts(chances, cells[i], errors[kind, i], windows[kind, i], self.column_digit >= 1)
+            used = chances < 1
+            chance = float(chances[used].prod()) * math.comb(int((np.abs(cells[i]) > 0).sum()), int(used.sum()))
             if chance < (found[row].chance if row in found else PLAUSIBLE):
                 found[row] = _Match(STATISTICS[kind], chance)
         return found
@@ -210,12 +214,13 @@ def _mostly(close: NDArray[np.bool_], cells: Floats) -> NDArray[np.bool_]:
     return np.asarray((close & filled).sum(axis=-1) >= np.maximum(MATCHING_SHARE * filled.sum(axis=-1), 1))
 
 
-def _chance(cells: Floats, close: NDArray[np.bool_], windows: Floats, others: Floats, moments: ColumnMoments) -> float:
-    """That an ordinary row would fall within these windows in so many columns.
+def _cell_chances(
+    cells: Floats, close: NDArray[np.bool_], windows: Floats, others: Floats, moments: ColumnMoments
+) -> Floats:
+    """The chance that an ordinary row would fall within each window, given the cells before it. 1 where not `close`.
 
     Each column is modelled as a Cauchy distribution, whose heavy tails allow for outliers.
     """
-    filled = np.abs(cells) > 0
     sd, distance = moments.sd, np.abs(cells - moments.mean)
     modelled = windows / (np.pi * sd * (1 + (distance / sd) ** 2))
     distances = np.sort(np.abs(others - cells), axis=0)
@@ -228,11 +233,15 @@ def _chance(cells: Floats, close: NDArray[np.bool_], windows: Floats, others: Fl
     # In a designed experiment or an evenly spaced series, the middle row is the mean by construction.
     midpoint = (moments.low + moments.high) / 2
     symmetric = (distance <= windows) & (np.abs(moments.mean - midpoint) <= 1e-9 * sd) & (len(others) > 2)
-    used = np.flatnonzero(close & filled & ~symmetric)
-    if not len(used):
-        return 1.0
-    chances = chances[used] / _unexplained_share(others[:, used])
-    return float(np.minimum(chances, 1).prod()) * math.comb(int(filled.sum()), len(used))
+    used = close & (cells != 0) & ~symmetric
+    chances[used] /= _unexplained_share(others[:, used])
+    return np.where(used, np.fmin(chances, 1), 1)
+
+
+def _for_counts(chances: Floats, cells: Floats, errors: Floats, windows: Floats, whole: NDArray[np.bool_]) -> Floats:
+    """One deep sample may hold about as many counts as all others, but Poisson noise keeps it from their exact sum."""
+    poisson = np.fmin(windows / np.sqrt(4 * np.pi * np.abs(cells)), 1)
+    return np.where(whole, np.where(errors == 0, np.minimum(chances, poisson), np.maximum(chances, poisson)), chances)
 
 
 def _unexplained_share(values: Floats) -> Floats:
