@@ -49,6 +49,11 @@ def test_row_numbers_alone_are_a_question(joined):
     assert joined(table, sheet, "row.names=tube") == ("row.names", "tube")
 
 
+def test_any_column_of_numbers_can_be_named_as_the_key(joined):
+    table, sheet = TABLE[["x", "y"]].assign(tube=TABLE.index), SHEET.assign(tube=SHEET.index)
+    assert joined(table.to_csv(index=False), sheet.to_csv(index=False), "tube") == ("tube", "tube")
+
+
 def test_two_candidates_are_a_question(joined):
     table, sheet = TABLE.to_csv(index=False), SHEET.assign(partner=np.roll(SHEET["sample"], 1)).to_csv(index=False)
     with pytest.raises(InputError, match=r"--join-on sample=sample .* or --join-on sample=partner"):

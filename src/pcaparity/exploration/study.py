@@ -76,7 +76,8 @@ def open_study(
         has = listing(sheet.columns.drop(ROW_NAMES, errors="ignore"), most=12)
         raise InputError(f"{error} The sample sheet has {has}, but not {listing(own)}.") from None
     variables = next(iter(_blocks(table))).columns
-    if in_both := [name for name in labels if name in variables]:
+    not_variables = [*labels, join_on.partition("=")[0]] if join_on else labels
+    if in_both := [name for name in not_variables if name in variables]:
         table = open_table(path, options, labels=own + in_both)
     first, *rest = (block.index for block in _blocks(table))
     rows = first.append(rest)

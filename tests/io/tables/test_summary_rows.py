@@ -51,6 +51,16 @@ def test_subtotals_and_a_grand_total(order, saved):
     assert_frame_equal(pp.read_table(path, skip_rows=lines_refused(path)), table[::order])
 
 
+def test_subtotals_in_a_long_table_get_no_partial_list_to_skip(saved, monkeypatch):
+    monkeypatch.setattr(summary_check, "HELD_ROWS", 20)
+    table = measurements(60)
+    groups = [
+        part for start in range(0, 60, 4) for part in (table[start : start + 4], table[start : start + 4].agg(["sum"]))
+    ]
+    with pytest.raises(pp.InputError, match="Delete them, and any others"):
+        pp.read_table(saved(pd.concat(groups).round(2).to_csv()))
+
+
 def test_a_total_over_gaps_with_a_column_that_is_not_added_up(saved):
     table = measurements().assign(rate=np.linspace(0.2, 0.9, 12) ** 2)
     table.iloc[3, 0] = np.nan

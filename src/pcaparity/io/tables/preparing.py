@@ -61,7 +61,7 @@ def prepared(source: Source, block: Block, roles: Roles, options: TableOptions, 
                 f"{options.or_give('exclude', names, to='leave them out') * (len(names) <= 12)}."
             )
 
-    with np.errstate(over="ignore", invalid="ignore"):  # it looks for gaps by adding up the columns
+    with np.errstate(over="ignore", invalid="ignore"):  # Prepared looks for gaps by adding up the columns
         x = Prepared.of(Dataset(values, index, pd.Index(roles.variables), pd.DataFrame()))
     if x.gaps is not None and options.na == "fail":
         remedy = f"Drop such {unit}s with {options.spell('na', 'omit')} or such variables with "
@@ -74,9 +74,8 @@ def prepared(source: Source, block: Block, roles: Roles, options: TableOptions, 
     if options.log2 and len(index):
         logged = Log(1.0, base=2.0).apply(x)
         if logged is None:
-            refuse(
-                x.values <= -1, "values of -1 or less, which have no log2(x + 1)", f"Do without {options.spell('log2')}"
-            )
+            remedy = f"Do without {options.spell('log2')}"
+            refuse(x.values <= -1, "values of -1 or less, which have no log2(x + 1)", remedy)
         x = logged or x
     return Rows(x.values, index, kept)
 

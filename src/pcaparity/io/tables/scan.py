@@ -67,10 +67,10 @@ class ScannedTable:
         return self._description().row_names_column
 
     def identifiers(self) -> pd.DataFrame:
-        """The label columns that may name the rows. This takes a pass over the file."""
-        first = label_frame(self._source, self._first, self._roles.labels)
+        """The label columns that may name the rows. If there are any, this takes a pass over the file."""
+        first = label_frame(self._source, self._first, (j for j in self._roles.labels if j != self._roles.row_names))
         distinct = [name for name, labels in first.items() if labels.dropna().is_unique]
-        return ScannedTable(self._source, self._options, [*self._asked, *distinct]).labels
+        return ScannedTable(self._source, self._options, [*self._asked, *distinct]).labels if distinct else first[[]]
 
     def to_dict(self) -> dict[str, Any]:
         return self._description().to_dict()

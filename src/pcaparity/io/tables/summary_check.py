@@ -10,7 +10,7 @@ from pcaparity.io.formats.source import Block, Source, joined
 from pcaparity.io.options import TableOptions
 from pcaparity.io.tables.contents import place
 from pcaparity.io.tables.roles import Roles
-from pcaparity.io.tables.summary_rows import find_summaries, nearest_row
+from pcaparity.io.tables.summary_rows import OF_A_GROUP, find_summaries, nearest_row
 from pcaparity.numerics.moments import ColumnMoments
 from pcaparity.text import listing
 
@@ -73,6 +73,8 @@ class SummaryRowCheck:
         if source.unit == "column":  # the file was transposed
             names = [name or f"V{line}" for name, line in zip(names, lines, strict=True)]
             remove = options.or_give("exclude", names, to="leave them out")
+        if self._unheld.rows and any(statistic and statistic.endswith(OF_A_GROUP) for statistic in found.values()):
+            remove = f", and any others: subtotals are looked for only in the first and last {HELD_ROWS} rows"
         raise InputError(
             f"{source.path} has {source.unit}s that summarise the others, and would distort the PCA: "
             f"{listing(rows, most=12, quote=False)}. Delete them{remove}. "

@@ -29,8 +29,10 @@ MATCHING_SHARE = 0.6
 FEWEST_OTHER_ROWS = 3
 
 _LONGEST_RUN = 10  # of summary rows together, at the top or the bottom; pandas' describe() has eight
+# The standard deviation is there with n − 1 and with n.
 STATISTICS = ("sum", "mean", "standard deviation", "standard deviation", "variance", "median", "minimum", "maximum")
 _SUM, _MEAN, _SD, _MEDIAN, _MINIMUM, _MAXIMUM = 0, 1, 2, 5, 6, 7
+OF_A_GROUP = " of a group"
 
 
 def find_summaries(values: Floats, unheld: ColumnMoments) -> dict[int, str | None]:
@@ -112,7 +114,7 @@ class _HeldRows:
     def subtotals(self) -> dict[int, str]:
         """Sums or means of groups of adjacent rows, under each group or above it."""
         order = np.arange(len(self.values))
-        edges = range(_LONGEST_RUN // 3)  # a grand total or mean may come before the first group
+        edges = range(3)  # a grand total or mean may come before the first group
         chains = (self._chain(rows[edge:]) for rows in (order, order[::-1]) for edge in edges)
         return max(chains, key=len)
 
@@ -124,14 +126,14 @@ class _HeldRows:
             cells = self.values[order]
             sums, counts = (np.cumsum(part, axis=0)[1:-1] for part in (np.nan_to_num(cells), ~np.isnan(cells)))
             agree = [
-                self._is_close(order[2:], np.abs(cells[2:] - sums / divisor), np.sqrt(counts) / divisor)
+                np.abs(cells[2:] - sums / divisor) <= self._tolerance(order[2:], np.sqrt(counts) / divisor)
                 for divisor in (1, counts)
             ]
             for size in 2 + np.flatnonzero(_mostly(np.array(agree), cells[2:]).any(axis=0))[:_LONGEST_RUN]:
                 row = int(order[size])
                 match = self._matches([row], cells[:size], no_rows, _MEAN + 1, fewest=2).get(row)
                 if match and match.chance * size < PLAUSIBLE:
-                    found[row], chance = f"{match.statistic} of a group", chance * match.chance * size
+                    found[row], chance = match.statistic + OF_A_GROUP, chance * match.chance * size
                     order = order[size + 1 :]
                     break
             else:
@@ -147,13 +149,16 @@ class _HeldRows:
         moments = ColumnMoments.of(others).merge(unheld)
         targets, cells = _statistics(others, moments)[:kinds], self.values[rows]
         root = np.sqrt(moments.count)
+        # About three standard deviations of the error that rounding the other rows leaves in each statistic.
         growth = np.array([root, 1 / root, 1 / root, 1 / root, 2 * moments.sd / root, *[0 * root] * 3])[:kinds]
         errors = np.abs(cells - targets[:, None])
-        close = self._is_close(rows, errors, growth[:, None])
+        tolerance = self._tolerance(rows, growth[:, None])
+        close = errors <= tolerance
         if not (matching := _mostly(close, cells)).any():
             return {}
         finest = np.fmin(self.cell_digit[rows], self.column_digit)
-        windows = np.where(errors <= 0.51 * finest, finest, 2 * self._tolerance(rows, growth[:, None]))
+        # The width within which a cell matched: its last digit, or else the whole tolerance.
+        windows = np.where(errors <= 0.51 * finest, finest, 2 * tolerance)
         telling = close & (moments.sd > 0)
         telling[_MEAN:] &= windows[_MEAN:] <= COARSE * moments.sd
         found: dict[int, _Match] = {}
@@ -173,9 +178,6 @@ class _HeldRows:
             if chance < (found[row].chance if row in found else PLAUSIBLE):
                 found[row] = _Match(STATISTICS[kind], chance)
         return found
-
-    def _is_close(self, rows: Sequence[int] | NDArray[np.intp], errors: Floats, growth: Floats) -> NDArray[np.bool_]:
-        return errors <= self._tolerance(rows, growth)
 
     def _tolerance(self, rows: Sequence[int] | NDArray[np.intp], growth: Floats) -> Floats:
         """The cell's own rounding, that of the other rows as it grows in the statistic, and float32's."""
@@ -224,7 +226,7 @@ def _cell_chances(
     sd, distance = moments.sd, np.abs(cells - moments.mean)
     modelled = windows / (np.pi * sd * (1 + (distance / sd) ** 2))
     distances = np.sort(np.abs(others - cells), axis=0)
-    # Where values crowd or repeat, their own density is the better guide. A minimum or a median always has one twin.
+    # Where values crowd or repeat, their own density is the better guide. A minimum always equals one other cell.
     neighbours = min(2 + len(others) // 10, len(others) - 1)
     crowded = neighbours / len(others) * windows / (2 * distances[neighbours] + windows)
     tied = (np.diff(np.sort(others, axis=0), axis=0) == 0).sum(axis=0)
