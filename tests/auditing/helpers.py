@@ -14,6 +14,18 @@ def table(n=60, p=5, seed=0):
     return pd.DataFrame(values, index=[f"s{i}" for i in range(n)], columns=[f"g{j}" for j in range(p)])
 
 
+def counts(n=24, p=300, seed=0):
+    """Sequencing counts: samples of varied depth in rows, in three groups."""
+    rng = np.random.default_rng(seed)
+    logs = rng.normal(3, 1.5, p) + 0.6 * rng.normal(size=(3, p))[np.arange(n) % 3] + 0.3 * rng.normal(size=(n, p))
+    values = rng.poisson(np.exp(logs + 0.4 * rng.normal(size=(n, 1)))).astype(float)
+    return pd.DataFrame(values, index=[f"s{i}" for i in range(n)], columns=[f"g{j}" for j in range(p)])
+
+
+def to_total(x, total=1.0):
+    return x.div(x.sum(axis=1), axis=0) * total
+
+
 def gappy(x, cells=6, seed=0):
     rng, x = np.random.default_rng(seed), x.copy()
     for row in rng.choice(np.arange(1, len(x)), cells, replace=False):

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from auditing.drawn import Plan, carried_out, varimax
-from auditing.helpers import by_eigh, gappy, of_sklearn, pca, table, z
+from auditing.helpers import by_eigh, counts, gappy, of_sklearn, pca, table, to_total, z
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
@@ -86,6 +86,33 @@ def _transforms(x):
     yield "capped above", x, a, pca(z(x).clip(upper=2), center=False), "clipping"
 
 
+def _normalizations(x):
+    cpm, kept = np.log2(to_total(x, 1e6) + 1), x.mean() > 20
+    a = pca(cpm, k=3)
+    yield "counts per million", x, a, pca(np.log2(x + 1), k=3), "normalization"
+    yield "another total", x, a, pca(np.log2(to_total(x, 1e4) + 1), k=3), "normalization"
+    yield (
+        "the median total",
+        x,
+        a,
+        pca(np.log2(to_total(x, x.sum(axis=1).median()) + 1), "scores", k=2),
+        "normalization",
+    )
+    yield "normalise, log, filter", x, a, pca(cpm.loc[:, kept], k=3), "columns"
+    filtered = np.log2(to_total(x.loc[:, kept], 1e6) + 1)
+    yield "filter, normalise, log", x, pca(cpm.loc[:, kept], k=3), pca(filtered, k=3), "step-order"
+    top = pca(cpm[cpm.var().nlargest(137).index], "scores", k=2, bare=True)
+    yield "normalise, log, top 137", x, pca(x, k=2), top, "columns log-transform normalization"
+    yield "log, normalise", x, pca(np.log1p(to_total(x, 1e4))), pca(to_total(np.log1p(x), 1e4)), "step-order"
+
+
+def _other_orders(x):
+    filled = x.fillna(x.mean())
+    yield "filled, then a row lost", x, pca(x[1:].fillna(x[1:].mean())), pca(filled[1:]), "missing-values"
+    yield "filled, then transposed", x, pca(filled), pca(filled.T), "transposed-input"
+    yield "scaled, then rows chosen", filled, pca(z(filled[:40])), pca(z(filled)[:40]), "scaling"
+
+
 def _conventions(x):
     a = _planned(x, scale="sd")
     for axis, field, choices in (
@@ -110,4 +137,5 @@ def _conventions(x):
 def kinds():
     x = table()
     found = [*_subsets(x, table(14, 90)), *_missing_cells(gappy(x)), *_transforms(x), *_conventions(x)]
+    found += [*_normalizations(counts()), *_other_orders(gappy(x))]
     return {name: (pd.DataFrame(data), a, b, set(wanted.split())) for name, data, a, b, wanted in found}

@@ -65,14 +65,14 @@ def test_the_sides_can_change_places(name):
 def test_python_snippets_reproduce_both_sides(name):
     data, a, b, _ = kinds()[name]
     for account, side in ((audited(name).a, a), (audited(name).b, b)):
-        assert_reproduces(in_python(account.python, data), side, rotated=account.recipe.varimax)
+        assert_reproduces(in_python(account.python, data), side, rotated=account.recipe.rotation)
 
 
 @pytest.mark.parametrize("name", kinds())
 def test_r_snippets_reproduce_both_sides(name, r):
     data, a, b, _ = kinds()[name]
     for account, side in ((audited(name).a, a), (audited(name).b, b)):
-        assert_reproduces(in_r(r, account.r, data), side, rotated=account.recipe.varimax)
+        assert_reproduces(in_r(r, account.r, data), side, rotated=account.recipe.rotation)
 
 
 def test_labels_stay_text_in_both_languages(r):

@@ -10,7 +10,7 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from statsmodels.multivariate.pca import PCA as StatsmodelsPCA  # noqa: N811
 
 import pcaparity as pp
-from pcaparity.auditing.libraries import LIBRARIES
+from pcaparity.auditing.conventions.libraries import LIBRARIES
 
 X = table(40, 6)
 _PRCOMP = "list(sdev = f$sdev, proportions = f$sdev^2 / sum(f$sdev^2), loadings = f$rotation, scores = f$x)"
@@ -76,7 +76,7 @@ IN_PYTHON = {
 
 
 def test_every_library_marked_as_proved_is_run():
-    assert {library.name for library in LIBRARIES if library.proved} == {*IN_R, *IN_PYTHON}
+    assert {library.name for library in LIBRARIES if library.is_tested} == {*IN_R, *IN_PYTHON}
 
 
 @pytest.mark.parametrize("name", IN_PYTHON)

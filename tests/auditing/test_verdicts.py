@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import pcaparity as pp
-from pcaparity.auditing.differences import AXES
+from pcaparity.auditing.explain.differences import CAUSES
 from pcaparity.errors import InputError
 
 X = table()
@@ -26,7 +26,7 @@ def test_signs_are_named_and_do_not_matter():
     a = pp.prcomp(X).result
     flips = [1, -1, 1, -1, 1]
     audit = pp.audit(X, a, a.replace(loadings=a.loadings * flips, scores=a.scores * flips))
-    assert (audit.headline, bool(audit), [cause.id for cause in audit.causes]) == ("The same PCA", True, ["sign"])
+    assert (audit.verdict, bool(audit), [cause.id for cause in audit.causes]) == ("same", True, ["sign"])
     assert text(audit, "sign").startswith("PC2 and PC4 have opposite signs")
 
 
@@ -93,7 +93,10 @@ def test_alone_a_result_is_held_against_prcomp():
     audit = pp.audit(X, pca(z(np.log(X), 0)))
     assert causes(audit) == {"log-transform", "scaling", "scale-divisor"}
     assert audit.a.steps[1:] == ("removed the column means", "divided each column by its sd (with n)")
-    assert pp.audit(X, pca(X)).headline == "The same PCA as R's prcomp"
+    assert (
+        pp.audit(X, pca(X)).headline
+        == "The same PCA as R's prcomp: sdev, scores and loadings agree on all 5 components"
+    )
     assert causes(pp.audit(gappy(X), pca(gappy(X).fillna(0)))) == {"missing-values"}
 
 
@@ -104,7 +107,7 @@ def test_an_unexplained_side_is_located_and_the_other_still_described():
     audit = pp.audit(X, pca(X), b.replace(loadings=loadings))
     assert (audit.headline, causes(audit)) == ("Unexplained: no recipe reproduces B", {"unexplained"})
     assert "It gives B's sdev and scores, but not its loadings[g1, PC2]" in text(audit, "unexplained")
-    assert "Ruled out" in text(audit, "unexplained")
+    assert "ways to prepare the data, and none fits" in text(audit, "unexplained")
     assert (bool(audit.a.python), audit.b.r) == (True, None)
 
 
@@ -201,11 +204,11 @@ def test_bad_input(data, message):
 
 
 def test_the_manual_has_every_cause_and_library(pytestconfig):
-    from pcaparity.auditing.libraries import LIBRARIES
+    from pcaparity.auditing.conventions.libraries import LIBRARIES
 
     page = (pytestconfig.rootpath / "docs" / "audit.md").read_text(encoding="utf-8")
     others = ["sign", "ties", "float32", "approximate-solver", "round-off", "unexplained"]
-    assert [cause for cause in [*AXES, *others] if f"| `{cause}` |" not in page] == []
+    assert [cause for cause in [*CAUSES, *others] if f"| `{cause}` |" not in page] == []
     assert [library.name for library in LIBRARIES if f"| {library.name} |" not in page.replace("`", "")] == []
 
 
@@ -216,11 +219,11 @@ def test_identifiers_that_are_numbers_must_stay_with_their_rows():
     assert not pp.audit(x, a, a.replace(scores=a.scores.set_axis(np.roll(x.index, 1)))).ok
 
 
-def test_row_numbers_that_were_passed_over_get_a_note():
+def test_row_numbers_out_of_order_are_labels():
     x = X.reset_index(drop=True)
     a = pca(x)
-    assert "not by their row numbers" in pp.audit(x, a.replace(scores=a.scores.set_axis(x.index[::-1]))).notes[0]
-    assert pp.audit(x, pca(x[::-1])).notes == ()
+    assert not pp.audit(x, a.replace(scores=a.scores.set_axis(x.index[::-1]))).ok
+    assert pp.audit(x, pca(x[::-1])).ok
 
 
 def test_a_repeated_name_is_no_misspelling():

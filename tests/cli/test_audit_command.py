@@ -39,7 +39,8 @@ def test_the_answer_comes_in_order(cli):
 
 def test_the_same_exits_0_with_nothing_to_do(cli):
     run = cli("audit", "data.csv", "a", "rounded")
-    assert (run.status, run.out.splitlines()[0], "What to do" in run.out) == (0, "The same PCA", False)
+    headline = "The same PCA: sdev, scores and loadings agree on 2 of 5 components"
+    assert (run.status, run.out.splitlines()[0], "What to do" in run.out) == (0, headline, False)
 
 
 def test_one_side_alone_gets_both_snippets(cli):

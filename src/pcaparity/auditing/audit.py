@@ -6,21 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from pcaparity.auditing.data import Data
+from pcaparity.auditing.dataset import unprepared
+from pcaparity.auditing.explain.evidence import Evidence, Searched
+from pcaparity.auditing.explain.verdict import judged
 from pcaparity.auditing.inputs import Given
-from pcaparity.auditing.layout import layouts
 from pcaparity.auditing.outcome import Audit
-from pcaparity.auditing.recipe import Missing, Preparation, Scaling
-from pcaparity.auditing.reference import decompose
-from pcaparity.auditing.search import References, Search, search_both
-from pcaparity.auditing.verdict import Hearing, judged
-from pcaparity.comparing import compare
+from pcaparity.auditing.search.budget import Budget
+from pcaparity.auditing.search.placement import placements
+from pcaparity.auditing.search.preparing import Preparer
+from pcaparity.auditing.search.search import Search, search_both
+from pcaparity.comparison.compare import compare_results
 from pcaparity.errors import InputError
 from pcaparity.io.options import TableOptions
 from pcaparity.io.tables.table import LoadedTable, load_table
 from pcaparity.progress import progress
 from pcaparity.provenance import python_versions, values_sha256
 from pcaparity.stats.options import flag, spelling_checked
+from pcaparity.steps.missing.fill import Fill
+from pcaparity.steps.missing.omit import OmitColumns, OmitRows
+from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.scaling import Scaling
+from pcaparity.steps.step import Steps
 from pcaparity.text import count, listing
 
 
@@ -52,51 +58,49 @@ def audit(data: Any, a: Any, b: Any = None, *, thorough: bool = False) -> Audit:
 def audit_given(table: Any, a: Given, b: Given | None, *, thorough: bool) -> Audit:
     """The audit of results that have been read."""
     loaded = table if isinstance(table, LoadedTable) else None
-    data = Data(loaded.data, loaded.labels) if loaded else Data(table)
-    references: References = {}
+    data = unprepared(loaded.data, loaded.labels) if loaded else unprepared(table)
+    preparer = Preparer(data)
     with np.errstate(all="ignore"), progress("Trying recipes", 2) as advance:
-        sides = (a, b or _prcomp(data, references))
-        first, second = (
-            Search(data, layouts(s.result, data, s.title, from_file=s.path is not None), references, advance, thorough)
-            for s in sides
-        )
-        search_both(first, second)
-        direct = cache(partial(compare, sides[0].result, sides[1].result))
-        statement = loaded.statement if loaded else (_statement(data),)
-        given = sides if b else sides[:1]
+        budget = partial(Budget.for_table, data.values.size, advance, thorough=thorough)
+
+        def searched(side: Given) -> Searched:
+            found = placements(side.result, data.dataset, side.title, from_file=side.path is not None)
+            return Searched(side, Search(found, preparer, budget()))
+
+        first, second = searched(a), searched(b or _prcomp(preparer, budget()))
+        search_both(first.search, second.search)
+        direct = cache(partial(compare_results, first.given.result, second.given.result))
+        given = (a, b) if b else (a,)
         return judged(
-            Hearing(data, sides, (first, second), direct, against_prcomp=b is None),
-            statement=(*statement, *(side.statement for side in given)),
+            Evidence(first, second, direct, against_prcomp=b is None),
+            statement=(*(loaded.statement if loaded else [_statement(data)]), *(side.statement for side in given)),
             provenance=partial(_provenance, data, loaded, given, thorough),
         )
 
 
-def _prcomp(data: Data, references: References) -> Given:
+def _prcomp(preparer: Preparer, budget: Budget) -> Given:
     """prcomp refuses missing cells, so it gets the complete rows, or failing that the next best thing."""
-    ways: tuple[Missing | None, ...] = (None, "omit-rows", "omit-columns", "zero")
-    for preparation in (Preparation(missing=way) for way in ways):
-        matrix = data.matrix(preparation)
-        if matrix is not None and (reference := decompose(matrix, preparation, Scaling())) is not None:
-            references[preparation, Scaling()] = reference
-            return Given("prcomp", reference.result(0).replace(source="prcomp"), None)
+    ways: tuple[Steps, ...] = ((), (OmitRows(),), (OmitColumns(),), (Fill("zero"),))
+    for preparation in filter(None, (preparer.prepare(steps, budget) for steps in ways)):
+        if preparation.table.gaps is None and (exact := preparer.recompute(preparation.table, Scaling(), budget)):
+            return Given("prcomp", exact.result().replace(tool="prcomp", source="prcomp"), None)
     raise InputError("Nothing in the data varies, so it has no PCA. Give the table that the result was computed from.")
 
 
-def _statement(data: Data) -> str:
-    text = data.upright.text.columns
+def _statement(data: Prepared) -> str:
+    text = data.annotations.columns
     aside = f" Set aside as text: {listing(text)}." if len(text) else ""
     return f"The data has {count(data.shape[0], 'row')} and {count(data.shape[1], 'variable')}.{aside}"
 
 
-def _provenance(data: Data, loaded: LoadedTable | None, sides: tuple[Given, ...], thorough: bool) -> dict[str, Any]:
-    rows, variables = data.shape
-    table = (
-        loaded.to_dict()
-        if loaded
-        else {"sha256": values_sha256(data.upright.values), "rows": rows, "variables": variables}
-    )
+def _provenance(data: Prepared, loaded: LoadedTable | None, sides: tuple[Given, ...], thorough: bool) -> dict[str, Any]:
+    def in_memory() -> dict[str, Any]:
+        cells = data.values
+        numbers = np.concatenate([cells.data, cells.indices, cells.indptr]) if data.is_sparse else cells
+        return {"sha256": values_sha256(numbers), "rows": data.shape[0], "variables": data.shape[1]}
+
     return {
-        "input": table,
+        "input": loaded.to_dict() if loaded else in_memory(),
         "results": {side.name.lower(): side.to_dict() for side in sides},
         "options": {"thorough": thorough},
         "versions": python_versions(),

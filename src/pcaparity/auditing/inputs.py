@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pcaparity.auditing.conventions.libraries import Language, Origin
 from pcaparity.io.options import TableOptions
 from pcaparity.io.results.reading import as_result
 from pcaparity.provenance import file_sha256, values_sha256
@@ -14,6 +15,7 @@ from pcaparity.result import PCAResult
 from pcaparity.text import listing
 
 _QUANTITIES = ("sdev", "proportions", "loadings", "scores")
+_LANGUAGES: dict[str, Language] = {".rds": "R", ".rdata": "R", ".rda": "R", ".npz": "Python", ".h5ad": "Python"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class Given:
     def read(cls, name: str, value: Any, options: TableOptions | None = None) -> "Given":
         is_path = isinstance(value, os.PathLike) or (isinstance(value, str) and "\n" not in value)
         return cls(name, as_result(value, options), Path(value).expanduser() if is_path else None)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin.of(self.result.tool, _LANGUAGES.get(self.path.suffix.lower()) if self.path else None)
 
     @property
     def title(self) -> str:

@@ -33,7 +33,7 @@ class Alternative:
 
 
 @dataclass(frozen=True)
-class Account:
+class AuditedSide:
     """What became of one side. With no `recipe` it is unexplained, and has no steps and no snippets.
 
     `python` and `r` reproduce it, up to sign, from the table `data`. `verified` counts the components that the
@@ -57,15 +57,19 @@ class Account:
 
 @dataclass(frozen=True, repr=False)
 class Audit:
-    """Why two results differ. Where B was left out, `b` is R's `prcomp` with its defaults."""
+    """Why two results differ. Where B was left out, `b` is R's `prcomp` with its defaults.
+
+    `meaning` says in a sentence whether the difference matters, and what to do about it.
+    """
 
     verdict: Verdict
     headline: str
+    meaning: str
     causes: tuple[Cause, ...]
     alternatives: tuple[Alternative, ...]
     notes: tuple[str, ...]
-    a: Account
-    b: Account
+    a: AuditedSide
+    b: AuditedSide
     statement: tuple[str, ...]
     _compare: Callable[[], Comparison] = field(compare=False)
     _provenance: Callable[[], Mapping[str, Any]] = field(compare=False)
@@ -90,6 +94,7 @@ class Audit:
             "verdict": self.verdict,
             "ok": self.ok,
             "headline": self.headline,
+            "meaning": self.meaning,
             "causes": [asdict(cause) for cause in self.causes],
             "alternatives": [{"ids": list(rival.ids), "text": rival.text} for rival in self.alternatives],
             "notes": list(self.notes),
@@ -104,7 +109,7 @@ class Audit:
 
     def __repr__(self) -> str:
         lines = [self.headline, *(f"  {cause.id}: {cause}" for cause in self.causes)]
-        lines += [*(rival.text for rival in self.alternatives), *self.notes]
+        lines += [*filter(None, [self.meaning]), *(rival.text for rival in self.alternatives), *self.notes]
         for side, language, code in ((self.a, "Python", self.a.python), (self.b, "R", self.b.r)):
             lines += ["", f"{language} that reproduces {side.name}:", code] if code and not self.ok else []
         return printable("\n".join(lines))

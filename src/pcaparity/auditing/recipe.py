@@ -1,133 +1,82 @@
-"""A PCA result is a recipe applied to data: one choice on each of a few independent axes."""
+"""A PCA result is a recipe applied to data: steps, a scaling, and the form in which the answer was reported."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from pcaparity.auditing.forms import Form
+from pcaparity.auditing.conventions.forms import Form
+from pcaparity.numerics.blocks import Floats
+from pcaparity.steps.scaling import Center, Scale, Scaling
+from pcaparity.steps.step import Step, Steps
+from pcaparity.steps.transforms.clip import Clip
+from pcaparity.steps.transforms.standardize import Standardize
 
-Missing = Literal["omit-rows", "omit-columns", "mean", "median", "zero", "pairwise", "zero-after-scaling"]
-Center = Literal["mean", "none", "min", "median"]
-Scale = Literal["none", "sd", "rms", "pareto", "variance", "range", "iqr", "max"]
-Accuracy = Literal["float32", "approximate-solver", "round-off"]
-
-FILLS = ("mean", "median", "zero")
-# The scales that are a mean square over n or n - 1, each with the power of its root that they divide by.
-POWERS: dict[Scale, float] = {"sd": 1.0, "rms": 1.0, "pareto": 0.5, "variance": 2.0}
-
-
-@dataclass(frozen=True)
-class Extra:
-    """A column that is no variable, but went in as one.
-
-    It holds the rows' numbers in the data, a count of the rows analysed, the row names, or the codes or the
-    identifiers of the label column `name`. Numbers, counts and codes begin at `start`.
-    """
-
-    kind: Literal["row-numbers", "count", "row-names", "codes", "identifiers"]
-    start: int = 0
-    name: str = ""
-    last: bool = False
-    logged: bool = False
+S = TypeVar("S", bound=Step)
 
 
 @dataclass(frozen=True)
-class Top:
-    """The `count` columns of most variance, in the data's order or sorted by variance."""
+class Rotation:
+    """A varimax. `order` has the rotated components as they were reported, and `matrix` gives them.
 
-    count: int
-    before_log: bool = False
-    order: Literal["data", "falling", "rising"] = "data"
-
-
-@dataclass(frozen=True)
-class Clip:
-    cap: float
-    both_sides: bool = True
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """How the data became the matrix that was handed to the PCA, in the order of the fields.
-
-    There is a logarithm if there is a `pseudocount`. `missing_first` puts the missing cells before the choice of
-    columns and the logarithm. With `blank_scores`, pairwise deletion left the incomplete rows without scores.
-
-    Centring and scaling are usually the PCA's own business, and a `Scaling`. They come early, by an sd with
-    `early_ddof`, where something follows them: a clip, the missing cells, or else the transposing.
-    """
-
-    single_precision: bool = False
-    transposed: bool = False
-    dropped_rows: tuple[int, ...] = ()
-    dropped_columns: tuple[int, ...] = ()
-    extra: Extra | None = None
-    pseudocount: float | None = None
-    missing: Missing | None = None
-    missing_first: bool = False
-    blank_scores: bool = False
-    drop_constant: bool = False
-    top: Top | None = None
-    early_ddof: int | None = None
-    clip: Clip | None = None
-
-    @property
-    def scaled_before_transposing(self) -> bool:
-        return (
-            self.early_ddof is not None and self.clip is None and self.missing not in ("zero-after-scaling", "pairwise")
-        )
-
-
-@dataclass(frozen=True)
-class Scaling:
-    """What is subtracted from each column, and what it is then divided by."""
-
-    center: Center = "mean"
-    scale: Scale = "none"
-
-
-@dataclass(frozen=True)
-class Varimax:
-    """`order` has the rotated components as they were reported. `weighted` vectors were multiplied by their sdev first.
-
-    `kaiser` rows were brought to unit length for the rotation. With `own_variances`, the variances are those of the
-    rotated components.
+    `weighted` vectors were multiplied by their sdev first, and `kaiser` rows were brought to unit length. With
+    `own_variances`, the variances reported are those of the rotated components.
     """
 
     order: tuple[int, ...]
     weighted: bool = True
     kaiser: bool = True
     own_variances: bool = False
+    matrix: Floats | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Everything that decides a result. An axis that does not apply, or that the result cannot show, is None.
+    """Everything that decides a result. The form of a quantity that the result lacks is None.
 
-    `ddof` is 1 for a scale with n - 1 and 0 for one with n. `order` gives, for each component of the result,
-    its place by falling variance.
+    `order` gives, for each component of the result, its place by falling variance.
     """
 
-    preparation: Preparation = Preparation()
-    scaling: Scaling = Scaling()
-    ddof: int | None = None
-    log_base: float | None = None
+    steps: Steps = ()
+    scaling: Scaling = field(default_factory=Scaling)
     variances: Form | None = None
     proportions: Form | None = None
     scores: Form | None = None
     loadings: Form | None = None
     order: tuple[int, ...] | None = None
-    varimax: Varimax | None = None
+    rotation: Rotation | None = None
+
+    def step(self, kind: type[S]) -> S | None:
+        return next((step for step in self.steps if isinstance(step, kind)), None)
+
+    def choices(self, cause: str) -> frozenset[Hashable]:
+        return frozenset(step.choice for step in self.steps if step.cause == cause)
 
     @property
     def is_rearranged(self) -> bool:
         """Whether its first column may be something other than PC1."""
-        return bool(self.order or self.varimax)
+        return bool(self.order or self.rotation)
+
+    @property
+    def is_capped(self) -> bool:
+        return self.step(Clip) is not None
+
+    @property
+    def overall_scaling(self) -> Scaling:
+        """How the columns were centred and scaled, by a step or by the PCA."""
+        return Scaling(self.center, self.scale, 1 if self.ddof is None else self.ddof)
 
     @property
     def center(self) -> Center:
-        """Clipped values were centred, whether or not they were centred again."""
-        return "mean" if self.preparation.clip else self.scaling.center
+        """Capped values were centred, whether or not they were centred again."""
+        return "mean" if self.is_capped else self.scaling.center
 
     @property
     def scale(self) -> Scale:
-        return "sd" if self.preparation.early_ddof is not None else self.scaling.scale
+        return "sd" if self.step(Standardize) else self.scaling.scale
+
+    @property
+    def ddof(self) -> int | None:
+        """1 for a scale with n - 1, 0 for one with n, and None for one with no divisor."""
+        if early := self.step(Standardize):
+            return early.ddof
+        return self.scaling.ddof if self.scaling.has_divisor else None

@@ -45,5 +45,7 @@ def audit(
         refuse_overwriting(report, inputs)
     result = audit_given(table, first, second, thorough=thorough)
     document = audit_document(result, for_report=report is not None)
-    deliver(document, evidence=result.to_dict() if as_json else None, report=report, inputs=inputs)
+    deliver(
+        document, evidence=result.to_dict() if as_json else None, report=report, inputs=inputs, cautions=table.cautions
+    )
     raise typer.Exit(SAME if result.ok else DIFFERENT)

@@ -15,13 +15,13 @@ _MOST_NAMED = 12  # More rows or columns than this are listed by position.
 
 
 @dataclass(frozen=True)
-class Code:
+class CodePair:
     python: str
     r: str
 
 
-def assign(name: str, python: str, r: str | None = None) -> Code:
-    return Code(f"{name} = {python}", f"{name} <- {python if r is None else r}")
+def assign(name: str, python: str, r: str | None = None) -> CodePair:
+    return CodePair(f"{name} = {python}", f"{name} <- {python if r is None else r}")
 
 
 def r_string(text: str) -> str:
@@ -30,12 +30,12 @@ def r_string(text: str) -> str:
     return '"' + "".join(safe) + '"'
 
 
-def position_list(positions: Sequence[int] | Positions) -> Code:
+def position_list(positions: Sequence[int] | Positions) -> CodePair:
     """Ascending positions, counted from 0 in Python and from 1 in R, with runs written as ranges."""
     runs = [[int(at) for _, at in run] for _, run in groupby(enumerate(positions), lambda pair: pair[1] - pair[0])]
     python = ", ".join(f"{run[0]}:{run[-1] + 1}" if run[1:] else f"{run[0]}" for run in runs)
     r = ", ".join(f"{run[0] + 1}:{run[-1] + 1}" if run[1:] else f"{run[0] + 1}" for run in runs)
-    return Code(f"np.r_[{python}]", f"c({r})")
+    return CodePair(f"np.r_[{python}]", f"c({r})")
 
 
 def r_is_among(candidates: str, names: Sequence[str]) -> str:
@@ -57,19 +57,19 @@ def _without_suffixes(names: list[str]) -> list[str]:
     return [make_names([name])[0] if not name.isalnum() or not name[0].isalpha() else name for name in names]
 
 
-def membership(x: Prepared, chosen: Positions, *, rows: bool) -> Code:
+def membership(x: Prepared, chosen: Positions, *, rows: bool) -> CodePair:
     """A logical vector that marks these of the rows, or the columns, of `x`: by name where that is short and safe."""
     present, names = (x.rows, x.row_names) if rows else (x.columns, x.column_names)
     if len(chosen) <= _MOST_NAMED and ADDED not in present[chosen] and are_distinct_names(names):
         listed = names[present[chosen]].tolist()
         python = f"x.{'index' if rows else 'columns'}.isin({listed!r})"
-        return Code(python, r_is_among("rownames(x)" if rows else "colnames(x)", listed))
+        return CodePair(python, r_is_among("rownames(x)" if rows else "colnames(x)", listed))
     listed_code = position_list(chosen)
     python = f"np.isin(np.arange(x.shape[{int(not rows)}]), {listed_code.python})"
-    return Code(python, f"seq_len({'nrow' if rows else 'ncol'}(x)) %in% {listed_code.r}")
+    return CodePair(python, f"seq_len({'nrow' if rows else 'ncol'}(x)) %in% {listed_code.r}")
 
 
-def data_column(x: Prepared, name: object) -> Code:
+def data_column(x: Prepared, name: object) -> CodePair:
     """A column of `data`, at the rows of `x`."""
     python, r = (
         f"data[{name!r}].to_numpy()",
@@ -78,15 +78,15 @@ def data_column(x: Prepared, name: object) -> Code:
     if str(name).isascii() and make_names([str(name)]) == [name]:
         r = f"data${name}"
     if len(x.rows) == len(x.row_names):
-        return Code(python, r)
+        return CodePair(python, r)
     rows = position_list(x.rows)
-    return Code(f"{python}[{rows.python}]", f"{r}[{rows.r}]")
+    return CodePair(f"{python}[{rows.python}]", f"{r}[{rows.r}]")
 
 
-def learning_rows(x: Prepared) -> Code:
+def learning_rows(x: Prepared) -> CodePair:
     """The part of `x` that statistics are taken from."""
     is_split = x.weights is not None and not x.weights.all()
-    return Code("x[train]", "x[train, , drop = FALSE]") if is_split else Code("x", "x")
+    return CodePair("x[train]", "x[train, , drop = FALSE]") if is_split else CodePair("x", "x")
 
 
 def number(value: float | Floats) -> str:

@@ -9,13 +9,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pcaparity.numerics.blocks import Floats
-from pcaparity.steps.statistics import Cells, ColumnStatistics, DenseStatistics, SparseStatistics
+from pcaparity.steps.statistics import Cells, ColumnStatistics, DenseStatistics, SparseStatistics, with_cells
 
 Positions = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 ADDED = -1  # the position of a column that the data does not have
 MOST_DENSE_CELLS = 100_000_000  # 800 MB. A larger sparse table gets only the steps that keep it sparse.
+GLANCE = 40  # rows, which are enough to tell what kind of numbers a table holds
+
+_NO_ANNOTATIONS = pd.DataFrame()
+_COUNT_SHARE = 0.3  # of cells that are whole numbers; in estimated counts those are the zeros
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +77,17 @@ class Prepared:
     @property
     def annotations(self) -> pd.DataFrame:
         """Of all the dataset's rows. A transposed table has none."""
-        return pd.DataFrame() if self.transposed else self.dataset.annotations
+        return _NO_ANNOTATIONS if self.transposed else self.dataset.annotations
 
     @property
     def scored_rows(self) -> Positions:
         return self.rows if self.scored is None else self.rows[self.scored]
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """All that sets one table apart from another, but for its values."""
+        arrays = (self.rows, self.columns, self.weights, self.scored, self.pairwise)
+        return self.transposed, *(None if array is None else hash(array.tobytes()) for array in arrays)
 
     @property
     def missing_cells(self) -> int:
@@ -89,6 +99,17 @@ class Prepared:
             return SparseStatistics(self.values, self.weights, self.shift)
         return DenseStatistics(self.values, self.weights, self.gaps)
 
+    @property
+    def is_non_negative(self) -> bool:
+        """Judged by the first rows, as `has_counts` is."""
+        return not (self.head(GLANCE) < 0).any()
+
+    @cached_property
+    def has_counts(self) -> bool:
+        """Whether the values look like counts, which need not be whole: some tools estimate them."""
+        cells = self.head(GLANCE)
+        return self.is_non_negative and bool((cells == cells.round()).mean() > _COUNT_SHARE)
+
     def dense(self) -> Floats | None:
         """Every cell, not to be written to. None for a sparse table past MOST_DENSE_CELLS."""
         if isinstance(self.values, np.ndarray):
@@ -99,7 +120,7 @@ class Prepared:
         return cells if self.shift is None else np.add(cells, self.shift, out=cells)
 
     def head(self, rows: int) -> Floats:
-        """The first rows, dense: enough to tell what kind of numbers the table holds."""
+        """The first rows, dense."""
         block = self.values[:rows]
         return np.asarray(block.toarray() + (0 if self.shift is None else self.shift) if self.is_sparse else block)
 
@@ -112,6 +133,20 @@ class Prepared:
         """The table's transpose times a matrix."""
         product = np.asarray(self.values.T @ vectors if self.is_sparse else (vectors.T @ self.values).T)
         return product if self.shift is None else product + np.outer(self.shift, vectors.sum(axis=0))
+
+    def row_totals(self) -> Floats:
+        """Over the cells that are present."""
+        return (
+            self.times(np.ones((len(self.columns), 1)))[:, 0] if self.gaps is None else np.nansum(self.values, axis=1)
+        )
+
+    def times_rows(self, factors: Floats) -> "Prepared | None":
+        """With each row multiplied by its factor."""
+        if self.is_sparse and self.shift is None:
+            per_cell = np.repeat(factors, np.diff(self.values.indptr))
+            return self.with_values(with_cells(self.values, np.multiply(per_cell, self.values.data, out=per_cell)))
+        values = self.dense()
+        return None if values is None else self.with_values(values * factors[:, None])
 
     def with_values(self, values: Cells, shift: Floats | None = None, **changes: Any) -> "Prepared":
         return replace(self, values=values, shift=shift, **changes)

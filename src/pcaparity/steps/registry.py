@@ -3,6 +3,7 @@
 from pcaparity.steps.missing.fill import Fill
 from pcaparity.steps.missing.omit import OmitColumns, OmitRows
 from pcaparity.steps.missing.pairwise import Pairwise
+from pcaparity.steps.normalization.row_total import RowTotal
 from pcaparity.steps.selection.columns import DropColumns
 from pcaparity.steps.selection.constant import DropConstant
 from pcaparity.steps.selection.index import AddIndex
@@ -19,6 +20,7 @@ STEPS: tuple[type[Step], ...] = (
     Transpose,
     SinglePrecision,
     DropRows,
+    RowTotal,
     DropColumns,
     OmitRows,
     OmitColumns,

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from pcaparity.numerics.blocks import Floats
-from pcaparity.steps.code import Code, assign
+from pcaparity.steps.code import CodePair, assign
 from pcaparity.steps.prepared import Prepared
 
 Center = Literal["mean", "none", "min", "median"]
@@ -114,7 +114,7 @@ class Scaling:
             return "did not scale the columns"
         return f"divided each column by {_SCALES[self.scale].words}" + " (with n)" * (self.ddof == 0)
 
-    def code(self, x: Prepared, table: Code) -> list[Code]:
+    def code(self, x: Prepared, table: CodePair) -> list[CodePair]:
         """The lines that assign `fit`, the PCA of `table`."""
         lines, python, r = [], [table.python], [table.r]
         if self.center != "mean":
@@ -129,17 +129,19 @@ class Scaling:
             python, r = [*python, "scale=scales"], [*r, "scale. = scales"]
         return [*lines, assign("fit", f"pp.prcomp({', '.join(python)})", f"prcomp({', '.join(r)})")]
 
-    def _expression(self, statistic: _Statistic, table: Code) -> Code:
+    def _expression(self, statistic: _Statistic, table: CodePair) -> CodePair:
         sd, less = sd_code(table, self.ddof), " - 1" * self.ddof
         python = statistic.python.format(x=table.python, sd=sd.python, divisor=f"(len({table.python}){less})")
-        return Code(python, statistic.r.format(x=table.r, sd=sd.r, divisor=f"(nrow({table.r}){less})"))
+        return CodePair(python, statistic.r.format(x=table.r, sd=sd.r, divisor=f"(nrow({table.r}){less})"))
 
 
-LEAVE_CONSTANT_COLUMNS = Code("scales[scales <= 1e-12 * x.abs().max()] = 1", "scales[scales == 0] <- 1")
+LEAVE_CONSTANT_COLUMNS = CodePair("scales[scales <= 1e-12 * x.abs().max()] = 1", "scales[scales == 0] <- 1")
 
 
-def sd_code(table: Code, ddof: int, *, has_gaps: bool = False) -> Code:
+def sd_code(table: CodePair, ddof: int, *, has_gaps: bool = False) -> CodePair:
     if ddof:
-        return Code(f"{table.python}.std()", f"apply({table.r}, 2, sd{', na.rm = TRUE' * has_gaps})")
+        return CodePair(f"{table.python}.std()", f"apply({table.r}, 2, sd{', na.rm = TRUE' * has_gaps})")
     present = f"colSums(!is.na({table.r}))" if has_gaps else f"nrow({table.r})"
-    return Code(f"{table.python}.std(ddof=0)", f"{sd_code(table, 1, has_gaps=has_gaps).r} * sqrt(1 - 1 / {present})")
+    return CodePair(
+        f"{table.python}.std(ddof=0)", f"{sd_code(table, 1, has_gaps=has_gaps).r} * sqrt(1 - 1 / {present})"
+    )

@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from enum import Flag, auto
+from functools import cache
 from typing import ClassVar, Self
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code
+from pcaparity.steps.code import CodePair
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.scaling import Scaling
 
@@ -33,6 +34,8 @@ class Step(ABC):
     changes: ClassVar[Aspect]
     depends: ClassVar[Aspect]
     can_come_earlier: ClassVar[bool] = True  # than its usual place
+    earlier_rarity: ClassVar[float] = 0.25  # for each step that it then comes before
+    only_selects: ClassVar[bool] = False  # whether it leaves each cell that it keeps where and as it was
     any_multiple: ClassVar[str] = ""  # the words for a result that cannot tell its `multiples` apart
     degree: ClassVar[float] = 1  # multiplying the input by c multiplies the output by c**degree; NaN if by no constant
 
@@ -50,10 +53,10 @@ class Step(ABC):
         """What it did to `x`, in words that follow a side's name: "B dropped 3 rows"."""
 
     @abstractmethod
-    def code(self, x: Prepared) -> Iterable[Code]:
+    def code(self, x: Prepared) -> Iterable[CodePair]:
         """Lines that do it to a data frame `x` in Python and to a matrix `x` in R."""
 
-    def pca_code(self, x: Prepared, scaling: Scaling) -> Sequence[Code]:
+    def pca_code(self, x: Prepared, scaling: Scaling) -> Sequence[CodePair]:
         """For a step that changes how the PCA of the prepared `x` is made: the lines that assign `fit`."""
         return ()
 
@@ -70,7 +73,12 @@ class Step(ABC):
         return self
 
     def commutes_with(self, other: "Step") -> bool:
-        return not (self.changes & other.depends or other.changes & self.depends)
+        return _commute(type(self), type(other))
+
+
+@cache
+def _commute(first: type[Step], second: type[Step]) -> bool:
+    return not (first.changes & second.depends or second.changes & first.depends)
 
 
 Steps = tuple[Step, ...]

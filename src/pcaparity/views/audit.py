@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator
 
-from pcaparity.auditing.outcome import Account, Audit
-from pcaparity.auditing.wording import sentence
+from pcaparity.auditing.explain.wording import sentence
+from pcaparity.auditing.outcome import Audit, AuditedSide
 from pcaparity.text import count
 from pcaparity.views.compare import cell_table, parity_picture, provenance_rows
 from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Table, Tone
 
 _TONES: dict[str, Tone] = {"same": "good", "conventions": "warning"}
-_MEANINGS = {
-    "conventions": "Both are right, and lead to the same conclusions. Only the way the numbers are reported differs.",
-    "different": "This matters: the two answer different questions. Choose one, and use it on both sides.",
-    "inaccurate": "Both are the same analysis. Recompute the inaccurate one.",
-}
 
 
 def audit_document(audit: Audit, *, for_report: bool) -> Document:
@@ -23,8 +18,7 @@ def audit_document(audit: Audit, *, for_report: bool) -> Document:
     if audit.causes:
         rows = [[cause.id, str(cause)] for cause in audit.causes]
         blocks.append(Table(["Cause", "What differs"], rows, align="ll"))
-    meaning = [_MEANINGS[audit.verdict]] if audit.verdict in _MEANINGS else []
-    blocks += map(Paragraph, [*meaning, *audit.notes])
+    blocks += map(Paragraph, filter(None, [audit.meaning, *audit.notes]))
     blocks += [Paragraph(rival.text, "warning") for rival in audit.alternatives]
     blocks += _remedies(audit)
     blocks += [Heading("What was read, and the recipes found"), *map(Paragraph, audit.statement)]
@@ -37,11 +31,11 @@ def audit_document(audit: Audit, *, for_report: bool) -> Document:
     )
 
 
-def _given(audit: Audit) -> tuple[Account, ...]:
+def _given(audit: Audit) -> tuple[AuditedSide, ...]:
     return (audit.a, audit.b) if audit.b.name == "B" else (audit.a,)
 
 
-def _recipe(side: Account) -> str:
+def _recipe(side: AuditedSide) -> str:
     like = f" As far as it shows, that is {' or '.join(side.resembles[:3])}." if side.resembles else ""
     return f"{side.name} {sentence(side.steps)}. Proved on {count(side.verified, 'component')}.{like}"
 

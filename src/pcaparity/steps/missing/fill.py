@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, learning_rows
+from pcaparity.steps.code import CodePair, learning_rows
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
@@ -58,7 +58,7 @@ class Fill(Step):
     def describe(self, x: Prepared) -> str:
         return f"filled {count(x.missing_cells, 'missing cell')} with {_VALUES[self.value].words}"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         value, table = _VALUES[self.value], learning_rows(x)
         python, r = value.python.format(x=table.python), value.r.format(x=table.r)
-        yield Code(f"x = x.fillna({python})", f"x[is.na(x)] <- {r}" + "[col(x)[is.na(x)]]" * (self.value != "zero"))
+        yield CodePair(f"x = x.fillna({python})", f"x[is.na(x)] <- {r}" + "[col(x)[is.na(x)]]" * (self.value != "zero"))

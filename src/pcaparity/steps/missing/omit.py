@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, assign
+from pcaparity.steps.code import CodePair, assign
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
@@ -20,6 +20,7 @@ class OmitRows(Step):
     rarity = 0.0
     changes = Aspect.ROWS | Aspect.GAPS
     depends = Aspect.COLUMNS
+    only_selects = True
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
@@ -33,7 +34,7 @@ class OmitRows(Step):
     def describe(self, x: Prepared) -> str:
         return f"dropped {count(0 if x.gaps is None else int(x.gaps.any(axis=1).sum()), 'row')} with a missing cell"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         yield assign("x", "x.dropna()", "x[complete.cases(x), , drop = FALSE]")
 
 
@@ -44,6 +45,7 @@ class OmitColumns(Step):
     rarity = 0.2
     changes = Aspect.COLUMNS | Aspect.GAPS
     depends = Aspect.ROWS
+    only_selects = True
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
@@ -56,5 +58,5 @@ class OmitColumns(Step):
     def describe(self, x: Prepared) -> str:
         return f"dropped {count(0 if x.gaps is None else int(x.gaps.any(axis=0).sum()), 'column')} with a missing cell"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         yield assign("x", "x.dropna(axis=1)", "x[, colSums(is.na(x)) == 0, drop = FALSE]")

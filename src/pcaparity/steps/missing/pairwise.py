@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, assign
+from pcaparity.steps.code import CodePair, assign
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.step import Aspect, Step
@@ -45,16 +45,16 @@ class Pairwise(Step):
         unscored = ", and gave the incomplete rows no scores" * (not self.scores_incomplete_rows)
         return f"took each covariance from the rows that have both values, around {cells} (pairwise deletion){unscored}"
 
-    def code(self, x: Prepared) -> Iterable[Code]:
+    def code(self, x: Prepared) -> Iterable[CodePair]:
         return ()
 
-    def pca_code(self, x: Prepared, scaling: Scaling) -> list[Code]:
+    def pca_code(self, x: Prepared, scaling: Scaling) -> list[CodePair]:
         scaled = scaling.scale == "sd"
         moment = "cor" if scaled else "cov"
         lines = [
             assign("e", f'pp.eigen(pp.{moment}(x, use="pairwise"))', f'eigen({moment}(x, use = "pairwise"))'),
             assign("z", f"pp.scale(x, scale={scaled})", f"scale(x, scale = {str(scaled).upper()})"),
-            *([Code("z = z.fillna(0)", "z[is.na(z)] <- 0")] if self.scores_incomplete_rows else []),
+            *([CodePair("z = z.fillna(0)", "z[is.na(z)] <- 0")] if self.scores_incomplete_rows else []),
         ]
         python, r = "e.values", "e$values"
         if scaled and scaling.ddof == 0:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pcaparity.steps import regression
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, assign, membership
+from pcaparity.steps.code import CodePair, assign, membership
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import ADDED, Mask, Positions, Prepared
 from pcaparity.steps.selection.subsets import all_subsets
@@ -29,6 +29,7 @@ class DropColumns(Step):
     rarity = 0.5
     changes = Aspect.COLUMNS
     depends = Aspect.NOTHING
+    only_selects = True
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
@@ -44,7 +45,7 @@ class DropColumns(Step):
         used = f"{len(x.columns) - len(dropped):,} of {count(len(x.columns), 'column')}"
         return f"used {used} (not {named(x.column_names, dropped, 'column')})"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         marks = membership(x, np.flatnonzero(self._marks(x)), rows=False)
         yield assign("x", f"x.loc[:, ~{marks.python}]", f"x[, !{marks.r}, drop = FALSE]")
 

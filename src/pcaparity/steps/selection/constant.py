@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, assign, learning_rows
+from pcaparity.steps.code import CodePair, assign, learning_rows
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.step import Aspect, Step
@@ -21,6 +21,7 @@ class DropConstant(Step):
     rarity = 0.1
     changes = Aspect.COLUMNS
     depends = Aspect.ROWS
+    only_selects = True
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
@@ -36,7 +37,7 @@ class DropConstant(Step):
         used = f"{len(x.columns) - len(constant):,} of {count(len(x.columns), 'column')}"
         return f"used {used}, leaving out constant ones (not {named(x.column_names, constant, 'column')})"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         table = learning_rows(x)
         varies = f"apply({table.r}, 2, function(v) diff(range(v, na.rm = TRUE))) > 0"
         yield assign("x", f"x.loc[:, {table.python}.nunique() > 1]", f"x[, {varies}, drop = FALSE]")

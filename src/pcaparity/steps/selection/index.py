@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import nan
 from typing import Literal, Self
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, data_column
+from pcaparity.steps.code import CodePair, data_column
 from pcaparity.steps.prepared import ADDED, Prepared
 from pcaparity.steps.selection.subsets import MOST_ANNOTATIONS
 from pcaparity.steps.step import Aspect, Step
@@ -47,7 +48,7 @@ class AddIndex(Step):
         variants += [(0.1, cls("row-names"))] * (
             not isinstance(x.row_names, pd.RangeIndex) and _are_numbers(x.row_names)
         )
-        for name, column in x.annotations.iloc[:, :MOST_ANNOTATIONS].items():
+        for name, column in islice(x.annotations.items(), MOST_ANNOTATIONS):
             as_codes = [(0.2, cls("codes", 0, name)), (0.7, cls("codes", 1, name))]
             variants += [(0.2, cls("numbers", 0, name))] if _are_numbers(column) else as_codes
         yield from (
@@ -73,7 +74,7 @@ class AddIndex(Step):
         }
         return f"took {held[self.kind]} as one more variable"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         labels, less = data_column(x, self.name), " - 1" * (not self.start)
         python, r = {
             "count": (f"np.arange(len(x)) + {self.start}.0", f"seq_len(nrow(x)){less}"),
@@ -85,7 +86,7 @@ class AddIndex(Step):
             ),
         }[self.kind]
         place, columns = ("x.shape[1]", f"x, index = {r}") if self.last else ("0", f"index = {r}, x")
-        yield Code(f'x.insert({place}, "index", {python}, allow_duplicates=True)', f"x <- cbind({columns})")
+        yield CodePair(f'x.insert({place}, "index", {python}, allow_duplicates=True)', f"x <- cbind({columns})")
 
     @property
     def choice(self) -> Hashable:

@@ -10,7 +10,7 @@ import pandas as pd
 from pcaparity.numerics.blocks import Floats
 from pcaparity.steps import regression
 from pcaparity.steps.clues import Clues, Rounded
-from pcaparity.steps.code import Code, assign, membership
+from pcaparity.steps.code import CodePair, assign, membership
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import Mask, Positions, Prepared
 from pcaparity.steps.selection.subsets import all_subsets, groups
@@ -36,6 +36,7 @@ class DropRows(Step):
     rarity = 0.6
     changes = Aspect.ROWS
     depends = Aspect.NOTHING
+    only_selects = True
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
@@ -62,7 +63,7 @@ class DropRows(Step):
         hint = ", as happens when a file with no header is read as if it had one" * (self.dropped == {0})
         return f"used {used}, without {named(x.row_names, dropped, 'row')}{hint}"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         marks = membership(x, np.flatnonzero(self._marks(x)), rows=True)
         yield assign("x", f"x[~{marks.python}]", f"x[!{marks.r}, , drop = FALSE]")
 

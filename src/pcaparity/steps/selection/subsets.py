@@ -1,7 +1,7 @@
 """Subsets to try where nothing points to the right one."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from math import comb
 
 import numpy as np
@@ -22,7 +22,7 @@ def all_subsets(length: int, size: int) -> Iterable[tuple[int, ...]]:
 
 def groups(x: Prepared) -> Iterator[Mask]:
     """For each level of each column of labels: its rows, and all the others."""
-    for _, column in x.annotations.iloc[:, :MOST_ANNOTATIONS].items():
+    for _, column in islice(x.annotations.items(), MOST_ANNOTATIONS):
         codes, levels = pd.factorize(column)
         for level in range(len(levels) if 1 < len(levels) <= _MOST_LEVELS else 0):
             members = np.asarray(codes[x.rows] == level)

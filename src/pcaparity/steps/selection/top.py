@@ -8,7 +8,7 @@ import numpy as np
 
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, assign, learning_rows
+from pcaparity.steps.code import CodePair, assign, learning_rows
 from pcaparity.steps.prepared import Positions, Prepared
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
@@ -32,6 +32,7 @@ class TopVariance(Step):
     rarity = 0.3
     changes = Aspect.COLUMNS
     depends = Aspect.ROWS | Aspect.COLUMNS | Aspect.VALUES
+    only_selects = True
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
@@ -50,12 +51,14 @@ class TopVariance(Step):
         return {"data": np.sort(falling), "falling": falling, "rising": falling[::-1]}[self.order]
 
     def apply(self, x: Prepared) -> Prepared | None:
-        return x.take_columns(self.choose(x.statistics.sd()))
+        chosen = x.take_columns(self.choose(x.statistics.sd()))
+        # A side that never had to deal with the missing cells may as well have filled them first.
+        return None if chosen is None or (chosen.gaps is None) != (x.gaps is None) else chosen
 
     def describe(self, x: Prepared) -> str:
         return f"used the {self.count:,} of {count(len(x.columns), 'column')} with most variance"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         table = learning_rows(x)
         python = f'np.argsort(-{table.python}.var().to_numpy(), kind="stable")[:{self.count}]'
         r = f"order(-apply({table.r}, 2, var, na.rm = TRUE))[1:{self.count}]"

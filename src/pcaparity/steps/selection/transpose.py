@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, assign
+from pcaparity.steps.code import CodePair, assign
 from pcaparity.steps.prepared import ADDED, Prepared
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
@@ -39,5 +39,5 @@ class Transpose(Step):
     def describe(self, x: Prepared) -> str:
         return f"took the table transposed, with its {count(len(x.columns), 'column')} as the observations"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         yield assign("x", "x.T", "t(x)")

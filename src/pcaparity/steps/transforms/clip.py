@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, assign, number
+from pcaparity.steps.code import CodePair, assign, number
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.statistics import with_cells
 from pcaparity.steps.step import Aspect, Step
@@ -58,7 +58,7 @@ class Clip(Step):
             capped += int(unstored[(x.shift > self.cap) | (x.shift < self._floor)].sum())
         return f"capped {count(capped, 'scaled value')} at {'±' if self.both_tails else '+'}{self.cap:g}"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         cap = number(self.cap)
         if self.both_tails:
             yield assign("x", f"x.clip(-{cap}, {cap})", f"pmax(pmin(x, {cap}), -{cap})")

@@ -8,15 +8,14 @@ from typing import Self
 import numpy as np
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, assign, number
-from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.code import CodePair, assign, number
+from pcaparity.steps.prepared import GLANCE, Prepared
 from pcaparity.steps.statistics import with_cells
 from pcaparity.steps.step import Aspect, Step
 
 _PSEUDOCOUNTS = {1.0: 0.0, 0.0: 0.0, 0.5: 1.5, 0.1: 2.2, 0.01: 2.5, 1e-3: 2.6, 1e-6: 2.6, 2.0: 2.6, 10.0: 2.6}
 _BASES = {e: 0.0, 2.0: 0.0, 10.0: 0.1}
 _FUNCTIONS = {e: np.log, 2.0: np.log2, 10.0: np.log10}
-_GLANCE = 100  # rows, which rule most impossible logarithms out before the whole table is read
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Log(Step):
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
-        lowest = np.fmin.reduce(x.head(_GLANCE), axis=None)
+        lowest = np.fmin.reduce(x.head(GLANCE), axis=None)
         yield from ((rarity, cls(added)) for added, rarity in _PSEUDOCOUNTS.items() if not lowest <= -added)
 
     def apply(self, x: Prepared) -> Prepared | None:
@@ -50,7 +49,7 @@ class Log(Step):
     def describe(self, x: Prepared) -> str:
         return f"took {self._call}"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         yield assign("x", f"np.{self._call}", self._call)
 
     def multiples(self) -> Iterator[tuple[float, Self, float]]:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code
+from pcaparity.steps.code import CodePair
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.step import Aspect, Step
 
@@ -33,7 +33,7 @@ class SinglePrecision(Step):
     def describe(self, x: Prepared) -> str:
         return "rounded the data to float32"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
-        yield Code(
+    def code(self, x: Prepared) -> Iterator[CodePair]:
+        yield CodePair(
             'x = x.astype("float32").astype(float)', 'x[] <- readBin(writeBin(c(x), raw(), 4), "double", length(x), 4)'
         )

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import Code, assign, learning_rows
+from pcaparity.steps.code import CodePair, assign, learning_rows
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.scaling import LEAVE_CONSTANT_COLUMNS, Scaling, sd_code
 from pcaparity.steps.statistics import with_cells
@@ -25,6 +25,7 @@ class Standardize(Step):
     rarity = 1.05
     changes = Aspect.VALUES
     depends = Aspect.ROWS | Aspect.VALUES
+    earlier_rarity = 0.6
     degree = 0
 
     @classmethod
@@ -43,7 +44,7 @@ class Standardize(Step):
     def describe(self, x: Prepared) -> str:
         return f"removed the column means and {Scaling('mean', 'sd', self.ddof).describe_scale()}"
 
-    def code(self, x: Prepared) -> Iterator[Code]:
+    def code(self, x: Prepared) -> Iterator[CodePair]:
         table = learning_rows(x)
         sd = sd_code(table, self.ddof, has_gaps=x.gaps is not None)
         yield assign("scales", sd.python, sd.r)

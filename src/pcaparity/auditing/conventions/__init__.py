@@ -1,0 +1,1 @@
+"""What tools do by default, and the forms in which they report a PCA."""

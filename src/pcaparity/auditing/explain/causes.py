@@ -1,0 +1,139 @@
+"""Each difference between two proved recipes, in plain words and with this data's numbers."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from pcaparity.auditing.conventions.libraries import resembled, sharing
+from pcaparity.auditing.explain.differences import STEP_ORDER, swapped
+from pcaparity.auditing.explain.evidence import Solved
+from pcaparity.auditing.explain.wording import components, described_steps, phrase
+from pcaparity.auditing.outcome import Cause
+from pcaparity.auditing.search.solution import Solution
+from pcaparity.steps.names import named
+from pcaparity.steps.prepared import ADDED
+from pcaparity.steps.transforms.standardize import Standardize
+from pcaparity.text import listing
+
+_DOMINANT = 0.6  # One variable with this share of the variance is worth naming.
+_QUOTED = {
+    "variance-divisor": ("sdev", "variance"),
+    "proportion-formula": ("proportions", "share"),
+    "score-scaling": ("scores", "scores' length"),
+    "loading-scaling": ("loadings", "loadings' length"),
+}
+
+
+def described(cause: str, a: Solved, b: Solved, causes: tuple[str, ...]) -> Cause:
+    """`causes` are all those by which the two differ."""
+    if cause == "scale-divisor":
+        return Cause(cause, _scale_divisor(a, b, alone=causes == (cause,)), _resemblance(cause, a, b))
+    first, second = ("" if cause == STEP_ORDER else phrase(cause, side.solution) for side in (a, b))
+    orders = list(_orders(cause, a, b))
+    contrast = [f"{a.name} {first}; {b.name} {second}."] if first != second or not orders else []
+    return Cause(cause, " ".join([*contrast, *orders, *_numbers(cause, a, b)]), _resemblance(cause, a, b))
+
+
+def _orders(cause: str, a: Solved, b: Solved) -> Iterator[str]:
+    words = {Standardize: "scaled the columns"} | {type(step): text for step, text in described_steps(a.solution)}
+    for own, first, second in swapped(a.solution.recipe, b.solution.recipe):
+        if own == cause:
+            yield (
+                f"{a.name} first {words[type(first)]}, and then {words[type(second)]}; "
+                f"{b.name} took those two steps in the other order."
+            )
+
+
+def _scale_divisor(a: Solved, b: Solved, *, alone: bool) -> str:
+    with_n, other = (a, b) if a.solution.recipe.ddof == 0 else (b, a)
+    n, recipe = with_n.solution.exact.n, with_n.solution.recipe
+    how = f"its columns were scaled by {'a root mean square' if recipe.scale == 'rms' else 'an sd'} with n, not n − 1"
+    if not alone or recipe.scaling.degree or recipe.step(Standardize):
+        return f"{with_n.name}'s values are slightly larger than they would be in R: {how}. Here n is {n:,}."
+    if a.solution.recipe.variances and b.solution.recipe.variances:
+        return f"{with_n.name}'s variances are {n}/{n - 1} of {other.name}'s: {how}."
+    return f"{with_n.name}'s values are √({n}/{n - 1}) of {other.name}'s: {how}."
+
+
+def _numbers(cause: str, a: Solved, b: Solved) -> Iterable[str]:
+    if cause in ("scaling", "log-transform"):
+        return filter(None, (_dominance(side) for side in (a, b)))
+    if cause == "centering":
+        return (_share_of_means(side) for side in (a, b) if side.solution.recipe.center != "mean")
+    if cause == "variance-divisor" and _divisors_cancel(a.solution, b.solution):
+        return ["In the variances, that cancels the difference in the scale."]
+    quantity, subject = _QUOTED.get(cause, ("", ""))
+    sides = [side.solution for side in (a, b) if quantity in side.solution.side.quantities]
+    if len(sides) < 2 or sides[0].exact is not sides[1].exact or any(side.recipe.is_rearranged for side in sides):
+        return []
+    first, second = (side.side.quantities[quantity].lengths[0] ** (2 if quantity == "sdev" else 1) for side in sides)
+    return [f"With n = {sides[0].exact.n:,}, PC1's {subject} is {first:.6g} in {a.name} and {second:.6g} in {b.name}."]
+
+
+def _share_of_means(side: Solved) -> str:
+    exact = side.solution.exact
+    share = ((exact.scores.mean(axis=0) / exact.total) ** 2).sum() * exact.n / (exact.n - 1)
+    return f"The means make up {share:.1%} of the sum of squares that {side.name} decomposed."
+
+
+def _divisors_cancel(a: Solution, b: Solution) -> bool:
+    both = {(side.recipe.ddof, side.recipe.variances and side.recipe.variances.divisor) for side in (a, b)}
+    return both == {(0, "n"), (1, "n - 1")} and a.recipe.scale == b.recipe.scale == "sd"
+
+
+def _dominance(side: Solved) -> str | None:
+    exact, x = side.solution.exact, side.solution.table
+    shares = exact.loadings**2 @ (exact.sdev / exact.total) ** 2
+    top = int(shares.argmax())
+    if side.solution.recipe.scale != "none" or shares[top] < _DOMINANT or x.columns[top] == ADDED:
+        return None
+    variable = named(x.column_names, [x.columns[top]], "column")
+    return f"In {side.name}, {variable} alone carries {shares[top]:.1%} of the variance."
+
+
+def _resemblance(cause: str, a: Solved, b: Solved) -> str:
+    """For each side that departs from prcomp here: the libraries that are like it in everything, or else in this."""
+    sentences = []
+    for side in (a, b):
+        in_this = sharing(side.solution.recipe, cause)
+        in_everything = [library for library in resembled(side.solution.recipe) if library in in_this]
+        alike = side.given.origin.likeliest(in_everything or in_this)
+        if alike and not any(library.name in ("prcomp", "prcomp(scale. = TRUE)") for library in in_this):
+            sentences.append(f"{side.name}'s way is that of {listing([x.name for x in alike[:3]], quote=False)}.")
+    return " ".join(sentences)
+
+
+def harmless_causes(a: Solved, b: Solved) -> Iterator[Cause]:
+    """Signs and ties, which can be told only between two results of the same decomposition."""
+    first, second = a.solution, b.solution
+    shared = [quantity for quantity in first.side.tables if quantity in second.side.tables]
+    if first.exact is not second.exact or not shared or first.recipe.rotation or second.recipe.rotation:
+        return
+    held = [side.proof.places[: side.side.quantities[shared[0]].width].tolist() for side in (first, second)]
+    common = [place for place in held[0] if place in set(held[1])]
+    tied = set(first.error.tied) | set(second.error.tied)
+    flips = set(first.error.flipped) ^ set(second.error.flipped)
+    if turned := [
+        place for place in common if f"PC{place + 1}" in tied and _is_turned(first, second, shared[0], place)
+    ]:
+        yield Cause(
+            "ties",
+            f"{components(turned)} {'lies' if len(turned) == 1 else 'lie'} in a tie: this data has several components "
+            f"of equal variance, {first.exact.sdev[turned[0]] ** 2:.6g}. Any basis of a tied subspace is right, and "
+            f"{a.name} and {b.name} hold different ones.",
+        )
+    if flipped := [place for place in common if f"PC{place + 1}" in flips - tied]:
+        yield Cause(
+            "sign",
+            f"{components(flipped)} {'has' if len(flipped) == 1 else 'have'} opposite signs, which mirrors a plot and "
+            "means nothing. To line them up, negate those loadings and scores on one side.",
+        )
+
+
+def _is_turned(a: Solution, b: Solution, quantity: str, place: int) -> bool:
+    units, allowed = [], 0.0
+    for solution in (a, b):
+        table, column = solution.side.quantities[quantity], solution.proof.places.tolist().index(place)
+        units.append(table.values[:, column] / table.lengths[column])
+        allowed += 2 * table.relative_error[column] + np.sqrt(solution.side.epsilon)
+    return bool(min(np.linalg.norm(units[0] - units[1]), np.linalg.norm(units[0] + units[1])) > allowed)

@@ -1,0 +1,187 @@
+"""The causes by which two recipes differ, and the pair of recipes that explains two results most simply."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+
+import numpy as np
+
+from pcaparity.auditing.conventions.forms import Form
+from pcaparity.auditing.conventions.libraries import Origin
+from pcaparity.auditing.recipe import Recipe
+from pcaparity.auditing.search.solution import Solution
+from pcaparity.steps.registry import STEPS
+from pcaparity.steps.step import Aspect, Step
+from pcaparity.steps.transforms.standardize import Standardize
+
+STEP_ORDER = "step-order"
+_MOST_SOLUTIONS = 48  # of each side
+_MOST_RIVALS = 3
+# The cause of two steps in another order is the first of these that either has. When missing cells are dealt with,
+# or columns chosen, is part of how that is done.
+_ORDER_CAUSES = {"normalization": STEP_ORDER, **{cause: cause for cause in ("missing-values", "columns", "scaling")}}
+
+
+def swapped(a: Recipe, b: Recipe) -> Iterator[tuple[str, Step, Step]]:
+    """Each cause that lies in the order of two steps, with those steps in A's order."""
+    places = {type(step): place for place, step in enumerate(_with_scaling(b))}
+    for first, second in combinations([step for step in _with_scaling(a) if type(step) in places], 2):
+        if places[type(first)] > places[type(second)] and not first.commutes_with(second):
+            causes = (named for cause, named in _ORDER_CAUSES.items() if cause in (first.cause, second.cause))
+            yield next(causes, STEP_ORDER), first, second
+
+
+def steps_differ(cause: str, a: Solution, b: Solution) -> bool:
+    own = [[step for step in side.recipe.steps if step.cause == cause] for side in (a, b)]
+    if a.recipe.choices(cause) == b.recipe.choices(cause):
+        return False
+    changes = Aspect.NOTHING
+    for step in (*own[0], *own[1]):
+        changes |= step.changes
+    if Aspect.GAPS in changes and not all(own):
+        return False  # A side that met no missing cell made no choice about them.
+    # Different rules can pick the same rows or columns.
+    return not (all(step.only_selects for step in (*own[0], *own[1])) and _same_cells(a, b, changes))
+
+
+def _with_scaling(recipe: Recipe) -> tuple[Step, ...]:
+    is_last = recipe.scaling.scale == "sd"
+    return (*recipe.steps, Standardize(recipe.scaling.ddof)) if is_last else recipe.steps
+
+
+def _same_cells(a: Solution, b: Solution, aspects: Aspect) -> bool:
+    first, second = ((side.table.rows, np.sort(side.table.columns)) for side in (a, b))
+    if a.table.transposed != b.table.transposed:
+        return all(map(np.array_equal, first, second[::-1]))
+    compared = (Aspect.ROWS in aspects, Aspect.COLUMNS in aspects)
+    return all(np.array_equal(own, other) for own, other, wanted in zip(first, second, compared, strict=True) if wanted)
+
+
+def _centering(a: Recipe, b: Recipe) -> bool:
+    """A scaler's own origin, such as the minimum for a range, comes with that scaler."""
+    return a.center != b.center and ("mean" in (a.center, b.center) or a.scale == b.scale)
+
+
+def _variance_divisor(a: Recipe, b: Recipe) -> bool:
+    if a.variances and b.variances:
+        # Variances about the mean of uncentred scores are part of not centring.
+        return a.variances != b.variances and not (a.variances.kind != b.variances.kind and _centering(a, b))
+    return _only_divisor(a, b, a.loadings, b.loadings)
+
+
+def _only_divisor(a: Recipe, b: Recipe, first: Form | None, second: Form | None) -> bool:
+    """Whether two forms are one formula, each with the variances that its own side has."""
+    if first is None or second is None or first.kind != second.kind or first == second:
+        return False
+    return all(r.variances is None or r.variances.divisor == f.divisor for r, f in ((a, first), (b, second)))
+
+
+def _score_scaling(a: Recipe, b: Recipe) -> bool:
+    follows_divisor = bool(a.variances and b.variances) and _only_divisor(a, b, a.scores, b.scores)
+    return bool(a.scores and b.scores) and a.scores != b.scores and not follows_divisor
+
+
+def _loading_scaling(a: Recipe, b: Recipe) -> bool:
+    differ = bool(a.loadings and b.loadings) and a.loadings != b.loadings
+    return differ and not _only_divisor(a, b, a.loadings, b.loadings)
+
+
+def _proportions(a: Solution, b: Solution) -> bool:
+    """A side with variances and no proportions implies the usual ones."""
+    formulas = []
+    for solution in (a, b):
+        form, shares = solution.recipe.proportions, solution.side.quantities.get("proportions")
+        if form is not None and shares is not None:
+            formulas.append((form.kind, shares.width if form.kind.endswith("kept") else 0))
+        elif solution.recipe.variances is not None:
+            formulas.append(("total", 0))
+    follows_centring = ("of-scores", 0) in formulas and ("total", 0) in formulas
+    implied = a.recipe.proportions is None or b.recipe.proportions is None
+    about_mean = any(side.recipe.variances and side.recipe.variances.kind == "of-scores" for side in (a, b))
+    return len(set(formulas)) == 2 and not (
+        follows_centring and (_centering(a.recipe, b.recipe) or (implied and about_mean))
+    )
+
+
+def _component_order(a: Solution, b: Solution) -> bool:
+    common = min(len(a.proof.places), len(b.proof.places))
+    return not np.array_equal(a.proof.places[:common], b.proof.places[:common])
+
+
+def _varimax(a: Solution, b: Solution) -> bool:
+    rotations = [r and replace(r, order=tuple(sorted(r.order))) for r in (a.recipe.rotation, b.recipe.rotation)]
+    # A rotated side that also gives the unrotated variances agrees with a side that gives only those.
+    agrees = any(
+        (rotation := solution.recipe.rotation) and not rotation.own_variances and solution.side.spectrum
+        for solution, other in ((a, b), (b, a))
+        if not other.side.tables
+    )
+    return rotations[0] != rotations[1] and not agrees
+
+
+def _of_recipes(differ: Callable[[Recipe, Recipe], bool]) -> Callable[[Solution, Solution], bool]:
+    return lambda a, b: differ(a.recipe, b.recipe)
+
+
+# The causes that lie in the PCA itself or in its report. All others come from the steps.
+_AFTER_THE_STEPS: dict[str, Callable[[Solution, Solution], bool]] = {
+    "centering": _of_recipes(_centering),
+    "scaling": _of_recipes(lambda a, b: a.scale != b.scale),
+    "scale-divisor": _of_recipes(lambda a, b: None not in (a.ddof, b.ddof) and a.ddof != b.ddof),
+    "variance-divisor": _of_recipes(_variance_divisor),
+    "proportion-formula": _proportions,
+    "score-scaling": _of_recipes(_score_scaling),
+    "loading-scaling": _of_recipes(_loading_scaling),
+    "component-order": _component_order,
+    "varimax": _varimax,
+}
+_OF_STEPS = dict.fromkeys(kind.cause for kind in STEPS if kind.cause not in (*_AFTER_THE_STEPS, "float32"))
+CAUSES = (*_OF_STEPS, STEP_ORDER, *_AFTER_THE_STEPS)
+
+
+def differences(a: Solution, b: Solution) -> tuple[str, ...]:
+    found = {cause for cause, differ in _AFTER_THE_STEPS.items() if differ(a, b)}
+    if a.recipe.steps != b.recipe.steps:
+        found |= {cause for cause in _OF_STEPS if steps_differ(cause, a, b)}
+        found |= {cause for cause, _, _ in swapped(a.recipe, b.recipe) if a.exact is not b.exact}
+    if a.recipe.is_capped and b.recipe.is_capped and a.recipe.scaling != b.recipe.scaling:
+        found.add("clipping")  # Only one of them centred again.
+    return tuple(cause for cause in CAUSES if cause in found)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    a: Solution
+    b: Solution
+    causes: tuple[str, ...]
+    contradicts_format: bool
+
+    @property
+    def rarity(self) -> float:
+        return self.a.rarity + self.b.rarity
+
+    @property
+    def holds(self) -> bool:
+        return self.a.proof.holds and self.b.proof.holds
+
+
+def pairings(a: Sequence[Solution], b: Sequence[Solution], origins: tuple[Origin, Origin]) -> list[Pairing]:
+    """The proved pair that differs by the fewest causes; then its rivals, which differ by others instead."""
+    likeliest = (sorted(side, key=lambda solution: solution.rarity)[:_MOST_SOLUTIONS] for side in (a, b))
+    pairs = [
+        Pairing(x, y, differences(x, y), origins[0].contradicts(x.recipe) or origins[1].contradicts(y.recipe))
+        for x, y in product(*likeliest)
+    ]
+    # Where the numbers are the same, formats that would make two differences cancel are beside the point.
+    pairs.sort(key=lambda pair: (bool(pair.causes), pair.contradicts_format, len(pair.causes), pair.rarity))
+    found: list[Pairing] = []
+    for pair in pairs:
+        if found and (not found[0].causes or pair.contradicts_format or len(pair.causes) > len(found[0].causes) + 1):
+            break
+        # Adding a cause to an explanation makes a rival only if the recipes become more usual by it.
+        repeats = (
+            pair.causes == p.causes or (set(p.causes) < set(pair.causes) and pair.rarity >= p.rarity) for p in found
+        )
+        if not any(repeats) and len(found) <= _MOST_RIVALS and pair.holds:
+            found.append(pair)
+    return found

@@ -1,0 +1,74 @@
+"""What the verdict is drawn from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from pcaparity.auditing.conventions.forms import form
+from pcaparity.auditing.inputs import Given
+from pcaparity.auditing.search.search import Search
+from pcaparity.auditing.search.solution import Solution
+from pcaparity.auditing.thresholds import MUCH_CLOSER
+from pcaparity.comparison.outcome import Comparison
+
+_MANY_BITS = 100  # With fewer, one recipe can be much closer than another by the luck of the rounding.
+
+
+@dataclass(frozen=True, eq=False)
+class Searched:
+    """A result, and the search for its recipe."""
+
+    given: Given
+    search: Search
+
+    @property
+    def name(self) -> str:
+        return self.given.name
+
+    def solutions(self) -> list[Solution]:
+        found = _closest(_with_most_loadings(self.search.solutions))
+        if self.given.result.scores is None and self.given.result.whitened:
+            # A fitted model holds no scores, but says whether it would whiten them.
+            whitened = form("scores", "whitened", "n - 1")
+            return [replace(solution, recipe=replace(solution.recipe, scores=whitened)) for solution in found]
+        return found
+
+    def likeliest(self) -> Solution | None:
+        ranked = sorted(self.solutions(), key=lambda s: (self.given.origin.contradicts(s.recipe), s.rarity))
+        return next((solution for solution in ranked if solution.proof.holds), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    """A result, and the recipe that the verdict takes for it."""
+
+    given: Given
+    solution: Solution
+
+    @property
+    def name(self) -> str:
+        return self.given.name
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """`direct` compares A with B as they stand. B is R's prcomp of the data if `against_prcomp`."""
+
+    a: Searched
+    b: Searched
+    direct: Callable[[], Comparison]
+    against_prcomp: bool
+
+
+def _with_most_loadings(solutions: list[Solution]) -> list[Solution]:
+    """Loadings of zero mark variables that were left out only if they cannot be those of constant ones."""
+    most = max((solution.side.length("loadings") or 0 for solution in solutions), default=0)
+    return [solution for solution in solutions if solution.side.length("loadings") in (None, most)]
+
+
+def _closest(solutions: list[Solution]) -> list[Solution]:
+    """The tolerance of an inexact result can admit a wrong recipe beside the right one, which fits much better."""
+    is_inexact = any(solution.inaccuracy or solution.side.precision == "float32" for solution in solutions)
+    if not is_inexact or solutions[0].side.bits < _MANY_BITS or len({s.exact for s in solutions}) == 1:
+        return solutions
+    errors = {s.exact: 10 ** -(s.error.digits or 0) for s in reversed(solutions)}  # of each one's likeliest reading
+    return [solution for solution in solutions if errors[solution.exact] < MUCH_CLOSER * min(errors.values())]

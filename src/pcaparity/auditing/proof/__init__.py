@@ -1,0 +1,1 @@
+"""Proving that a recipe gives a result, by recomputing it."""

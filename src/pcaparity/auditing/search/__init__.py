@@ -1,0 +1,1 @@
+"""Finding the recipes that may lie behind a result."""

@@ -1,0 +1,30 @@
+"""Work is counted in cells, not in seconds, so that the same input always gets the same answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+CALL = 40_000  # what Python's own time for one screening is worth
+SMALL_TABLE = 50_000  # cells
+
+_OF_TINY_TABLES = 90_000_000  # about half a second. A SMALL_TABLE gets half of it.
+_IN_TABLES = 6  # The budget of a large table is this many times its cells.
+_THOROUGH = 50  # times the usual budget
+
+
+@dataclass
+class Budget:
+    """One side's allowance. `advance` takes each share of it that is spent."""
+
+    total: float
+    advance: Callable[[float], None]
+    is_thorough: bool
+    spent: float = 0.0
+
+    @classmethod
+    def for_table(cls, cells: int, advance: Callable[[float], None], *, thorough: bool) -> "Budget":
+        usual = max(_OF_TINY_TABLES / (1 + (cells / SMALL_TABLE) ** 0.5), _IN_TABLES * cells)
+        return cls(usual * (_THOROUGH if thorough else 1), advance, thorough)
+
+    def spend(self, work: float) -> None:
+        self.spent += work
+        self.advance(work / self.total)

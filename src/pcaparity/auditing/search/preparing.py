@@ -1,0 +1,77 @@
+"""Carrying out steps on the data, and keeping what both sides' searches may need again."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcaparity.auditing.proof.recomputed import Recomputed, recompute
+from pcaparity.auditing.search.budget import CALL, Budget
+from pcaparity.numerics.blocks import Floats
+from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.scaling import Scaling
+from pcaparity.steps.step import Steps
+
+_KEPT_CELLS = 30_000_000
+_LEAST_KEPT = 4  # tables, however large
+_COPY = 1.5  # what making a table costs, per cell
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """`tables` has the data, and then what each step made of it."""
+
+    steps: Steps
+    tables: tuple[Prepared, ...]
+
+    @property
+    def table(self) -> Prepared:
+        return self.tables[-1]
+
+
+class Preparer:
+    def __init__(self, data: Prepared) -> None:
+        self.data = data
+        self._latest: dict[Steps, Preparation] = {}
+        self._cells = 0
+        self._impossible: set[Steps] = set()
+        self._recomputed: list[tuple[tuple[object, ...], Floats, Recomputed | None]] = []
+
+    def prepare(self, steps: Steps, budget: Budget) -> Preparation | None:
+        """None if a step is impossible, or would change nothing."""
+        if not steps:
+            return Preparation((), (self.data,))
+        if steps in self._impossible:
+            return None
+        if (made := self._latest.pop(steps, None)) is None:
+            if (made := self._make(steps, budget)) is None:
+                self._impossible.add(steps)
+                return None
+            self._cells += made.table.values.size
+        self._latest[steps] = made
+        while self._cells > _KEPT_CELLS and len(self._latest) > _LEAST_KEPT:
+            self._cells -= self._latest.pop(next(iter(self._latest))).table.values.size
+        return made
+
+    def recompute(self, x: Prepared, scaling: Scaling, budget: Budget) -> Recomputed | None:
+        """Steps that make the same table share one answer, which is how the verdict knows that they do."""
+        key = (scaling, x.identity)
+        digest = np.append(x.statistics.spread, x.transposed_times(np.sin(np.arange(len(x.rows)))[:, None] + 1))
+        budget.spend(4 * CALL)
+        for known, known_digest, recomputed in self._recomputed:
+            if known == key and np.allclose(digest, known_digest, rtol=1e-14, atol=0):
+                return recomputed
+        budget.spend(x.values.size * (_COPY + min(x.shape) / 300) + (0 if x.pairwise is None else 8 * CALL))
+        self._recomputed.append((key, digest, recompute(x, scaling)))
+        return self._recomputed[-1][2]
+
+    def _make(self, steps: Steps, budget: Budget) -> Preparation | None:
+        before = self.prepare(steps[:-1], budget)
+        if before is None:
+            return None
+        budget.spend(CALL / 8)
+        table = steps[-1].apply(before.table)
+        if table is None:
+            return None
+        if table.is_sparse or not np.may_share_memory(table.values, before.table.values):
+            budget.spend(_COPY * table.values.size)
+        return Preparation(steps, (*before.tables, table))

@@ -1,0 +1,189 @@
+"""Cheap tests that rule most recipes out before anything is decomposed.
+
+Whatever form and order a result's vectors come in, each is an eigenvector of Z'Z (loadings) or ZZ' (scores), and
+rotated ones still span an invariant subspace. Testing that takes two passes over the table for all scalings at once.
+A recipe that passes must still be proved, so nothing here can make a wrong one count.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcaparity.auditing.reported import Reported
+from pcaparity.numerics.blocks import Floats, column_norms, slices
+from pcaparity.steps.clues import Rounded
+from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.scaling import Scaling
+from pcaparity.steps.statistics import BLOCK_CELLS, DenseStatistics
+
+_MOST_ROTATED = 12  # More components than this count as rotated only if they are visibly oblique.
+_APPROXIMATE = 0.3  # the largest distance that an approximate solver leaves
+_PAIRWISE = 0.7  # No table has pairwise covariances, but the one with its gaps filled is nearer than this.
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """`distance` ranks the recipes that fail, from 0 for a perfect fit. A `near` one may be right but inaccurate."""
+
+    passed: bool
+    near: bool
+    distance: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Probe:
+    """A unit vector, the angle by which rounding may have turned it, and the span that it may be mixed within."""
+
+    quantity: str
+    vector: Floats
+    angle: float
+    span: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Scaled:
+    """Z for several scalings at once: a column of `centers` and of `factors` for each. Each Z'Z has trace 1."""
+
+    x: Prepared
+    centers: Floats
+    factors: Floats
+
+    @classmethod
+    def of(cls, x: Prepared, scalings: Sequence[Scaling]) -> "_Scaled":
+        statistics = x.statistics
+        centers = np.column_stack([scaling.centers(x) for scaling in scalings])
+        factors = 1 / np.column_stack([scaling.scales(x) for scaling in scalings])
+        lengths = np.hypot(statistics.spread[:, None], (statistics.mean[:, None] - centers) * np.sqrt(statistics.n))
+        return cls(x, centers, factors / column_norms(factors * lengths))
+
+    def times(self, v: Floats) -> Floats:
+        return np.asarray(self.x.times(self.factors * v) - (self.centers * self.factors * v).sum(axis=0))
+
+    def transposed_times(self, u: Floats) -> Floats:
+        u = u if self.x.weights is None else u * self.x.weights[:, None]
+        return np.asarray(self.factors * (self.x.transposed_times(u) - self.centers * u.sum(axis=0)))
+
+
+class Screen:
+    def __init__(self, side: Reported) -> None:
+        self._side = side
+        self._probes = list(_probes(side))
+
+    def work(self, x: Prepared, scalings: Sequence[Scaling]) -> float:
+        """In cells: a pass over the table for each probe, or else the cross-products and their eigenvalues."""
+        n, p = x.shape
+        if self._probes:
+            return float(x.values.size * len(self._probes))
+        products = len({scaling.scale for scaling in scalings}) if n < p else 1
+        return n * p * (1 + products * min(n, p) / 300) + len(scalings) * min(n, p) ** 2 * (4 + min(n, p) / 100)
+
+    def __call__(self, x: Prepared, scalings: Sequence[Scaling]) -> list[Misfit]:
+        side, (n, p), z = self._side, x.shape, _Scaled.of(x, scalings)
+        offsets = np.sqrt(n) * column_norms(z.factors * z.centers)
+        # Removing a large mean leaves its round-off behind. Forming X'X first leaves the square of that.
+        allowed = np.sqrt(side.epsilon) / 4 + 64 * side.epsilon * offsets
+        cancellation = side.epsilon * offsets**2 * (16 + np.sqrt(n))
+        if self._probes:
+            excess, distances = np.fmin.reduce(np.array([_residuals(probe, z) for probe in self._probes]), axis=0)
+            round_off = cancellation + 1e-4
+        elif side.spectrum is not None and (products := _cross_products(z, scalings)) is not None:
+            excess, distances = _spectra(side, side.spectrum, products)
+            allowed, round_off = allowed + 30 * np.sqrt(side.epsilon), np.sqrt(min(n, p) * cancellation) + 1e-3
+        else:
+            return [Misfit(False, False, np.inf)] * len(scalings)
+        is_cut = bool(side.tables) and min(table.width for table in side.tables.values()) < min(n - 1, p)
+        near = (excess <= allowed + round_off) | (is_cut & (distances < _APPROXIMATE))
+        distances = np.nan_to_num(distances, nan=np.inf)
+        passed = excess <= allowed if x.pairwise is None else distances < _PAIRWISE
+        return list(map(Misfit, passed.tolist(), near.tolist(), distances.tolist()))
+
+
+def _probes(side: Reported) -> Iterator[_Probe]:
+    """The leading column of the table with more digits. An oblique table still has its singular vectors."""
+    leading = {quantity: _leading(side, table) for quantity, table in side.tables.items()}
+    angles = {quantity: float(side.quantities[quantity].relative_error[at]) for quantity, at in leading.items()}
+    oblique = [quantity for quantity, table in side.tables.items() if _is_oblique(table)]
+    for quantity in sorted(filter(lambda q: angles[q] < np.inf, angles), key=lambda q: (q in oblique, angles[q]))[:1]:
+        table, at = side.quantities[quantity], leading[quantity]
+        span = _span(table) if 1 < table.width <= _MOST_ROTATED else None
+        yield _Probe(quantity, table.values[:, at] / table.lengths[at], angles[quantity], span)
+    for quantity in oblique[:1]:
+        table = side.quantities[quantity]
+        if np.isfinite(table.lengths).all():
+            scaled = table.values / table.lengths.max()
+            longest = scaled @ np.linalg.eigh(scaled.T @ scaled)[1][:, -1]
+            angle = np.linalg.norm(table.absolute_error) / table.lengths.max()
+            yield _Probe(quantity, longest / np.linalg.norm(longest), angle)
+
+
+def _is_oblique(table: Rounded) -> bool:
+    """Whether the first columns that have enough digits are clearly not at right angles."""
+    clear = np.flatnonzero((table.relative_error < 0.1) & (table.lengths > 1e-3 * np.fmax.reduce(table.lengths)))[:4]
+    unit, angles = table.values[:, clear] / table.lengths[clear], table.relative_error[clear]
+    return bool((np.abs(np.triu(unit.T @ unit, 1)) > 1e-3 + angles + angles[:, None]).any())
+
+
+def _leading(side: Reported, table: Rounded) -> int:
+    """The column of most variance, as far as the result shows it."""
+    sizes = np.nan_to_num((side.spectrum or side.quantities.get("scores") or table).lengths[: table.width])
+    return int(np.argmax(sizes > 0.9 * sizes.max()))
+
+
+def _span(table: Rounded) -> Floats:
+    usable = np.isfinite(table.relative_error) & np.isfinite(table.lengths)
+    return np.asarray(np.linalg.qr(table.values[:, usable] / table.lengths[usable])[0])
+
+
+def _residuals(probe: _Probe, z: _Scaled) -> tuple[Floats, Floats]:
+    """For each scaling, how far the probe's image leaves its span: beyond what rounding allows, and as an angle."""
+    vector, span, (n, p) = probe.vector[:, None], probe.span, z.x.shape
+    if probe.quantity == "loadings":
+        image = z.transposed_times(z.times(vector))
+    elif z.x.scored is None:
+        image = z.times(z.transposed_times(vector))
+    else:
+        padded = np.zeros((n, 1))
+        padded[z.x.scored] = vector
+        image = z.times(z.transposed_times(padded))[z.x.scored]
+    if span is None or span.shape[1] >= min(n - 1, p):
+        span = vector  # All the components together span everything, which would rule nothing out.
+    residuals = column_norms(image - span @ (span.T @ image))
+    return residuals - 4 * probe.angle * np.sqrt(span.shape[1]), residuals / column_norms(image)
+
+
+def _spectra(side: Reported, spectrum: Rounded, products: Floats) -> tuple[Floats, Floats]:
+    """The same for the shape of the spectrum. Its size depends on the form."""
+    falling = np.argsort(-spectrum.values[0])[: products.shape[1]]
+    first, rounding = spectrum.values[0, falling[0]], spectrum.absolute_error[falling]
+    shape = spectrum.values[0, falling].clip(0) / first
+    values = np.linalg.eigvalsh(np.nan_to_num(products, posinf=0, neginf=0))[:, ::-1][:, : len(shape)]
+    # sdev is a root of the variances. Proportions are shares of that root, its square or its fourth power.
+    powers = (0.5,) if "sdev" in side.quantities else (0.5, 1.0, 2.0)
+    errors = np.array([np.abs((values.clip(0) / values[:, :1]) ** power - shape) for power in powers])
+    allowed = 2 * (rounding + shape * rounding[0]) / first
+    return (errors - allowed).max(axis=2).min(axis=0), errors.max(axis=2).min(axis=0)
+
+
+def _cross_products(z: _Scaled, scalings: Sequence[Scaling]) -> Floats | None:
+    """For each scaling Z'Z or ZZ', whichever is smaller. None for a sparse table, where they cost too much."""
+    statistics, (n, p) = z.x.statistics, z.x.shape
+    if not isinstance(statistics, DenseStatistics):
+        return None
+    offsets, factors = statistics.mean - z.centers.T, z.factors.T
+    if n >= p:
+        shift = offsets * factors
+        scatter = statistics.scatter * factors[:, :, None] * factors[:, None]
+        return np.asarray(scatter + statistics.n * shift[:, :, None] * shift[:, None])
+    products, crosses = np.zeros((len(scalings), n, n)), np.zeros((len(scalings), n))
+    scales = np.array([scaling.scale for scaling in scalings])
+    by_scale = [np.flatnonzero(scales == scale) for scale in np.unique(scales)]  # One product serves every centre.
+    for columns in slices(range(p), max(n, BLOCK_CELLS // n)):
+        centred = z.x.values[:, columns] - statistics.mean[columns]
+        for alike in by_scale:
+            block = centred * factors[alike[0], columns]
+            shifts = offsets[alike, columns] * factors[alike[0], columns]
+            crosses[alike] += shifts @ block.T + (shifts**2).sum(axis=1, keepdims=True) / 2
+            products[alike] += block @ block.T
+    products += crosses[:, None] + crosses[:, :, None]
+    return products if z.x.weights is None else products * np.sqrt(np.outer(z.x.weights, z.x.weights))

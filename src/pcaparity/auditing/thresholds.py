@@ -1,0 +1,37 @@
+"""The numbers that decide the audit's verdict, beside those of `compare`. Each has a test on either side of it.
+
+Numbers that only steer the search stand beside the code that uses them. They can make a recipe take longer to find,
+or leave a result unexplained, but cannot make a wrong recipe pass.
+"""
+
+# How much a result must say. A wrong recipe fits a result of b bits by chance about once in 2**b.
+LEAST_BITS = 16  # Below this, one recipe fitting both sides does not make them the same.
+BITS_PER_RARITY = 4  # Each step away from the usual multiplies the recipes tried by about 2**4.
+
+# Choosing between recipes that both pass.
+MUCH_CLOSER = 10  # A recipe whose error is this many times smaller wins, however many more steps it has.
+
+# Whether a difference is worth acting on, judged on the leading components.
+ALIKE_CORRELATION = 0.99  # Above this, two plots of scores look alike.
+ALIKE_SHARE = 0.01  # Percentages of variance are usually quoted to this.
+
+# Whether an inaccurate solver did any harm.
+HARMLESS_ERROR = 1e-9  # as a share of a component's size; no reader sees the tenth digit
+DEPENDENCY = 3e-9  # A component with less sdev than this share of its variables' sd records only a dependency.
+
+# Evidence for float32 behind rounded numbers. An error is in units of float32's epsilon times the condition number.
+FLOAT32_CELLS = 6  # Each number with more digits than float32 has is one by chance about once in 4.
+SHOWN_FLOAT32_ERROR = 30  # where the numbers are known to be float32 numbers
+UNSHOWN_FLOAT32_ERROR = 4  # where only their closeness suggests it
+
+# Evidence for round-off from forming X'X before centring. An error is a share of the first variance.
+LEAST_CANCELLATION = (
+    1 / 300
+)  # of the bound, per variable. A far smaller error than it must cause is evidence against it.
+RUINOUS_CANCELLATION = 0.01  # Past this, a result without scores fits any recipe.
+
+# Evidence for an approximate solver.
+LEAST_CAPTURED = 0.7  # of each component's sdev. A subspace that holds less is no approximation of the PCA.
+
+# Evidence for a rotation.
+NEAR_MAXIMUM = 1e-4  # the share of the varimax criterion that further turning may gain; R stops at 1e-5 a round
