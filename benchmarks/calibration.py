@@ -163,9 +163,8 @@ def main(seed: int) -> None:
                 (precision, library, inaccurate, not (comparison.ok or inaccurate), used if comparison.ok else np.nan)
             )
             if not comparison.ok:
-                print(
-                    f"{library}, {precision}, {about}: {comparison.verdict}, {comparison.digits:.1f} digits: {[*comparison.differences, ''][0]}"
-                )
+                worst = [*comparison.differences, comparison.headline][0]
+                print(f"{library}, {precision}, {about}: {comparison.verdict}, {comparison.digits:.1f} digits: {worst}")
     pairs = pd.DataFrame(rows, columns=["precision", "library", "inaccurate", "alarm", "used"])
     figures = {
         "pairs": ("alarm", "size"),

@@ -46,3 +46,13 @@ def first(result, k, *, values=None):
 def changed(result, **edits):
     """A copy in which each named quantity has been through a function of its array."""
     return result.replace(**{name: edit(getattr(result, name).to_numpy(copy=True)) for name, edit in edits.items()})
+
+
+def turned(result, i, j, angle):
+    """A copy in which components i and j are rotated by this angle."""
+
+    def turn(v):
+        v[:, [i, j]] = v[:, [i, j]] @ [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
+        return v
+
+    return changed(result, loadings=turn, scores=turn)

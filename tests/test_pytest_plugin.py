@@ -224,3 +224,14 @@ def test_the_seeded_cases_as_a_parametrisation(project):
 @pytest.mark.parametrize("arguments", [["--pca-record", "--pca-live"], ["--pca-r", "4.5"]])
 def test_options_that_make_no_sense_are_refused(project, arguments):
     assert project.run(*arguments)[0] == pytest.ExitCode.USAGE_ERROR
+
+
+def test_fewer_components_than_r_fail_unless_declared(project):
+    project.write(
+        "def first_two(case): return {'sdev': case.expected.sdev[:2]}\n"
+        "def test_silent(r_pca_case): assert_pca_equal(first_two(r_pca_case), r_pca_case.expected)\n"
+        "def test_declared(r_pca_case): assert_pca_equal(first_two(r_pca_case), r_pca_case.expected, components=2)\n"
+    )
+    out = project.run("-k", "iris")[1]
+    assert "R has 4 components, but it returned sdev for 2" in out
+    assert "1 failed, 1 passed" in out

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
-from spectra import by_eigh, by_svd, changed, first, with_sdev
+from spectra import by_eigh, by_svd, changed, first, turned, with_sdev
 
 import pcaparity as pp
 from pcaparity import PCAResult, compare
@@ -15,14 +15,6 @@ from pcaparity.testing import assert_pca_equal
 
 def data(sdev, n=40, p=None):
     return with_sdev(np.random.default_rng(0), n, p or len(sdev), sdev)
-
-
-def turned(result, i, j, angle):
-    def turn(v):
-        v[:, [i, j]] = v[:, [i, j]] @ [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
-        return v
-
-    return changed(result, loadings=turn, scores=turn)
 
 
 @pytest.fixture

@@ -25,9 +25,12 @@ _FLOAT64_DIGITS = 16.0
 
 
 def compare_results(
-    a: PCAResult, b: PCAResult, *, rtol: float | None = None, min_components: int | None = None
+    a: PCAResult, b: PCAResult, *, rtol: float | None = None, min_components: int | None = None, derive: bool = True
 ) -> Comparison:
-    """`pcaparity.compare`, for two results that have been read."""
+    """`pcaparity.compare`, for two results that have been read.
+
+    `derive=False` compares only what both sides state. It is for a B that was recomputed to hold every quantity.
+    """
     if rtol is not None and not (isinstance(rtol, numbers.Real) and 0 <= rtol < 1):
         raise InputError(f"rtol must be at least 0 and below 1, not {rtol!r}.")
     wanted = 1 if min_components is None else whole_number("min_components", min_components, least=1)
@@ -35,7 +38,8 @@ def compare_results(
     b, notes_b, doubts_b = identify_tables("B", b, a)
     sides = align(a, b)
     a, b = sides.a, sides.b
-    evidence = Evidence((a, b), value_pairs(a, b), sides.pairs, rtol)
+    values = [pair for pair in value_pairs(a, b) if derive or pair.quantity in a.widths.keys() & b.widths.keys()]
+    evidence = Evidence((a, b), values, sides.pairs, rtol)
     bounds = bounds_of([a, b]).with_floor(rtol or 0.0)
     judged, component_doubts = judge_components(evidence, bounds)
     components = tuple(one.component for one in judged)
@@ -47,7 +51,7 @@ def compare_results(
     different = cells_differ or bool(problems)
     doubts = [*sides.doubts, *component_doubts, *doubts_a, *doubts_b]
     if not different:
-        doubts += [*_contradictions(a, b, judged), *_too_few(components, wanted)]
+        doubts += [*(_contradictions(a, b, judged) if derive else []), *_too_few(components, wanted)]
     return Comparison(
         verdict="different" if different else "inconclusive" if doubts else "same",
         components=components,
@@ -111,7 +115,7 @@ def _coverage(evidence: Evidence, bounds: Bounds) -> Coverage:
     compared |= {pair.quantity: pair.k for pair in evidence.vectors}
     unchecked = []
     for name, side, other in (("A", a, b), ("B", b, a)):
-        # Proportions have no part of their own to check: they follow from the sdev, as the sdev do from the scores.
+        # Proportions follow from the sdev, and the sdev from unwhitened scores, so neither is passed over.
         implied = {"proportions"} if "sdev" in compared or "scores" in compared else set()
         if "scores" in compared and sdev_of(other, side) is not None:
             implied.add("sdev")

@@ -14,13 +14,14 @@ import numpy as np
 from pcaparity.comparison import thresholds
 from pcaparity.comparison.round_off import Perturbation, epsilon
 from pcaparity.comparison.spectrum import side_spectra
-from pcaparity.comparison.tolerance import Bounds, Flags, padded, scaled_center
+from pcaparity.comparison.tolerance import Bounds, Flags, bounds_of, padded, scaled_center
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.result import PCAResult
 
 
-def expected_bounds(sides: Sequence[PCAResult], bounds: Bounds) -> tuple[Bounds, Flags]:
-    """Bounds that are at most the worst-case `bounds`, and the components for which loadings support them."""
+def expected_bounds(sides: Sequence[PCAResult]) -> tuple[Bounds, Flags]:
+    """Bounds that are at most the worst case, and the components for which loadings support them."""
+    bounds = bounds_of(sides)
     spread, center = np.fmax.reduce([_variable_sizes(side, bounds) for side in sides])
     supported, null = ~np.isnan(spread), _is_null(sides, len(bounds.sdev))
     total = Perturbation()
@@ -28,11 +29,19 @@ def expected_bounds(sides: Sequence[PCAResult], bounds: Bounds) -> tuple[Bounds,
         # Without loadings, nothing shows which variables a component rests on. float64's worst case is too small to
         # see, so it stands. float32's is not, so it stands only for null components.
         keeps_worst = null | (arithmetic.precision == "float64")
-        total += arithmetic.solver_perturbation + arithmetic.perturbation(
+        total += _unless_plain(arithmetic.solver_perturbation, bounds) + arithmetic.perturbation(
             np.where(supported, spread, np.where(keeps_worst, 1.0, np.abs(bounds.sdev))),
             np.where(np.isnan(center), np.where(keeps_worst | supported, bounds.center, 0.0), center),
         )
     return replace(bounds, each=total.at_most(bounds.each)), supported
+
+
+def _unless_plain(solver: Perturbation, bounds: Bounds) -> Perturbation:
+    """An SVD seldom uses all its allowance, so a component that stands above that gets no more than is not plain."""
+    size = np.abs(bounds.sdev)
+    return replace(
+        solver, data=np.where(size > solver.data, np.minimum(solver.data, thresholds.PLAIN * size), solver.data)
+    )
 
 
 def _variable_sizes(result: PCAResult, bounds: Bounds) -> Floats:

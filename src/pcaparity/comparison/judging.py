@@ -75,7 +75,7 @@ def judge_components(evidence: Evidence, bounds: Bounds) -> tuple[list[Judged], 
         )
     for look in (_as_if_by_svd, _with_expected_round_off):
         if any(one.left_open for one in judged):
-            judged, more = look(judged, evidence, bounds)
+            judged, more = look(judged, evidence)
             doubts += more
     return judged, doubts
 
@@ -88,7 +88,7 @@ def _status(found: list[Finding], excuse: Status | None, *, undetermined: bool) 
     return excuse or ("verified" if verified else "undetermined")
 
 
-def _as_if_by_svd(judged: list[Judged], evidence: Evidence, bounds: Bounds) -> tuple[list[Judged], list[str]]:
+def _as_if_by_svd(judged: list[Judged], evidence: Evidence) -> tuple[list[Judged], list[str]]:
     """An unknown route got an eigensolver's tolerance. See what an SVD's says of the components above its noise."""
     if all(side.route for side in evidence.sides):
         return judged, []
@@ -105,13 +105,9 @@ def _as_if_by_svd(judged: list[Judged], evidence: Evidence, bounds: Bounds) -> t
     return merged, [doubt] if disputed else []
 
 
-def _with_expected_round_off(
-    judged: list[Judged], evidence: Evidence, bounds: Bounds
-) -> tuple[list[Judged], list[str]]:
+def _with_expected_round_off(judged: list[Judged], evidence: Evidence) -> tuple[list[Judged], list[str]]:
     """Components that the worst case cannot settle must still not plainly disagree."""
-    closer, supported = expected_bounds(evidence.sides, bounds_of(evidence.sides))
-    if np.array_equal(closer.own_angle, bounds.own_angle):
-        return judged, []
+    closer, supported = expected_bounds(evidence.sides)
     seen = evidence.judge(closer.with_floor(evidence.rtol or 0.0))
     merged, disputed = _merge(judged, seen, padded(supported, len(judged), False), True, thresholds.PLAIN)
     doubt = (

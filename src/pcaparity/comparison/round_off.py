@@ -24,6 +24,7 @@ def error_growth(precision: Precision, n: int, p: int) -> float:
     return (
         thresholds.BASE_ROUNDINGS[precision]
         + thresholds.ROUNDINGS_PER_ROOT_SIZE[precision] * math.sqrt(n + p)
+        + thresholds.ROUNDINGS_PER_ROOT_RANK[precision] * math.sqrt(min(n, p))
         + thresholds.ROUNDINGS_PER_ROW[precision] * n
     )
 

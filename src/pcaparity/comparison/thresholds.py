@@ -12,6 +12,8 @@ from typing import Final
 BASE_ROUNDINGS: Final = {"float64": 48.0, "float32": 16.0}
 # Times √(n + p), as independent errors add up. In float32, BLAS sums in blocks and stays far below √n.
 ROUNDINGS_PER_ROOT_SIZE: Final = {"float64": 4.0, "float32": 0.125}
+# Times √min(n, p): the solver's own growth. SciPy's eigh needs it in float32; in float64 the term above covers it.
+ROUNDINGS_PER_ROOT_RANK: Final = {"float64": 0.0, "float32": 4.0}
 # Times n: a running sum of repeated values errs the same way each time. In float32 that is too much to excuse.
 ROUNDINGS_PER_ROW: Final = {"float64": 1 / 16, "float32": 0.0}
 # Times √n: the error of a mean that a running sum gave, as NumPy's does down the rows of a table.
