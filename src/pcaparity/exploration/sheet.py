@@ -101,7 +101,7 @@ def join(
             f"The sample sheet has duplicate names in its {_described(best.sheet_column)}: {listing(repeated)}. "
             "Give each sample one row."
         )
-    unused = best.sheet_names.delete(best.places[best.places >= 0])
+    unused = best.sheet_names.delete(best.places[best.places >= 0]).dropna()
     unmatched = (tuple(map(str, side)) for side in (best.names[best.places < 0], unused))
     return Joined(take(sheet, best.places, rows), best.table_column, best.sheet_column, *unmatched)
 
