@@ -2,7 +2,7 @@
 
     python benchmarks/table_checks.py [TABLES_OF_EACH_KIND] [FOLDER_OF_REAL_CSV_FILES]
 
-docs/input-files.md gives the R that fills the folder.
+docs/input-files.md says which real tables were used.
 """
 
 import sys

@@ -39,6 +39,12 @@ def test_featurecounts(saved):
         pp.read_table(path)
 
 
+def test_an_annotation_never_names_the_genes_and_an_empty_sample_is_mentioned(saved):
+    frame = pp.read_table(saved("Strand,s1,s2,s3,Geneid\n+,1,5,,a\n+,7,2,,b\n"), transpose=True)
+    assert frame.to_dict("list") == {"a": [1, 5], "b": [7, 2]}
+    assert "left out: 'Strand' and 's3'" in frame.attrs["statement"]
+
+
 def test_start_and_end_are_samples_unless_there_is_a_chromosome(saved):
     assert list(pp.read_table(saved("gene,Start,End\na,1,5\nb,7,2\n"), transpose=True).index) == ["Start", "End"]
 
@@ -70,7 +76,8 @@ def test_samples_in_rows_get_no_caution(saved):
     assert not is_cautioned(saved(counts().clip(1, 7).to_csv()))
 
 
-@pytest.mark.parametrize("command", ["pca", "check"])
+@pytest.mark.parametrize("command", ["pca", "check", "audit"])
 def test_the_caution_follows_the_headline(command, cli, saved, r):
-    paragraphs = cli(command, saved(counts().to_csv())).out.split("\n\n")
+    result = [saved(str(pp.prcomp(counts()).summary()), "summary.txt")] if command == "audit" else []
+    paragraphs = cli(command, saved(counts().to_csv()), *result).out.split("\n\n")
     assert [number for number, text in enumerate(paragraphs) if "--transpose" in text] == [1]

@@ -20,7 +20,9 @@ from pcaparity.io.options import TableOptions
 from pcaparity.io.tables.contents import place
 from pcaparity.io.tables.roles import Roles
 from pcaparity.numerics.moments import ColumnMoments
+from pcaparity.steps.missing.omit import OmitColumns, OmitRows
 from pcaparity.steps.prepared import Dataset, Prepared
+from pcaparity.steps.selection.constant import DropConstant
 from pcaparity.steps.selection.top import TopVariance
 from pcaparity.steps.transforms.log import Log
 from pcaparity.text import count, listing
@@ -67,7 +69,7 @@ def prepared(source: Source, block: Block, roles: Roles, options: TableOptions, 
         remedy = f"Drop such {unit}s with {options.spell('na', 'omit')} or such variables with "
         refuse(x.gaps, "missing cells", remedy + options.spell("na", "omit-variables"))
     if x.gaps is not None and options.na == "omit":
-        kept = np.flatnonzero(~x.gaps.any(axis=1))  # as OmitRows, but a block may be left with one row or none
+        kept = OmitRows().choose(x.gaps)  # not `apply`, since a block may be left with one row or none
         x, index = x.with_values(values[kept], rows=kept, gaps=None), index[kept]
     as_missing = options.spell("na_values", [*options.na_values, "Inf", "-Inf"])
     refuse(np.isinf(x.values), "infinite values", f"Give {as_missing} to read them as missing")
@@ -136,9 +138,11 @@ def selection(source: Source, roles: Roles, blocks: Iterable[NDArray[np.float64]
 
     if options.na == "omit-variables":
         instead = f"has a missing cell. Drop the rows with gaps instead, with {options.spell('na', 'omit')}"
-        kept = keep(np.flatnonzero(moments.count == moments.rows), "missing", instead)
+        kept = keep(OmitColumns().choose(moments.count < moments.rows), "missing", instead)
     if options.drop_constant:
-        kept = keep(np.flatnonzero(moments.sd[kept]), "constant", "is constant, so there is nothing to analyse")
+        kept = keep(
+            DropConstant().choose(moments.norm[kept]), "constant", "is constant, so there is nothing to analyse"
+        )
     if options.top:
         kept = keep(TopVariance(options.top).choose(moments.sd[kept]), "low variance")
     return replace(roles, variables=[roles.variables[j] for j in kept], set_aside=set_aside)

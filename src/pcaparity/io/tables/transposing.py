@@ -35,11 +35,13 @@ def transposed(
     present = [j for j in range(len(source.names)) if contents.numbers[j] or contents.words[j]]
     marked = [] if source.row_names is None else [source.row_names]
     described = [j for j in present if j not in marked and (contents.is_text(j) or is_identifier(source, block, j))]
-    naming, *others = [*marked, *described] or [-1]
+    annotations = _annotations(source)
+    naming, *others = [*marked, *(j for j in described if j not in annotations)] or [-1]
     names = as_labels(block.cells(naming)).to_pylist() if naming >= 0 else [""] * len(block)
     headings = {source.name(j) for j in present}.difference(names)
     excluded = options.split(options.exclude, {*headings, *names})
-    others = sorted({*others, *_annotations(source)} - {naming})
+    empty = {j for j, name in enumerate(source.names) if name}.difference(present)
+    others = sorted({*others, *annotations, *empty} - {naming})
     samples = [j for j in present if j not in (naming, *others)]
     others += [j for j in samples if source.name(j) in excluded and source.name(j) in headings]
     samples = sorted(set(samples).difference(others))

@@ -8,7 +8,7 @@ import numpy as np
 
 from pcaparity.steps.clues import Clues
 from pcaparity.steps.code import CodePair, assign
-from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.prepared import Mask, Positions, Prepared
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
 
@@ -28,8 +28,12 @@ class OmitRows(Step):
         if x.gaps is not None or (clues.n_rows != len(x.rows) and len(x.columns) < len(x.column_names)):
             yield 0.0, cls()
 
+    def choose(self, gaps: Mask) -> Positions:
+        """The rows to keep."""
+        return np.flatnonzero(~gaps.any(axis=1))
+
     def apply(self, x: Prepared) -> Prepared | None:
-        return None if x.gaps is None else x.take_rows(np.flatnonzero(~x.gaps.any(axis=1)))
+        return None if x.gaps is None else x.take_rows(self.choose(x.gaps))
 
     def describe(self, x: Prepared) -> str:
         return f"dropped {count(0 if x.gaps is None else int(x.gaps.any(axis=1).sum()), 'row')} with a missing cell"
@@ -52,8 +56,12 @@ class OmitColumns(Step):
         if x.gaps is not None:
             yield 0.0, cls()
 
+    def choose(self, has_gaps: Mask) -> Positions:
+        """The columns to keep, given which have a missing cell."""
+        return np.flatnonzero(~has_gaps)
+
     def apply(self, x: Prepared) -> Prepared | None:
-        return None if x.gaps is None else x.take_columns(np.flatnonzero(~x.gaps.any(axis=0)))
+        return None if x.gaps is None else x.take_columns(self.choose(np.asarray(x.gaps.any(axis=0))))
 
     def describe(self, x: Prepared) -> str:
         return f"dropped {count(0 if x.gaps is None else int(x.gaps.any(axis=0).sum()), 'column')} with a missing cell"

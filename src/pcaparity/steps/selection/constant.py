@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.clues import Clues
 from pcaparity.steps.code import CodePair, assign, learning_rows
 from pcaparity.steps.names import named
-from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.prepared import Positions, Prepared
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
 
@@ -29,8 +30,12 @@ class DropConstant(Step):
         if clues.n_columns is not None and clues.n_columns < len(x.columns):
             yield 0.0, cls()
 
+    def choose(self, spread: Floats) -> Positions:
+        """The columns to keep, from any numbers that are zero only for constant ones."""
+        return np.flatnonzero(spread)
+
     def apply(self, x: Prepared) -> Prepared | None:
-        return x.take_columns(np.flatnonzero(x.statistics.spread))
+        return x.take_columns(self.choose(x.statistics.spread))
 
     def describe(self, x: Prepared) -> str:
         constant = x.columns[x.statistics.spread == 0]
