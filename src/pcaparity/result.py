@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from pcaparity.errors import InputError
 from pcaparity.text import count, listing
+from pcaparity.tools import Tool
 
 Route = Literal["svd", "eigen"]
 Precision = Literal["float64", "float32"]
-Tool = Literal[
-    "prcomp", "princomp", "eigen", "eigen_pca",
-    "FactoMineR::PCA", "ade4::dudi.pca", "psych::principal", "vegan::rda",
-    "sklearn.PCA", "sklearn.IncrementalPCA", "sklearn.TruncatedSVD", "statsmodels.PCA", "prince.PCA", "scanpy.pca",
-]  # fmt: skip
 _QUANTITIES = ("sdev", "proportions", "loadings", "scores")
 
 
@@ -28,6 +24,25 @@ class UnidentifiedTable:
 
     table: pd.DataFrame
     rounding: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Marks a table that is, or may be, only some lines of the whole.
+
+    Unless labels place them, its last `tail` lines are the last of the whole table, and the others are the first.
+    `length` is the number of lines of the whole table, where the source states it.
+    """
+
+    tail: int = 0
+    length: int | None = None
+
+
+class Reading(NamedTuple):
+    """Something else that the same cells could be. `note` completes "A fits the data only if ..."."""
+
+    result: "PCAResult"
+    note: str
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -65,10 +80,19 @@ class PCAResult:
         The names of the parts that the source held and that are not compared, such as FactoMineR's "var$contrib".
     unidentified
         By name, the tables of the source that could be scores or loadings, but whose role is not known.
+    excerpts
+        An `Excerpt` under "loadings" or "scores", if that table may be only some of its lines.
+    places
+        Which components the columns are, counted from 0 and rising, if they are not simply the first.
+        A quantity with fewer columns has the first of these.
+    assumed
+        What the cells were taken for, if the source does not say: "its numbers are variances".
+    other_readings
+        What else they could be, as pairs of a result and such a note, the likeliest first.
     source
         A name to show in messages. It decides nothing.
 
-    pandas objects keep their row labels. Components are named PC1, PC2, ... by position.
+    pandas objects keep their row labels. Components are named PC1, PC2, ... by their places.
     """
 
     sdev: pd.Series | None
@@ -85,6 +109,10 @@ class PCAResult:
     whitened: bool | None
     unchecked: tuple[str, ...]
     unidentified: Mapping[str, UnidentifiedTable]
+    excerpts: Mapping[str, Excerpt]
+    places: tuple[int, ...] | None
+    assumed: str
+    other_readings: tuple[Reading, ...]
     source: str
 
     def __init__(
@@ -108,6 +136,10 @@ class PCAResult:
         whitened: bool | None = None,
         unchecked: Iterable[str] = (),
         unidentified: Mapping[str, UnidentifiedTable] | None = None,
+        excerpts: Mapping[str, Excerpt] | None = None,
+        places: Iterable[int] | None = None,
+        assumed: str = "",
+        other_readings: Iterable[tuple["PCAResult", str]] = (),
         source: str = "",
     ) -> None:
         given = _one_of(sdev=sdev, variances=variances) | _one_of(proportions=proportions)
@@ -119,8 +151,10 @@ class PCAResult:
         _require_choice("tool", tool, get_args(Tool))
         bounds = {} if decimals is None else dict.fromkeys(given, 0.5 * 10.0**-decimals)
         state, cell_bounds = _quantities(given, {**bounds, **(rounding or {})})
-        _require_variables_in_rows(state["loadings"])
-        if n_obs is None and state["scores"] is not None:
+        excerpts = {name: excerpt for name, excerpt in (excerpts or {}).items() if state.get(name) is not None}
+        if "loadings" not in excerpts:
+            _require_variables_in_rows(state["loadings"])
+        if n_obs is None and state["scores"] is not None and "scores" not in excerpts:
             n_obs = len(state["scores"])
         vars(self).update(
             state,
@@ -134,6 +168,10 @@ class PCAResult:
             whitened=None if whitened is None else bool(whitened),
             unchecked=(unchecked,) if isinstance(unchecked, str) else tuple(unchecked),
             unidentified=dict(unidentified or {}),
+            excerpts=excerpts,
+            places=_name_by_places(state, places),
+            assumed=assumed,
+            other_readings=tuple(Reading(*pair) for pair in other_readings),
             source=source or tool or "",
         )
 
@@ -153,9 +191,16 @@ class PCAResult:
         return {name: held.shape[-1] for name in _QUANTITIES if (held := getattr(self, name)) is not None}
 
     def replace(self, **changes: Any) -> "PCAResult":
-        """A copy with some fields changed. A replaced quantity loses its rounding, and new scores reset `whitened`."""
+        """A copy with some fields changed.
+
+        A replaced quantity loses its rounding and its excerpt, and ends the other readings.
+        New scores reset `whitened`.
+        """
         state = {field.name: getattr(self, field.name) for field in fields(self)}
-        state["rounding"] = {name: bound for name, bound in self.rounding.items() if name not in changes}
+        for detail in ("rounding", "excerpts"):
+            state[detail] = {name: each for name, each in state[detail].items() if name not in changes}
+        if changes.keys() & _QUANTITIES:
+            state["other_readings"] = ()
         if changes.get("scores") is not None:
             state["whitened"] = None
         return PCAResult(**(state | changes))
@@ -174,6 +219,21 @@ def component_names(number: int, prefix: str = "PC") -> pd.Index:
 @lru_cache(maxsize=64)
 def _component_names(number: int, prefix: str) -> pd.Index:
     return pd.Index([f"{prefix}{i}" for i in range(1, number + 1)])
+
+
+def _name_by_places(state: dict[str, Any], given: Iterable[int] | None) -> tuple[int, ...] | None:
+    """Renames the components in `state`. Returns the places that they use, or None if those are the first."""
+    if given is None:
+        return None
+    held = [quantity for quantity in state.values() if quantity is not None]
+    width = max(quantity.shape[-1] for quantity in held)
+    places = tuple(map(int, given))[:width]
+    if len(places) < width or (np.diff([-1, *places]) <= 0).any():
+        raise InputError(f"places must be {count(width, 'rising number')} from 0 on, one for each component.")
+    for quantity in held:
+        names = pd.Index([f"PC{place + 1}" for place in places[: quantity.shape[-1]]])
+        setattr(quantity, "columns" if quantity.ndim == 2 else "index", names)
+    return None if places[-1] == width - 1 else places
 
 
 def _one_of(**alternatives: Any) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
-from pcaparity.result import PCAResult, Route, Tool, component_names
+from pcaparity.result import PCAResult, Route, component_names
 from pcaparity.stats.data import Data, NaAction, Projection, complete_cases, is_complete
 from pcaparity.stats.names import make_names
 from pcaparity.stats.options import needs_matching, whole_number
@@ -18,6 +18,7 @@ from pcaparity.stats.printing import Printed, format_matrix
 from pcaparity.stats.stream import Stream
 from pcaparity.stats.table import InputTable, as_table, is_dask
 from pcaparity.text import count, listing
+from pcaparity.tools import Tool
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 from pcaparity.auditing.conventions.forms import form
 from pcaparity.auditing.recipe import Recipe, Rotation
-from pcaparity.result import Tool
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.selection.top import TopVariance
 from pcaparity.steps.selection.transpose import Transpose
 from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.standardize import Standardize
+from pcaparity.tools import Tool
 
 Language = Literal["R", "Python"]
 
