@@ -107,7 +107,7 @@ class Candidates:
         self._clues, self._preparer, self._budget = clues, preparer, budget
         self._queue: list[tuple[float, int, Callable[..., Candidate | None], tuple[Any, ...]]] = []
         self._serial = count()
-        self._places: dict[Hashable, int] = {}
+        self._seen: dict[Hashable, list[tuple[int, float]]] = {}
         for template, placement in product(templates, clues):
             steps: Steps = (Transpose(),) if placement.transposed else ()
             is_unexpected = placement.transposed and not placement.side.tables and Transpose() not in template.steps
@@ -133,15 +133,15 @@ class Candidates:
     def _visit(self, branch: _Branch) -> None:
         """Offer the recipe itself if its table has the result's shape, and each kind of step that could follow."""
         rarity, placement, template, steps, start = branch
-        if self._is_repeat(branch, steps) or (x := self._table(steps)) is None:
+        if self._is_repeat(branch, steps, rarity) or (x := self._table(steps)) is None:
             return
         wrong = placement.mismatch(x)
         # Standardizing last is the PCA's own scaling, which every candidate is screened with.
         is_scaled_last = bool(steps) and isinstance(steps[-1], Standardize)
         if not wrong:
-            if not is_scaled_last and self._is_repeat(branch, _summary(x)):
-                return
             whole, own = rarity + template.cost_of_omitting(start, len(STEPS)), steps[: len(steps) - is_scaled_last]
+            if not is_scaled_last and self._is_repeat(branch, _summary(x), whole):
+                return
             self._later(whole, Candidate, whole, placement, own)
             self._later(whole + _SORTING_DELAY, Candidate, whole, placement, own, True)
         expected = {type(step): step for step in template.steps}
@@ -152,12 +152,12 @@ class Candidates:
                 rarity += template.omitting
             self._later(parent.rarity + kind.rarity, self._propose, parent)
 
-    def _is_repeat(self, branch: _Branch, identity: Hashable) -> bool:
-        """Whether a more usual branch had this identity, and can go on with every kind that this one can."""
-        key = branch.placement, branch.template, identity
-        earliest = self._places.get(key, len(STEPS) + 1)
-        self._places[key] = min(earliest, branch.place)
-        return earliest <= branch.place
+    def _is_repeat(self, branch: _Branch, identity: Hashable, rarity: float) -> bool:
+        """Whether a branch that is no rarer had this identity, and can go on with every kind that this one can."""
+        earlier = self._seen.setdefault((branch.placement, branch.template, identity), [])
+        is_repeat = any(place <= branch.place and other <= rarity for place, other in earlier)
+        earlier += [] if is_repeat else [(branch.place, rarity)]
+        return is_repeat
 
     def _propose(self, parent: _Branch) -> None:
         kind, x = STEPS[parent.place], self._table(parent.steps)
