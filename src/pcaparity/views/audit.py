@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pcaparity.auditing.explain.wording import sentence
 from pcaparity.auditing.outcome import Audit, AuditedSide
 from pcaparity.text import count
-from pcaparity.views.compare import cell_table, parity_picture, provenance_rows
+from pcaparity.views.compare import agreement_blocks, cell_table, parity_picture, provenance_rows
 from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Table, Tone
 
 _TONES: dict[str, Tone] = {"same": "good", "conventions": "warning"}
@@ -20,6 +20,8 @@ def audit_document(audit: Audit, *, for_report: bool) -> Document:
         blocks.append(Table(["Cause", "What differs"], rows, align="ll"))
     blocks += map(Paragraph, filter(None, [audit.meaning, *audit.notes]))
     blocks += [Paragraph(rival.text, "warning") for rival in audit.alternatives]
+    if not audit.ok and (closeness := [*agreement_blocks(audit.comparison, names)]):
+        blocks += closeness
     blocks += _remedies(audit)
     blocks += [Heading("What was read, and the recipes found"), *map(Paragraph, audit.statement)]
     blocks += [Paragraph(_recipe(side)) for side in _given(audit) if side.recipe]

@@ -38,7 +38,7 @@ class Proof:
         return self.comparison.ok and self.verified > 0
 
     def against(self, recomputed: Recomputed) -> Comparison:
-        return compare_results(self.as_prcomp, recomputed.result(self.places.max() + 1))
+        return compare_results(self.as_prcomp, recomputed.result(self.places.max() + 1), derive=False)
 
     @cached_property
     def as_prcomp(self) -> PCAResult:

@@ -14,6 +14,7 @@ from pcaparity.auditing.proof.allowances import UNROUNDED, Suspect, inheriting, 
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.reported import Reported
 from pcaparity.auditing.thresholds import LEAST_CANCELLATION, RUINOUS_CANCELLATION
+from pcaparity.comparison.round_off import cancellation, error_growth
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.steps.clues import Rounded
 
@@ -42,11 +43,11 @@ def is_untied_to_data(side: Reported, exact: Recomputed) -> bool:
 
 
 def _squaring(side: Reported, exact: Recomputed) -> float:
-    return side.epsilon * (50 + 4 * sqrt(exact.n))
+    return side.epsilon * error_growth(side.precision, exact.n, len(exact.loadings))
 
 
 def _cancellation(side: Reported, exact: Recomputed) -> float:
-    return float(side.epsilon * (exact.offset / exact.sdev[0]) ** 2 * (16 + sqrt(exact.n) / 2))
+    return float(cancellation(side.precision, exact.n, exact.offset / exact.sdev[0]))
 
 
 def _unit_loadings(side: Reported, exact: Recomputed) -> Iterator[tuple[Floats, float]]:
@@ -71,8 +72,8 @@ def _unit_loadings(side: Reported, exact: Recomputed) -> Iterator[tuple[Floats, 
 def _with_vectors(side: Reported, exact: Recomputed, vectors: Floats | None, rounding: float) -> Iterator[Suspect]:
     """The errors must be no larger than forming the covariances can cause, and not far below what cancellation must."""
     is_refuted = "scores" not in side.quantities and _total_shows_cancellation(side, exact) is False
-    squaring, cancellation = _squaring(side, exact), 0.0 if is_refuted else _cancellation(side, exact)
-    least = cancellation * LEAST_CANCELLATION / len(exact.loadings)
+    squaring, cancelled = _squaring(side, exact), 0.0 if is_refuted else _cancellation(side, exact)
+    least = cancelled * LEAST_CANCELLATION / len(exact.loadings)
     inexact, vector_errors = exact, []
     if vectors is not None:
         variances, coordinates = (exact.sdev / exact.sdev[0]) ** 2, exact.loadings.T @ vectors
@@ -87,8 +88,8 @@ def _with_vectors(side: Reported, exact: Recomputed, vectors: Floats | None, rou
             continue  # Rounding hides whatever error there is, so nothing points to round-off.
         # The residual of a unit vector cannot grow with the error beyond some point.
         floors = [min(least, RUINOUS_CANCELLATION)] * len(vector_errors) + [least] * len(value_errors)
-        if (errors <= squaring).all() or ((errors <= squaring + cancellation) & (errors >= floors)).all():
-            of_shares = (squaring + cancellation) * (exact.sdev[0] / exact.total) ** 2
+        if (errors <= squaring).all() or ((errors <= squaring + cancelled) & (errors >= floors)).all():
+            of_shares = (squaring + cancelled) * (exact.sdev[0] / exact.total) ** 2
             allowed = _with_noise(inheriting(side, exact, rounding), squaring, of_shares)
             yield Suspect(
                 "float32" if side.precision == "float32" else "round-off", allowed, replace(inexact, own_sdev=own_sdev)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcaparity.auditing.reported import Reported
+from pcaparity.comparison.round_off import cancellation
 from pcaparity.numerics.blocks import Floats, column_norms, slices
 from pcaparity.steps.clues import Rounded
 from pcaparity.steps.prepared import Prepared
@@ -83,13 +84,13 @@ class Screen:
         offsets = np.sqrt(n) * column_norms(z.factors * z.centers)
         # Removing a large mean leaves its round-off behind. Forming X'X first leaves the square of that.
         allowed = np.sqrt(side.epsilon) / 4 + 64 * side.epsilon * offsets
-        cancellation = side.epsilon * offsets**2 * (16 + np.sqrt(n))
+        cancelled = cancellation(side.precision, n, 1.0) * offsets**2
         if self._probes:
             excess, distances = np.fmin.reduce(np.array([_residuals(probe, z) for probe in self._probes]), axis=0)
-            round_off = cancellation + 1e-4
+            round_off = cancelled + 1e-4
         elif side.spectrum is not None and (products := _cross_products(z, scalings)) is not None:
             excess, distances = _spectra(side, side.spectrum, products)
-            allowed, round_off = allowed + 30 * np.sqrt(side.epsilon), np.sqrt(min(n, p) * cancellation) + 1e-3
+            allowed, round_off = allowed + 30 * np.sqrt(side.epsilon), np.sqrt(min(n, p) * cancelled) + 1e-3
         else:
             return [Misfit(False, False, np.inf)] * len(scalings)
         is_cut = bool(side.tables) and min(table.width for table in side.tables.values()) < min(n - 1, p)
