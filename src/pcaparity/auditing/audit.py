@@ -31,7 +31,9 @@ from pcaparity.text import count, listing
 
 
 @spelling_checked
-def audit(data: Any, a: Any, b: Any = None, *, thorough: bool = False) -> Audit:
+def audit(
+    data: Any, a: Any, b: Any = None, *, thorough: bool = False, pick_a: str | None = None, pick_b: str | None = None
+) -> Audit:
     """Find the recipe behind each result, prove it by recomputing, and say how the two differ. No R is needed.
 
     Parameters
@@ -43,6 +45,8 @@ def audit(data: Any, a: Any, b: Any = None, *, thorough: bool = False) -> Audit:
         Anything that `compare` takes. Without `b`, A is held against R's `prcomp` with its defaults.
     thorough
         Try many more recipes before calling a result unexplained.
+    pick_a, pick_b
+        The name of the PCA to take, where an object or a workspace holds several.
 
     Returns
     -------
@@ -51,8 +55,8 @@ def audit(data: Any, a: Any, b: Any = None, *, thorough: bool = False) -> Audit:
     """
     if isinstance(data, str | os.PathLike):
         data = load_table(data, TableOptions(na="keep"))
-    second = None if b is None else Given.read("B", b)
-    return audit_given(data, Given.read("A", a), second, thorough=flag("thorough", thorough))
+    second = None if b is None else Given.read("B", b, pick=pick_b)
+    return audit_given(data, Given.read("A", a, pick=pick_a), second, thorough=flag("thorough", thorough))
 
 
 def audit_given(table: Any, a: Given, b: Given | None, *, thorough: bool) -> Audit:

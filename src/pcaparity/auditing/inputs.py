@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pcaparity.auditing.conventions.libraries import Language, Origin
+from pcaparity.io.choice import Choice
 from pcaparity.io.options import TableOptions
 from pcaparity.io.results.reading import as_result
 from pcaparity.provenance import file_sha256, values_sha256
@@ -27,9 +28,13 @@ class Given:
     path: Path | None
 
     @classmethod
-    def read(cls, name: str, value: Any, options: TableOptions | None = None) -> "Given":
+    def read(cls, name: str, value: Any, options: TableOptions | None = None, pick: str | None = None) -> "Given":
         is_path = isinstance(value, os.PathLike) or (isinstance(value, str) and "\n" not in value)
-        return cls(name, as_result(value, options), Path(value).expanduser() if is_path else None)
+        return cls(
+            name,
+            as_result(value, options, Choice.for_side(name, pick, options)),
+            Path(value).expanduser() if is_path else None,
+        )
 
     @property
     def origin(self) -> Origin:

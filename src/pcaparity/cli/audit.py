@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
-from pcaparity.cli.tables import with_table_options
+from pcaparity.cli.tables import PickA, PickB, with_table_options
 from pcaparity.files import refuse_overwriting
 from pcaparity.io.options import TableOptions
 
@@ -19,12 +19,16 @@ def audit(
     ],
     a: Annotated[
         Path,
-        typer.Argument(metavar="A", help="A result: .rds, .RData, .npz, R's printout, a table or a folder of them."),
+        typer.Argument(
+            metavar="A", help="A result: .rds, .RData, .h5ad, .npz, R's printout, a table or a folder of them."
+        ),
     ],
     b: Annotated[
         Path | None, typer.Argument(metavar="B", help="The other result. Without one, R's prcomp of DATA.")
     ] = None,
     thorough: Annotated[bool, typer.Option("--thorough", help="Try many more recipes before giving up.")] = False,
+    pick_a: PickA = None,
+    pick_b: PickB = None,
     as_json: AsJson = False,
     report: Report = None,
     *,
@@ -38,8 +42,8 @@ def audit(
 
     # What each side did with the missing cells is one of the things to find out.
     table = load_table(data, replace(table_options, na="keep") if table_options.na == "fail" else table_options)
-    first = Given.read("A", a, table_options)
-    second = None if b is None else Given.read("B", b, table_options)
+    first = Given.read("A", a, table_options, pick_a)
+    second = None if b is None else Given.read("B", b, table_options, pick_b)
     inputs = [data, *first.files, *(second.files if second else [])]
     if report is not None:
         refuse_overwriting(report, inputs)

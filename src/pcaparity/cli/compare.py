@@ -6,13 +6,16 @@ from typing import Annotated
 import typer
 
 from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
+from pcaparity.cli.tables import PickA, PickB
 from pcaparity.io.options import TableOptions
 
 
 def compare(
     a: Annotated[
         Path,
-        typer.Argument(metavar="A", help="A result: .rds, .RData, .npz, R's printout, a table or a folder of them."),
+        typer.Argument(
+            metavar="A", help="A result: .rds, .RData, .h5ad, .npz, R's printout, a table or a folder of them."
+        ),
     ],
     b: Annotated[Path, typer.Argument(metavar="B", help="The other result.")],
     rtol: Annotated[
@@ -24,6 +27,8 @@ def compare(
     encoding: Annotated[
         str | None, typer.Option("--encoding", metavar="NAME", help="If not Unicode: gbk, big5, cp1252, ...")
     ] = None,
+    pick_a: PickA = None,
+    pick_b: PickB = None,
     as_json: AsJson = False,
     report: Report = None,
 ) -> None:
@@ -34,7 +39,7 @@ def compare(
     from pcaparity.views.compare import compare_document
 
     reading = TableOptions(encoding=encoding, command_line=True)
-    sides = Given.read("A", a, reading), Given.read("B", b, reading)
+    sides = Given.read("A", a, reading, pick_a), Given.read("B", b, reading, pick_b)
     comparison = compare(sides[0].result, sides[1].result, rtol=rtol, min_components=min_components)
     provenance = {
         "results": {side.name.lower(): side.to_dict() for side in sides},

@@ -1,4 +1,4 @@
-"""The table options that every command with a DATA file shares."""
+"""The table options that every command with a DATA file shares, and those that pick a result."""
 
 import inspect
 from collections.abc import Callable
@@ -8,6 +8,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from pcaparity.io.options import DecimalMark, TableOptions
+
+PickA = Annotated[str | None, typer.Option("--pick-a", metavar="NAME", help="Which PCA, if A holds several.")]
+PickB = Annotated[str | None, typer.Option("--pick-b", metavar="NAME", help="Which PCA, if B holds several.")]
 
 
 def _option(flag: str, text: str, metavar: str | None = None) -> Any:

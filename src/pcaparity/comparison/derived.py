@@ -12,7 +12,7 @@ from pcaparity.result import PCAResult, signed_root
 
 # What the tools divide a sum of squared scores by. The others divide by n − 1.
 _DIVIDE_BY_N = ("princomp", "FactoMineR::PCA", "ade4::dudi.pca", "prince.PCA")
-_DIVIDE_BY_ONE = ("cmdscale", "statsmodels.PCA")
+_DIVIDE_BY_ONE = ("cmdscale", "ape::pcoa", "statsmodels.PCA")
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,6 +66,10 @@ def as_table(x: Any) -> InputTable:
     return table
 
 
+def is_anndata(x: object) -> bool:
+    return isinstance(x, getattr(sys.modules.get("anndata"), "AnnData", ()))
+
+
 def is_dask(x: object) -> bool:
     return is_from("dask", x) or is_from("dask_expr", x)
 

@@ -55,7 +55,7 @@ def test_workspaces(r, tmp_path):
     r.run("fit <- prcomp(iris[1:4]); d <- iris; m <- lm(mpg ~ wt, mtcars); save(d, m, fit, file = f)", f=path)
     assert as_result(path).scores.shape == (150, 4)
     r.run("a <- prcomp(USArrests); b <- princomp(USArrests); save(a, b, file = f)", f=path)
-    with pytest.raises(pp.InputError, match="several fits: 'a' and 'b'"):
+    with pytest.raises(pp.InputError, match="several PCAs: 'a' and 'b'"):
         as_result(path)
 
 
@@ -197,7 +197,7 @@ def test_the_points_of_cmdscale_are_scores(r, loaded):
     code, wanted = "cmdscale(dist(USArrests), eig = TRUE, x.ret = TRUE)", pp.prcomp(r.run("USArrests")).x.iloc[:, :2]
     result = loaded(r, code)
     assert_allclose(result.scores.abs(), wanted.abs())
-    assert (result.unidentified, result.unchecked) == ({}, ("x", "GOF"))
+    assert (result.unidentified, result.unchecked) == ({}, ())
     printed = as_result(r.printed("cmdscale(dist(USArrests), eig = TRUE)"))
     assert_allclose(printed.scores.abs(), wanted.abs(), atol=1e-5)
 

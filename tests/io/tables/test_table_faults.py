@@ -166,8 +166,8 @@ def test_limit_on_the_unpacked_size(kind, tmp_path, monkeypatch):
     _write(pd.DataFrame(np.zeros((2000, 10))), path := tmp_path / f"scores.{kind}")
     if kind == "rds":
         path.write_bytes(gzip.compress(path.read_bytes()))
-    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100_000)
-    assert path.stat().st_size < limits.UNPACKED_BYTES
+    monkeypatch.setattr(limits, "OBJECT_BYTES" if kind == "rds" else "UNPACKED_BYTES", 100_000)
+    assert path.stat().st_size < 100_000
     with pytest.raises(TooLargeError, match="more than 100 kB"):
         as_result(path)
 

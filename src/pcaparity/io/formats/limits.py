@@ -8,16 +8,21 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from pcaparity.errors import InputError, PcaparityError, TooLargeError
+from pcaparity.numerics.memory import require_room
 from pcaparity.text import byte_size
 
-UNPACKED_BYTES = 10**9  # an .rds, .RData, .npz or .xlsx file, which is unpacked whole
+UNPACKED_BYTES = 10**9  # an .xlsx file or an .npz archive of results, which is unpacked whole
+OBJECT_BYTES = 50 * 10**9  # an R, .h5ad or sparse .npz file, unpacked; only the part that is needed is held in memory
+OBJECT_ITEMS = 100_000_000  # the strings and list members of an R file, which are all held
+ARRAY_NUMBERS = 1_500_000_000  # in one array that is read from such a file, or from a Matrix Market file
 SHEET_CELLS = 20_000_000
 LINE_CHARACTERS = 50_000_000
 CONSOLE_BYTES = 20_000_000
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SAVE_LESS = "Save only the part that is needed, or save it as CSV or Parquet."
 
 PathLike = str | os.PathLike[str]
 
@@ -56,12 +61,30 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         raise InputError(f"{path} is damaged, cut short, or not {kind} ({detail}). Save or copy it again.") from error
 
 
+def _too_large(path: Path, excess: str) -> TooLargeError:
+    return TooLargeError(f"{path} {excess}, the limit for its format. {_SAVE_LESS}")
+
+
 def require_unpacked_size(path: Path, size: float) -> None:
     if size > UNPACKED_BYTES:
-        raise TooLargeError(
-            f"{path} unpacks to more than {byte_size(UNPACKED_BYTES)}, the limit for its format. "
-            "Save only the part that is needed, or save it as CSV or Parquet."
-        )
+        raise _too_large(path, f"unpacks to more than {byte_size(UNPACKED_BYTES)}")
+
+
+def require_object_size(path: Path, size: float) -> None:
+    if size > OBJECT_BYTES:
+        raise _too_large(path, f"unpacks to more than {byte_size(OBJECT_BYTES)}")
+
+
+def require_items(path: Path, items: int) -> None:
+    if items > OBJECT_ITEMS:
+        raise _too_large(path, f"holds more than {OBJECT_ITEMS:,} strings and list members")
+
+
+def require_numbers(path: Path, numbers: float) -> None:
+    """Raise unless an array of so many numbers is within the limit, and fits in the free memory with one copy."""
+    if numbers > ARRAY_NUMBERS:
+        raise _too_large(path, f"holds an array of more than {ARRAY_NUMBERS:,} numbers")
+    require_room(int(numbers), 1, f"array in {path}", copies=2, instead=_SAVE_LESS)
 
 
 def open_archive(path: Path) -> zipfile.ZipFile:
@@ -69,12 +92,3 @@ def open_archive(path: Path) -> zipfile.ZipFile:
     with zipfile.ZipFile(path) as archive:
         require_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
     return zipfile.ZipFile(path)
-
-
-def read_within_limit(path: Path, file: IO[bytes]) -> bytes:
-    """All that a decompressor yields, unless that is too much."""
-    parts, size = [], 0
-    while part := file.read(1 << 24):
-        parts.append(part)
-        require_unpacked_size(path, size := size + len(part))
-    return b"".join(parts)

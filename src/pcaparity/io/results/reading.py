@@ -9,20 +9,28 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.errors import InputError
+from pcaparity.io.choice import Choice
 from pcaparity.io.options import TableOptions
 from pcaparity.io.results.loose.assembly import assemble, quantities_of
 from pcaparity.io.results.loose.part import part_in_memory
+from pcaparity.io.results.memory.annotated import from_anndata
 from pcaparity.io.results.memory.fits import from_python_fit
 from pcaparity.io.results.memory.mappings import from_mapping
 from pcaparity.result import PCAResult
+from pcaparity.stats.table import is_anndata
 
 
-def as_result(value: Any, options: TableOptions | None = None) -> PCAResult:
+def as_result(value: Any, options: TableOptions | None = None, choice: Choice | None = None) -> PCAResult:
     """A PCAResult from one of our fits, another library's, a mapping, a table, R's printout, a file or a folder.
 
     Of the `options`, only the encoding applies: the others describe the data's file. The readers of text and of
-    files are imported only when they are needed.
+    files are imported only when they are needed. `choice` picks one of the PCAs of an object that holds several.
     """
+    choice = choice or Choice()
+    if is_anndata(value):
+        return from_anndata(value, choice)
+    if choice.name is not None and not isinstance(value, str | os.PathLike):
+        raise choice.needless(f"This {type(value).__name__}")
     if isinstance(value, PCAResult):
         return value
     if isinstance(value, str) and "\n" in value:
@@ -32,7 +40,7 @@ def as_result(value: Any, options: TableOptions | None = None) -> PCAResult:
     if isinstance(value, str | os.PathLike):
         from pcaparity.io.results.files.paths import from_path
 
-        return from_path(Path(value).expanduser(), (options or TableOptions()).for_other_file())
+        return from_path(Path(value).expanduser(), (options or TableOptions()).for_other_file(), choice)
     if result := from_python_fit(value):
         return result
     if isinstance(value, Mapping):

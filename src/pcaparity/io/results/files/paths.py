@@ -6,23 +6,23 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from pcaparity.errors import InputError, TooLargeError
 from pcaparity.files import require_complete
+from pcaparity.io.choice import Choice
 from pcaparity.io.formats import limits, rfiles
 from pcaparity.io.formats.delimited import open_text
 from pcaparity.io.formats.opening import LOADED_WHOLE, PARQUET, WORKBOOKS
 from pcaparity.io.formats.workbook import sheet_names
 from pcaparity.io.options import TableOptions
-from pcaparity.io.results.files.arrays import read_arrays, stored_members, stored_part
+from pcaparity.io.results.files.arrays import read_arrays, stored_members
 from pcaparity.io.results.files.tables import is_text_of_signed_numbers, read_part, read_unnamed_part
 from pcaparity.io.results.loose.assembly import assemble, quantities_of
 from pcaparity.io.results.loose.members import Member, from_members, holds_r_scores
 from pcaparity.io.results.loose.names import QUANTITIES, quantity_mentioned
 from pcaparity.io.results.memory.mappings import unknown_names
 from pcaparity.io.results.printed.console import Printout, is_printout, read_printout
-from pcaparity.io.results.r_objects.saved import from_r_list, members_of_list
+from pcaparity.io.results.r_objects.saved import members_of_list
+from pcaparity.io.results.saved_objects import from_saved, holds_objects
 from pcaparity.result import PCAResult
 from pcaparity.text import byte_size, listing
 
@@ -30,31 +30,28 @@ _TABLES = (*LOADED_WHOLE, *PARQUET, ".npz", ".csv", ".tsv", ".tab", ".txt", ".da
 _PRINTOUTS = ("", ".txt", ".text", ".out", ".rout", ".log", ".md")
 
 
-def from_path(path: Path, options: TableOptions) -> PCAResult:
+def from_path(path: Path, options: TableOptions, choice: Choice) -> PCAResult:
+    if choice.name is not None and not holds_objects(path):
+        raise choice.needless(path)
     try:
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it takes any text
             return _from_folder(path, options)
-        return _from_file(limits.existing_file(path), options)
+        return _from_file(limits.existing_file(path), options, choice)
     except InputError as error:
         if str(path) in str(error):
             raise
         raise type(error)(f"{path}: {error}") from None  # PCAResult's messages do not know which file they are about
 
 
-def _from_file(path: Path, options: TableOptions) -> PCAResult:
+def _from_file(path: Path, options: TableOptions, choice: Choice) -> PCAResult:
     kind, named = limits.extension(path), quantity_mentioned(_title(path))
     if kind == ".npz":
         arrays = read_arrays(path)
         if result := from_members(list(stored_members(arrays, path)), source=str(path)):
             return result
         raise unknown_names(path, list(arrays))
-    if kind in rfiles.EXTENSIONS:
-        value = rfiles.read_r(path)
-        if isinstance(value, rfiles.RList):
-            return from_r_list(value, path)
-        if not isinstance(value, pd.DataFrame | pd.Series):
-            raise InputError(f"{path} holds no PCA. Save a fit with saveRDS(fit, file).")
-        return assemble(quantities_of(stored_part(value, str(path)), named), source=str(path))
+    if holds_objects(path):
+        return from_saved(path, choice, named)
     if kind in WORKBOOKS and (result := from_members(list(_sheets(path, options, named)), source=str(path))):
         return result
     if printout := _printout(path, options, named):

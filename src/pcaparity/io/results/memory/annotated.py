@@ -7,25 +7,19 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.errors import InputError
+from pcaparity.io.choice import Choice
 from pcaparity.result import PCAResult
 from pcaparity.stats.table import as_table
-from pcaparity.text import listing
 
 
-def from_anndata(data: Any) -> PCAResult:
-    """scanpy's default keys if they are there, and else the one that `key_added` named."""
-    added = [key for key, record in data.uns.items() if _is_pca_record(record) and key in data.obsm]
-    if "X_pca" in data.obsm or "PCs" in data.varm:
-        keys = ("X_pca", "PCs", "pca") if "PCs" in data.varm or "X_pca" not in added else ("X_pca",) * 3
-    elif len(added) == 1:
-        keys = (added[0],) * 3
-    elif added:
-        raise InputError(
-            f"This AnnData holds several PCAs: {listing(added)}. Give the one that you mean as {{'scores': "
-            "adata.obsm[key], 'loadings': adata.varm[key], 'variances': adata.uns[key]['variance']}."
-        )
-    else:
-        raise InputError("This AnnData has no obsm['X_pca'] or varm['PCs']. Run scanpy.pp.pca on it first.")
+def from_anndata(data: Any, choice: Choice, holder: str = "This AnnData") -> PCAResult:
+    """A PCA goes by the key of its scores: scanpy's default, or what `key_added` named."""
+    pcas = {key: (key,) * 3 for key, record in data.uns.items() if _is_pca_record(record) and key in data.obsm}
+    if "PCs" in data.varm or ("X_pca" in data.obsm and "X_pca" not in pcas):
+        pcas = {"X_pca": ("X_pca", "PCs", "pca")} | {key: keys for key, keys in pcas.items() if key != "X_pca"}
+    if not pcas:
+        raise InputError(f"{holder} has no obsm['X_pca'] or varm['PCs']. Run scanpy.pp.pca on it first.")
+    keys = pcas[choice.among(pcas, holder, "PCAs")]
     scores, loadings, record = data.obsm.get(keys[0]), data.varm.get(keys[1]), data.uns.get(keys[2], {})
     settings = record.get("params", {})
     is_centred = settings.get("zero_center", True)  # If not, TruncatedSVD gave the variances, which are no eigenvalues.

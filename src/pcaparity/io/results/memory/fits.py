@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.errors import InputError
-from pcaparity.io.results.memory.annotated import from_anndata
 from pcaparity.io.results.memory.preprocessing import Columns, after, kinds_of, steps_of
 from pcaparity.result import PCAResult, Route
 
@@ -113,5 +112,4 @@ _ADAPTERS: dict[str, Callable[[Any], PCAResult]] = {
     "pcaparity.PrComp": _prcomp_estimator,
     "statsmodels.PCA": _statsmodels,
     "prince.PCA": _prince,
-    "anndata.AnnData": from_anndata,
 }
