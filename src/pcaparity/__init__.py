@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from pcaparity.stats.moments import cov as cov
     from pcaparity.stats.moments import scale as scale
     from pcaparity.stats.prcomp import prcomp as prcomp
+    from pcaparity.stats.prcomp_irlba import prcomp_irlba as prcomp_irlba
     from pcaparity.stats.princomp import princomp as princomp
     from pcaparity.stats.random import RRandom as RRandom
     from pcaparity.stats.random import matrix as matrix
@@ -52,6 +53,7 @@ _HOMES = {
     "eigen": "stats.eigen",
     "princomp": "stats.princomp",
     "prcomp": "stats.prcomp",
+    "prcomp_irlba": "stats.prcomp_irlba",
     "InputError": "errors",
     "PCAResult": "result",
     "PcaparityError": "errors",

@@ -18,6 +18,7 @@ _BLOCKS_A_PART = 32
 _STRIP_ROWS, _STRIP_WEIGHTS = 128, 7800
 _RUN_ROWS = 250
 _SCRATCH_BYTES = 70e6
+_SAFE_SQUARES = (1e-280, 1e280)
 
 
 class Matrix(Protocol):
@@ -122,11 +123,16 @@ def column_sums(*factors: Floats) -> Floats:
     return sums
 
 
+def has_safe_size(squares: Floats) -> bool:
+    """Whether all of these are far from overflow and from underflow."""
+    return bool(squares.min(initial=1) > _SAFE_SQUARES[0] and squares.max(initial=1) < _SAFE_SQUARES[1])
+
+
 def column_norms(block: Floats) -> Floats:
     """Euclidean lengths, right also where the squares overflow or underflow."""
     squares = column_sums(block, block)
     norms: Floats = np.sqrt(squares)
-    if not (squares.min() > 1e-280 and squares.max() < 1e280):
-        extreme = ~((squares > 1e-280) & (squares < 1e280))
+    if not has_safe_size(squares):
+        extreme = ~((squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1]))
         norms[extreme] = np.hypot.reduce(block[:, extreme], axis=0, initial=0.0)
     return norms

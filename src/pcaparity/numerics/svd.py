@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcaparity.numerics.blocks import Floats, Matrix, column_norms, for_rows, project
+from pcaparity.numerics.blocks import Floats, Matrix, column_norms, for_rows
 from pcaparity.numerics.factor import summarise, triangular_factor
 from pcaparity.numerics.memory import require_room
+from pcaparity.numerics.orthogonal import right_vectors
 from pcaparity.numerics.signs import householder_signs, takes_qr_first
 from pcaparity.numerics.standardize import Choice, Standardized, given, of_columns, require_varying, spread, standardize
 from pcaparity.numerics.summary import Summary
@@ -19,8 +20,7 @@ Keep = Callable[[Floats], int]  # how many vectors are wanted, given the singula
 _SMALL_WORK = 5e5  # rows × columns × the smaller of the two
 _NEGLIGIBLE_PIVOT = 1e-8  # A pivot this far below a singular value changes it by less than round-off.
 _FEW_ROWS = 4000
-_WIDE_TRUSTED = 1e-3
-_SMALLER = "Analyse fewer variables (the most variable ones, say) or fewer rows."
+_SMALLER = "For the leading components alone, use prcomp_irlba(x, n=10) or `pcaparity pca --rank 10`."
 
 
 @dataclass(frozen=True)
@@ -90,10 +90,7 @@ def wide(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposi
     factor *= householder_signs(factor, variables[:n])[:, None]
     left, values = _left_vectors(factor.T, _centring_residual(prepared, factor) if center is True else None)
     k = keep(values)
-    trusted = int(np.count_nonzero(values[:k] > _WIDE_TRUSTED * values[0]))
-    divisors = np.concatenate([values[:trusted], np.full(k - trusted, values[0] or 1.0)])
-    vectors = project(variables, None, left[:, :k] / divisors)
-    _orthonormalize_tail(vectors, trusted)
+    vectors = right_vectors(variables, left[:, :k], values[:k])
     return Decomposition(n, values, vectors, prepared.center, prepared.scale, left[:, :k] * values[:k])
 
 
@@ -133,18 +130,3 @@ def _standardize_by_columns(matrix: Matrix, center: Choice, scale: Choice) -> St
 
     for_rows(x.T, work)
     return Standardized(z, None if center is False else means, None if scale is False else divisors)
-
-
-def _orthonormalize_tail(vectors: Floats, start: int) -> None:
-    """Z'u loses its direction as d falls to zero, so make the last columns orthonormal to all before."""
-    leading, tail = vectors[:, :start], vectors[:, start:]
-    if not tail.size:
-        return
-    # Noise of the size of round-off gives a direction to a null vector, and changes no other.
-    tail += np.random.default_rng(0).standard_normal(tail.shape) * (np.finfo(float).eps / np.sqrt(len(tail)))
-    for _ in range(2):
-        basis, factor = np.linalg.qr(tail - leading @ (leading.T @ tail))
-        survived = np.linalg.svd(factor / column_norms(tail), compute_uv=False)[-1]
-        tail[:] = basis * np.copysign(1.0, factor.diagonal())
-        if survived > 0.5:  # Otherwise cancellation has cost digits, and a second round restores them.
-            break

@@ -17,20 +17,22 @@ from pcaparity.text import count, listing
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_OTHER_NAMES = {"centre": "center", "n_components": "rank", "ncp": "rank", "na_rm": "na_action"}
+_OTHER_NAMES: dict[str, tuple[str, ...]] = {"centre": ("center",), "na_rm": ("na_action",)}
+_OTHER_NAMES |= dict.fromkeys(["n_components", "ncp", "nv", "k", "rank"], ("rank", "n"))
 
 
 def spelling_checked(function: Callable[P, R]) -> Callable[P, R]:
     """Answer `scale_=` or `rank.=` with the option that was meant."""
     parameters = inspect.signature(function).parameters
     known = frozenset(parameters)
-    options = [name for name, p in parameters.items() if p.kind is p.KEYWORD_ONLY]
+    options = [name for name, p in parameters.items() if p.kind is p.KEYWORD_ONLY or p.default is not p.empty]
 
     @wraps(function)
     def checked(*args: P.args, **kwargs: P.kwargs) -> R:
         for name in kwargs.keys() - known:
             plain = name.replace(".", "_").strip("_").lower()
-            meant = difflib.get_close_matches(_OTHER_NAMES.get(plain, plain), options, n=1, cutoff=0.75)
+            other = next((other for other in _OTHER_NAMES.get(plain, ()) if other in options), plain)
+            meant = difflib.get_close_matches(other, options, n=1, cutoff=0.75)
             remedy = f"Write {meant[0]}= instead." if meant else f"Its options are {listing(options, most=9)}."
             raise OptionError(f"{function.__name__}() has no option {name!r}. {remedy}")
         return function(*args, **kwargs)
@@ -68,6 +70,13 @@ def by_column(name: str, value: Any, columns: pd.Index | None, width: int) -> Ch
     if not np.isfinite(vector).all():
         raise InputError(f"{name} holds a missing or infinite value. Give a finite number for each column.")
     return vector.astype(float)
+
+
+def center_and_scale(center: Any, scale: Any, columns: pd.Index | None, width: int) -> tuple[Choice, Choice]:
+    center, scale = by_column("center", center, columns, width), by_column("scale", scale, columns, width)
+    if not isinstance(scale, bool) and not scale.all():
+        raise InputError("scale holds a zero. Give a number other than zero for each column.")
+    return center, scale
 
 
 def needs_matching(labels: pd.Index, columns: pd.Index) -> bool:

@@ -14,7 +14,7 @@ from pcaparity.numerics.svd import decompose
 from pcaparity.result import PCAResult, Route
 from pcaparity.stats.data import NaAction, Projection, prepare
 from pcaparity.stats.fit import Fit, HeldScores, Importance, scores_of
-from pcaparity.stats.options import by_column, flag, spelling_checked, whole_number
+from pcaparity.stats.options import center_and_scale, flag, spelling_checked, whole_number
 from pcaparity.stats.printing import SHARE_DECIMALS, format_matrix, format_vector
 
 
@@ -106,9 +106,7 @@ def prcomp(
         above = len(values) if tol is None else max(1, int(np.count_nonzero(values > tol * values[0])))
         return int(min(above, most))
 
-    center, scale = by_column("center", center, data.columns, p), by_column("scale", scale, data.columns, p)
-    if not isinstance(scale, bool) and not scale.all():
-        raise InputError("scale holds a zero. Give a number other than zero for each column.")
+    center, scale = center_and_scale(center, scale, data.columns, p)
     with data.explained():
         svd = decompose(data.numbers, center, scale, keep)
     projection = Projection(svd.center, svd.scale, svd.vectors)
