@@ -25,7 +25,7 @@ def spelling_checked(function: Callable[P, R]) -> Callable[P, R]:
     """Answer `scale_=` or `rank.=` with the option that was meant."""
     parameters = inspect.signature(function).parameters
     known = frozenset(parameters)
-    options = [name for name, p in parameters.items() if p.kind is p.KEYWORD_ONLY or p.default is not p.empty]
+    options = [name for name, p in parameters.items() if name != "x" and p.default is not p.empty]
 
     @wraps(function)
     def checked(*args: P.args, **kwargs: P.kwargs) -> R:
