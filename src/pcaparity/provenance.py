@@ -4,6 +4,7 @@ import hashlib
 import platform
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +29,12 @@ def file_sha256(path: Path) -> str:
     """As `sha256sum` gives it."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def table_sha256(values: Any) -> str:
+    """Of a dense table, or of the three arrays of a CSR matrix."""
+    is_sparse = hasattr(values, "indptr")
+    return values_sha256(np.concatenate([values.data, values.indices, values.indptr]) if is_sparse else values)
 
 
 def values_sha256(values: ArrayLike) -> str:

@@ -17,11 +17,13 @@ from pcaparity.auditing.search.preparing import Preparer
 from pcaparity.auditing.search.search import Search, search_both
 from pcaparity.comparison.compare import compare_results
 from pcaparity.errors import InputError
+from pcaparity.io.choice import Choice
 from pcaparity.io.options import TableOptions
 from pcaparity.io.tables.table import LoadedTable, load_table
 from pcaparity.progress import progress
-from pcaparity.provenance import python_versions, values_sha256
+from pcaparity.provenance import python_versions, table_sha256
 from pcaparity.stats.options import flag, spelling_checked
+from pcaparity.stats.table import is_anndata
 from pcaparity.steps.missing.fill import Fill
 from pcaparity.steps.missing.omit import OmitColumns, OmitRows
 from pcaparity.steps.prepared import Prepared
@@ -32,19 +34,28 @@ from pcaparity.text import count, listing
 
 @spelling_checked
 def audit(
-    data: Any, a: Any, b: Any = None, *, thorough: bool = False, pick_a: str | None = None, pick_b: str | None = None
+    data: Any,
+    a: Any,
+    b: Any = None,
+    *,
+    thorough: bool = False,
+    layer: str | None = None,
+    pick_a: str | None = None,
+    pick_b: str | None = None,
 ) -> Audit:
     """Find the recipe behind each result, prove it by recomputing, and say how the two differ. No R is needed.
 
     Parameters
     ----------
     data : (n, p)
-        The table that both results came from, before any preparation: an array, a frame or a file.
+        The table that both results came from, before any preparation: an array, a frame, an AnnData or a file.
         Missing cells stay in, and text columns are set aside.
     a, b
         Anything that `compare` takes. Without `b`, A is held against R's `prcomp` with its defaults.
     thorough
         Try many more recipes before calling a result unexplained.
+    layer
+        Which layer of an AnnData or a saved object is the data. By default its raw counts.
     pick_a, pick_b
         The name of the PCA to take, where an object or a workspace holds several.
 
@@ -53,8 +64,11 @@ def audit(
     An `Audit`, with a `.headline`, the `.causes` (each with `.id` and `.text`), `.ok`, and for each side
     (`.a`, `.b`) its `.steps` and the `.python` and `.r` that reproduce it.
     """
-    if isinstance(data, str | os.PathLike):
-        data = load_table(data, TableOptions(na="keep"))
+    options = TableOptions.checked(na="keep", layer=layer)
+    if isinstance(data, str | os.PathLike) or is_anndata(data):
+        data = load_table(data, options)
+    elif layer is not None:
+        raise Choice.of_layer(options).needless("The data")
     second = None if b is None else Given.read("B", b, pick=pick_b)
     return audit_given(data, Given.read("A", a, pick=pick_a), second, thorough=flag("thorough", thorough))
 
@@ -99,9 +113,7 @@ def _statement(data: Prepared) -> str:
 
 def _provenance(data: Prepared, loaded: LoadedTable | None, sides: tuple[Given, ...], thorough: bool) -> dict[str, Any]:
     def in_memory() -> dict[str, Any]:
-        cells = data.values
-        numbers = np.concatenate([cells.data, cells.indices, cells.indptr]) if data.is_sparse else cells
-        return {"sha256": values_sha256(numbers), "rows": data.shape[0], "variables": data.shape[1]}
+        return {"sha256": table_sha256(data.values), "rows": data.shape[0], "variables": data.shape[1]}
 
     return {
         "input": loaded.to_dict() if loaded else in_memory(),

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from pcaparity.comparison.labels import is_positional
 from pcaparity.errors import InputError
-from pcaparity.stats.table import as_table
+from pcaparity.stats.matrices import canonical_csr
+from pcaparity.stats.table import SparseTable, as_table
 from pcaparity.steps.prepared import Dataset, Prepared
 from pcaparity.text import count, listing
 
@@ -39,12 +40,10 @@ def _large_sparse(table: Any) -> Any:
     """As a CSR array. None for a table that is dense, or has cells that only the dense route can deal with."""
     if isinstance(table, pd.DataFrame) and all(isinstance(dtype, pd.SparseDtype) for dtype in set(table.dtypes)):
         table = table.sparse.to_coo() if all(dtype.fill_value == 0 for dtype in set(table.dtypes)) else None
+    table = table.csr if isinstance(table, SparseTable) else table
     if not sparse.issparse(table):
         return None
-    values = sparse.csr_array(table, dtype=float)
-    if not values.has_canonical_format:
-        values = values.copy()  # The user's own arrays must stay as they are.
-        values.sum_duplicates()
+    values = canonical_csr(table)
     return values if np.isfinite(values.data).all() else None
 
 

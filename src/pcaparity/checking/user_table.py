@@ -13,6 +13,7 @@ from pcaparity.io.options import TableOptions
 from pcaparity.provenance import values_sha256
 from pcaparity.records.record import Question
 from pcaparity.result import PCAResult
+from pcaparity.stats.table import is_anndata
 from pcaparity.text import byte_size, count
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class UserTable:
         """From a path, a table that was loaded from one, or any array or frame."""
         from pcaparity.io.tables.table import LoadedTable, counted_from_one, load_table
 
-        loaded = load_table(data, TableOptions()) if isinstance(data, str | os.PathLike) else data
+        loaded = load_table(data, TableOptions()) if isinstance(data, str | os.PathLike) or is_anndata(data) else data
         from_file = isinstance(loaded, LoadedTable)
         svd = Question("prcomp", counted_from_one(loaded.data) if from_file else loaded, **options)
         assert svd.values is not None

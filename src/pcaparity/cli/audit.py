@@ -37,6 +37,7 @@ def audit(
     """Say why two PCA results differ, whether it matters, and how to make them match. Needs no R."""
     from pcaparity.auditing.audit import audit_given
     from pcaparity.auditing.inputs import Given
+    from pcaparity.io.formats.opening import data_files
     from pcaparity.io.tables.table import load_table
     from pcaparity.views.audit import audit_document
 
@@ -44,7 +45,7 @@ def audit(
     table = load_table(data, replace(table_options, na="keep") if table_options.na == "fail" else table_options)
     first = Given.read("A", a, table_options, pick_a)
     second = None if b is None else Given.read("B", b, table_options, pick_b)
-    inputs = [data, *first.files, *(second.files if second else [])]
+    inputs = [*data_files(data), *first.files, *(second.files if second else [])]
     if report is not None:
         refuse_overwriting(report, inputs)
     result = audit_given(table, first, second, thorough=thorough)

@@ -53,16 +53,16 @@ def check(
     from pcaparity.checking import check as checking
     from pcaparity.views.check import check_document
 
-    inputs = [path for path in (data, known) if path is not None]
-    if report is not None:
-        refuse_overwriting(report, inputs)
-    table = None
+    inputs, table = [] if known is None else [known], None
     if data is not None:
+        from pcaparity.io.formats.opening import data_files
         from pcaparity.io.tables.table import load_table
 
-        table = load_table(data, table_options)
+        inputs, table = [*data_files(data), *inputs], load_table(data, table_options)
     elif table_options != TableOptions(command_line=True):
         raise InputError("The options for reading a table need one. Give a DATA file, or leave them out.")
+    if report is not None:
+        refuse_overwriting(report, inputs)
     result = checking.check(
         table, center=center, scale=scale, r=r, live=live, impl=impl, command=command, route=route, known=known,
         components=components, timeout=timeout,

@@ -16,7 +16,9 @@ from pcaparity.text import listing
 
 @with_table_options
 def pca(
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="A table with samples in rows.")],
+    data: Annotated[
+        Path, typer.Argument(metavar="DATA", help="A table with samples in rows, a saved object or a 10x folder.")
+    ],
     table_options: TableOptions,
     scale: Annotated[bool, typer.Option("--scale", help="Give every variable unit variance.")] = False,
     rank: Annotated[int | None, typer.Option(min=1, metavar="K", help="Keep the first K components.")] = None,
@@ -40,6 +42,7 @@ def pca(
     from pcaparity.exploration.overview import explore
     from pcaparity.exploration.study import open_study
     from pcaparity.io.fit_folder import FIT_FILES, require_replaceable, write_fit
+    from pcaparity.io.formats.opening import data_files
     from pcaparity.provenance import python_versions
     from pcaparity.stats.prcomp import prcomp
     from pcaparity.views.pca import pca_document
@@ -48,7 +51,7 @@ def pca(
     _require_a_group(group, adjust, samples)
     if join_on is not None and samples is None:
         raise InputError("--join-on needs --samples FILE, the sample sheet to join.")
-    inputs = [data] if samples is None else [data, samples]
+    inputs = [*data_files(data), *filter(None, [samples])]
     outputs = [] if out is None else [out / name for name in FIT_FILES]
     if report is not None and report.resolve() in map(Path.resolve, outputs):
         raise InputError(f"--out writes {report} too. Give the report a name such as report.html.")

@@ -18,7 +18,7 @@ def _option(flag: str, text: str, metavar: str | None = None) -> Any:
 
 
 def _table_options(
-    transpose: Annotated[bool, _option("--transpose", "The file has variables in rows.")] = False,
+    transpose: Annotated[bool | None, _option("--transpose/--no-transpose", "Whether variables are in rows.")] = None,
     columns: Annotated[list[str] | None, _option("--columns", "Use only these variables.", "A,B")] = None,
     exclude: Annotated[list[str] | None, _option("--exclude", "Leave these columns out.", "A,B")] = None,
     na: Annotated[
@@ -39,6 +39,7 @@ def _table_options(
     keep_summary_rows: Annotated[
         bool, _option("--keep-summary-rows", "Accept rows that look like totals or means.")
     ] = False,
+    layer: Annotated[str | None, _option("--layer", "Of an object; by default its raw counts.", "NAME")] = None,
 ) -> TableOptions:
     return TableOptions.checked(**locals(), command_line=True)
 

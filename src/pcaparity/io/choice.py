@@ -23,6 +23,10 @@ class Choice:
         """Which PCA of the result A, or of B."""
         return cls(name, f"pick_{side.lower()}", options or TableOptions())
 
+    @classmethod
+    def of_layer(cls, options: TableOptions) -> "Choice":
+        return cls(options.layer, "layer" if options.for_data else "", options)
+
     def among(self, names: Collection[str], holder: object, things: str) -> str:
         """The name that was asked for, whole or by a part such as the `pca` of `seurat$pca`; else the only one."""
         partly = [name for name in names if f"/{self.name}/" in f"/{name}/" or f"${self.name}$" in f"${name}$"]
@@ -33,9 +37,11 @@ class Choice:
             raise self.needless(holder)
         problem = f"holds several {things}:" if found else f"has no {self.name!r}. Its {things} are"
         offered = found or list(names)
-        remedy = f"Choose one, as with {self.options.spell(self.option, offered[0])}" if self.option else _SAVE_ONE
+        remedy = f"Choose one, as with {self.spelled(offered[0])}" if self.option else _SAVE_ONE
         raise InputError(f"{holder} {problem} {listing(offered, most=30)}. {remedy}.")
 
+    def spelled(self, name: str | None) -> str:
+        return self.options.spell(self.option, name)
+
     def needless(self, holder: object) -> InputError:
-        given = self.options.spell(self.option, self.name)
-        return InputError(f"{holder} holds nothing to choose from by name. Leave out {given}.")
+        return InputError(f"{holder} holds nothing to choose from by name. Leave out {self.spelled(self.name)}.")

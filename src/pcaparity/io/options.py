@@ -20,7 +20,7 @@ _CHOICES = {"na": Missing, "decimal": DecimalMark, "thousands": ThousandsMark}
 class TableOptions:
     """The options of `read_table`. `command_line` and `for_data` say who is asking, so that messages can suit them."""
 
-    transpose: bool = False
+    transpose: bool | None = None
     columns: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     na: Missing = "fail"
@@ -37,6 +37,7 @@ class TableOptions:
     skip_rows: tuple[int, ...] = ()
     make_unique: bool = False
     keep_summary_rows: bool = False
+    layer: str | None = None
     command_line: bool = field(default=False, compare=False, repr=False)
     for_data: bool = field(default=True, compare=False, repr=False)
 
@@ -63,7 +64,7 @@ class TableOptions:
             return self._row_numbers(value)
         if name == "top":
             return whole_number("--top" if self.command_line else name, value, least=1)
-        if name == "header" or isinstance(default, bool):
+        if name in ("header", "transpose") or isinstance(default, bool):
             return flag(name, value)
         if name == "encoding":
             self._require_codec(value)
@@ -112,6 +113,7 @@ class TableOptions:
 
     def to_dict(self) -> dict[str, Any]:
         options = {option.name: getattr(self, option.name) for option in fields(self) if option.compare}
+        options["transpose"] = bool(self.transpose)
         return {name: list(value) if isinstance(value, tuple) else value for name, value in options.items()}
 
 

@@ -1,6 +1,7 @@
 """Each column's mean, variance and range, accumulated over blocks of rows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,16 @@ class ColumnMoments:
             np.copyto(deviations, 0, where=missing)
             norm = np.where(count, unit * np.sqrt(np.einsum("ij,ij->j", deviations, deviations)), 0.0)
             return cls(len(values), count, np.where(count, low + unit * mean, 0.0), norm, low, high)
+
+    @classmethod
+    def of_sparse(cls, values: Any) -> "ColumnMoments":
+        """Of a CSR matrix without gaps or repeated entries."""
+        (n, p), columns = values.shape, values.indices
+        low, high = (extreme(axis=0).toarray().ravel() for extreme in (values.min, values.max))
+        mean = np.where(low < high, np.bincount(columns, values.data, p) / n, low)
+        zeros = n - np.bincount(columns, minlength=p)
+        squares = np.bincount(columns, (values.data - mean[columns]) ** 2, p) + zeros * mean**2
+        return cls(n, np.full(p, n), mean, np.sqrt(squares), low, high)
 
     def merge(self, other: "ColumnMoments") -> "ColumnMoments":
         mean, between = pooled(self.count, self.mean, other.count, other.mean)

@@ -29,6 +29,17 @@ def from_sparse(x: Any) -> Matrix:
     return _Sparse(x.tocsr())
 
 
+def canonical_csr(x: Any) -> Any:
+    """In float64, with sorted and distinct entries. It may share the caller's arrays, which stay as they are."""
+    from scipy import sparse
+
+    values = sparse.csr_array(x, dtype=float)
+    if not values.has_canonical_format:
+        values = values.copy()
+        values.sum_duplicates()
+    return values
+
+
 def _plain(column: Any) -> Any:
     """The NumPy array behind a pandas or Polars column where there is one, since it is far quicker to slice."""
     if is_from("polars", column):

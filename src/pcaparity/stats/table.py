@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -56,11 +56,30 @@ class InputTable:
         return InputTable(Selection(self.matrix, positions), rows, self.columns)
 
 
+@dataclass(frozen=True, eq=False)
+class SparseTable:
+    """A SciPy CSR array with observations in rows, and its labels under the names that a data frame gives them."""
+
+    csr: Any
+    index: pd.Index
+    columns: pd.Index
+    attrs: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.index), len(self.columns)
+
+
 def as_table(x: Any) -> InputTable:
-    """Arrays, memory maps, sparse matrices, pandas and Polars frames, or nested lists. A vector is one column."""
+    """Arrays, memory maps, sparse matrices, pandas and Polars frames, AnnData or lists. A vector is one column."""
     if isinstance(x, InputTable):
         return x
-    table = _wrap(x)
+    if isinstance(x, SparseTable):
+        table = InputTable(from_sparse(x.csr), x.index, x.columns)
+    elif is_anndata(x):
+        table = InputTable(_wrap(x.to_memory().X if x.isbacked else x.X).matrix, x.obs_names, x.var_names)
+    else:
+        table = _wrap(x)
     if table.shape[1] == 0:
         raise InputError("The data has no columns. Give a table with observations in rows and variables in columns.")
     return table

@@ -5,19 +5,22 @@ import gzip
 import lzma
 import os
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+
+import numpy as np
 
 from pcaparity.errors import InputError, PcaparityError, TooLargeError
 from pcaparity.numerics.memory import require_room
 from pcaparity.text import byte_size
 
 UNPACKED_BYTES = 10**9  # an .xlsx file or an .npz archive of results, which is unpacked whole
-OBJECT_BYTES = 50 * 10**9  # an R, .h5ad or sparse .npz file, unpacked; only the part that is needed is held in memory
+OBJECT_BYTES = 50 * 10**9  # an R or .h5ad file, unpacked; only the part that is needed is held in memory
 OBJECT_ITEMS = 100_000_000  # the strings and list members of an R file, which are all held
-ARRAY_NUMBERS = 1_500_000_000  # in one array that is read from such a file, or from a Matrix Market file
+ARRAY_NUMBERS = 1_500_000_000  # in one array that is read from such a file, a Matrix Market or a sparse .npz file
+MATRIX_SIDE = 20_000_000  # the rows, or the columns, of a sparse matrix
 SHEET_CELLS = 20_000_000
 LINE_CHARACTERS = 50_000_000
 CONSOLE_BYTES = 20_000_000
@@ -85,6 +88,19 @@ def require_numbers(path: Path, numbers: float) -> None:
     if numbers > ARRAY_NUMBERS:
         raise _too_large(path, f"holds an array of more than {ARRAY_NUMBERS:,} numbers")
     require_room(int(numbers), 1, f"array in {path}", copies=2, instead=_SAVE_LESS)
+
+
+def require_sides(path: Path, shape: Iterable[int]) -> None:
+    if max(shape) > MATRIX_SIDE:
+        raise _too_large(path, f"holds a matrix of more than {MATRIX_SIDE:,} rows or columns")
+
+
+def declared_array(file: IO[bytes]) -> tuple[float, np.dtype[Any]]:
+    """How many cells a .npy file says that it holds, and their type."""
+    version = np.lib.format.read_magic(file)
+    read = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
+    shape, _, dtype = read(file)
+    return float(np.prod(shape, dtype=float)), dtype
 
 
 def open_archive(path: Path) -> zipfile.ZipFile:

@@ -1,5 +1,6 @@
 """Opening a table file by its extension."""
 
+import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,34 +11,78 @@ import pandas as pd
 import pyarrow as pa
 
 from pcaparity.errors import InputError
-from pcaparity.io.formats import limits, rfiles
+from pcaparity.io.choice import Choice
+from pcaparity.io.formats import h5ad, limits, rfiles
 from pcaparity.io.formats.cells import as_text
 from pcaparity.io.formats.delimited import open_delimited
 from pcaparity.io.formats.layout import InDoubtError
 from pcaparity.io.formats.rereading import with_options
 from pcaparity.io.formats.source import Block, Source, block_of_columns, block_of_numbers, joined
 from pcaparity.io.formats.workbook import open_workbook
+from pcaparity.io.objects.annotated import read_anndata
+from pcaparity.io.objects.container import Chosen, choose
+from pcaparity.io.objects.r_data import read_r_data
+from pcaparity.io.objects.sparse_files import (
+    MATRIX_MARKET,
+    lists_beside,
+    matrix_in,
+    open_matrix_market,
+    open_sparse_npz,
+)
 from pcaparity.io.options import TableOptions
 from pcaparity.numerics.memory import require_room
 from pcaparity.progress import progress
-from pcaparity.text import listing
+from pcaparity.stats.table import is_anndata
 
 BLOCK_CELLS = 1 << 21
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm")
 LOADED_WHOLE = (*WORKBOOKS, ".npy", *rfiles.EXTENSIONS)
+CONTAINERS = (h5ad.EXTENSION, MATRIX_MARKET, ".npz")
 _STREAM_IT = "`pcaparity pca` and `scan_table` read a tall CSV or Parquet file block by block."
 _PICKLE = "is a pickle, which can run code when it is loaded. Save the numbers as CSV, Parquet, .npy or .npz"
 _REFUSED = {
     **dict.fromkeys((".pkl", ".pickle", ".joblib"), _PICKLE),
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "is not an .xlsx workbook. Save it as .xlsx or CSV"),
     **dict.fromkeys((".zip", ".npz", ".tar"), "is an archive, not one table. Save the table as a file of its own"),
-    ".h5ad": "is an AnnData file. Open it with anndata.read_h5ad, and pass the object in Python",
 }
 
 
+def open_data(data: Any, options: TableOptions) -> Source | Chosen:
+    """A table, or the chosen layer of a saved object, of a 10x folder or of an AnnData in memory."""
+    choice = Choice.of_layer(options)
+    if is_anndata(data):
+        return read_anndata(data, choice)
+    file = data_files(data)[0]
+    kind = limits.extension(file)
+    if kind == h5ad.EXTENSION:
+        with h5ad.open_h5ad(file) as annotated:
+            return read_anndata(annotated, choice, file)
+    if kind == MATRIX_MARKET:
+        return choose(open_matrix_market(file), choice)
+    if kind == ".npz" and (container := open_sparse_npz(file)):
+        return choose(container, choice)
+    if kind in rfiles.EXTENSIONS and options.sheet is None:
+        held = read_r_data(file, choice)
+        return held if isinstance(held, Chosen) else with_options(_source_of_frame(file, held), options)
+    if choice.name is not None:
+        raise choice.needless(file)
+    return with_options(_open(file, options), options)
+
+
+def data_files(path: limits.PathLike) -> list[Path]:
+    """The file, or those of a 10x folder with its matrix first."""
+    is_folder = isinstance(path, str | os.PathLike) and os.path.isdir(Path(path).expanduser())  # noqa: PTH112
+    file = matrix_in(Path(path).expanduser()) if is_folder else limits.existing_file(path)
+    return [file, *filter(None, lists_beside(file))] if limits.extension(file) == MATRIX_MARKET else [file]
+
+
 def open_source(path: limits.PathLike, options: TableOptions) -> Source:
-    return with_options(_open(limits.existing_file(path), options), options)
+    source = open_data(path, options)
+    if isinstance(source, Chosen):
+        remedy = "Read it with read_table" if options.for_data else "Save the table that you mean as CSV"
+        raise InputError(f"{path} holds a package's object or a sparse matrix, and not a plain table. {remedy}.")
+    return source
 
 
 def _open(file: Path, options: TableOptions) -> Source:
@@ -50,8 +95,6 @@ def _open(file: Path, options: TableOptions) -> Source:
         raise InputError(
             f"{file} is not a workbook, so it has no sheets. Leave out {options.spell('sheet', options.sheet)}."
         )
-    if kind in rfiles.EXTENSIONS:
-        return _source_of_frame(file, _only_table(file, rfiles.read_r(file)))
     if kind in PARQUET:
         return _open_parquet(file)
     return _open_npy(file) if kind == ".npy" else open_delimited(file, options)
@@ -96,19 +139,6 @@ def _source_of_frame(path: Path, frame: pd.DataFrame) -> Source:
     words = np.column_stack([block.words, np.ones(len(frame), bool)])
     named = Block(values, words, {**block.text, len(names): as_text(list(frame.index))}, block.lines)
     return Source(path, [*names, ""], lambda _: iter([named]), (len(names),), categories)
-
-
-def _only_table(path: Path, value: Any) -> pd.DataFrame:
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return value if isinstance(value, pd.DataFrame) else value.to_frame()
-    classes = getattr(value, "classes", ())
-    tables = {name: item for name, item in (value or {}).items() if isinstance(item, pd.DataFrame)}
-    if len(tables) == 1 and not classes:
-        return tables.popitem()[1]
-    held = (
-        f"an object of class {classes[0]!r}" if classes else f"the tables {listing(tables)}" if tables else "no table"
-    )
-    raise InputError(f"{path} holds {held}. Save one data frame or matrix with saveRDS(); try as.matrix() on others.")
 
 
 def _open_npy(path: Path) -> Source:

@@ -50,10 +50,14 @@ class TableDescription:
         """The heading of the column that names the rows, or ''."""
         return "" if self.roles.row_names is None else self.source.names[self.roles.row_names]
 
+    @property
+    def sha256(self) -> str:
+        return file_sha256(self.source.path)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "name": self.source.path.name,
-            "sha256": file_sha256(self.source.path),
+            "sha256": self.sha256,
             "options": self.options.to_dict(),
             "rows": self.rows,
             "variables": len(self.roles.variables),

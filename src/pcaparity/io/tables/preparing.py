@@ -121,11 +121,11 @@ def with_numbers(labels: pd.DataFrame, decimal: str) -> pd.DataFrame:
     return labels if labels.empty else pd.DataFrame({n: typed(c) for n, c in labels.items()})
 
 
-def selection(source: Source, roles: Roles, blocks: Iterable[NDArray[np.float64]], options: TableOptions) -> Roles:
-    """The roles after the options that drop variables. The others stay in their order."""
+def selection(source: Source, roles: Roles, blocks: Iterable[ColumnMoments], options: TableOptions) -> Roles:
+    """The roles after the options that drop variables. The others stay in their order. `blocks` may go unread."""
     if not (options.drop_constant or options.top or options.na == "omit-variables"):
         return roles
-    moments = reduce(ColumnMoments.merge, map(ColumnMoments.of, blocks))
+    moments = reduce(ColumnMoments.merge, blocks)
     kept = np.arange(len(roles.variables))
     set_aside = dict(roles.set_aside)
 

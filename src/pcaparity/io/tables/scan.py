@@ -10,7 +10,7 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.io.formats import limits
-from pcaparity.io.formats.opening import LOADED_WHOLE, PARQUET, no_rows, open_source
+from pcaparity.io.formats.opening import CONTAINERS, LOADED_WHOLE, PARQUET, data_files, no_rows, open_source
 from pcaparity.io.formats.source import Block, Source
 from pcaparity.io.options import DecimalMark, Missing, TableOptions, ThousandsMark
 from pcaparity.io.tables.contents import ColumnContents
@@ -19,6 +19,7 @@ from pcaparity.io.tables.preparing import Rows, label_frame, prepared, require_r
 from pcaparity.io.tables.roles import assign_roles, find_columns, possible_labels
 from pcaparity.io.tables.summary_check import SummaryRowCheck
 from pcaparity.io.tables.table import LoadedTable, load_table
+from pcaparity.numerics.moments import ColumnMoments
 from pcaparity.stats.options import spelling_checked
 from pcaparity.stats.stream import Stream
 
@@ -40,7 +41,7 @@ class ScannedTable:
         self._roles = assign_roles(source, self._first, contents, options, labels)
         self._label_columns = find_columns(source, self._roles.labels, labels, options)
         self._passed: tuple[int, int, pd.DataFrame] | None = None
-        self._final = selection(source, self._roles, (rows.values for rows in self._rows()), options)
+        self._final = selection(source, self._roles, (ColumnMoments.of(rows.values) for rows in self._rows()), options)
 
     @property
     def path(self) -> Path:
@@ -157,8 +158,9 @@ def open_table(
     path: limits.PathLike, options: TableOptions, *, labels: Sequence[str] = ()
 ) -> LoadedTable | ScannedTable:
     """Stream a file that is large and tall, and load any other."""
-    file = limits.existing_file(path)
-    if not options.transpose and limits.extension(file) not in LOADED_WHOLE and _size(file) > STREAM_ABOVE_BYTES:
+    file = data_files(path)[0]
+    is_streamable = limits.extension(file) not in (*LOADED_WHOLE, *CONTAINERS)
+    if is_streamable and not options.transpose and _size(file) > STREAM_ABOVE_BYTES:
         source = open_source(file, options)
         if len(options.columns or source.names) <= _WIDEST_STREAM:
             return ScannedTable(source, options, labels)

@@ -9,25 +9,29 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.io.formats.limits import PathLike
-from pcaparity.io.formats.opening import open_as_likeliest, open_source, whole
+from pcaparity.io.formats.opening import open_as_likeliest, open_data, whole
+from pcaparity.io.objects.container import Chosen
 from pcaparity.io.options import DecimalMark, Missing, TableOptions, ThousandsMark
 from pcaparity.io.tables.cautions import followed_by
 from pcaparity.io.tables.contents import ColumnContents
 from pcaparity.io.tables.description import TableDescription
+from pcaparity.io.tables.layers import table_of_layer
 from pcaparity.io.tables.preparing import label_frame, prepared, require_rows_left, selection, with_numbers
 from pcaparity.io.tables.roles import assign_roles, possible_labels, require_distinct
 from pcaparity.io.tables.summary_check import require_no_summary_rows
 from pcaparity.io.tables.transposing import transposed
+from pcaparity.numerics.moments import ColumnMoments
 from pcaparity.stats.options import spelling_checked
+from pcaparity.stats.table import SparseTable
 
 ROW_NAMES = "row.names"  # as R's merge() calls them
 
 
 @dataclass(frozen=True, repr=False)
 class LoadedTable:
-    """A table in memory. `labels` holds its text and ID columns and those that were asked for."""
+    """A table in memory. `labels` holds its text and ID columns and those asked for, or an object's annotations."""
 
-    data: pd.DataFrame
+    data: pd.DataFrame | SparseTable
     labels: pd.DataFrame
     description: TableDescription
 
@@ -62,9 +66,9 @@ class LoadedTable:
 
 @spelling_checked
 def read_table(
-    path: PathLike,
+    path: Any,
     *,
-    transpose: bool = False,
+    transpose: bool | None = None,
     columns: str | Iterable[str] | None = None,
     exclude: str | Iterable[str] | None = None,
     na: Missing = "fail",
@@ -81,15 +85,17 @@ def read_table(
     skip_rows: int | Iterable[int] | None = None,
     make_unique: bool = False,
     keep_summary_rows: bool = False,
-) -> pd.DataFrame:
+    layer: str | None = None,
+) -> pd.DataFrame | SparseTable:
     """Read the numbers of a table: delimited text (also compressed), .xlsx, Parquet, .npy or .rds.
 
+    It also reads the matrix of a saved object, an .h5ad file or an AnnData, a 10x folder, Matrix Market or sparse .npz.
     Text and ID columns are left out; `frame.attrs["statement"]` says which. The options act in this order.
 
     Parameters
     ----------
     transpose
-        The file has variables in rows.
+        The file has variables in rows. By default a table has not, and an object lies as its format has it.
     columns, exclude
         The variables to use, and the columns to leave out, by name.
     na : "fail", "omit", "omit-variables" or "keep"
@@ -113,10 +119,13 @@ def read_table(
         Number repeated names as R's `make.unique` does: a, a.1, a.2.
     keep_summary_rows
         Accept rows that equal the total, the mean or another summary of the other rows.
+    layer
+        Which layer of an object, or which table of a workspace. By default the raw counts.
 
     Returns
     -------
-    A float64 frame, with any row names as its index.
+    A float64 frame, with any row names as its index. Sparse data gives a `SparseTable`, with `.csr`, `.index`
+    and `.columns`, which the PCA functions and `audit` take.
     """
     given = {name: value for name, value in locals().items() if name != "path"}
     table = load_table(path, TableOptions.checked(**given))
@@ -124,9 +133,11 @@ def read_table(
     return table.data
 
 
-def load_table(path: PathLike, options: TableOptions, *, labels: Sequence[str] = ()) -> LoadedTable:
+def load_table(path: Any, options: TableOptions, *, labels: Sequence[str] = ()) -> LoadedTable:
     """Read a table with its labels. The columns named in `labels` stay out of the data, even if they are numbers."""
-    source = open_source(path, options)
+    source = open_data(path, options)
+    if isinstance(source, Chosen):
+        return LoadedTable(*table_of_layer(source, options, labels))
     block = whole(source, possible_labels(source, labels))
     remaining = options
     if options.transpose:
@@ -138,7 +149,7 @@ def load_table(path: PathLike, options: TableOptions, *, labels: Sequence[str] =
         require_no_summary_rows(source, block, roles.variables, roles.naming, options)
         rows = prepared(source, block, roles, options)
     require_rows_left(source, len(rows.index), options)
-    final = selection(source, roles, [rows.values], options)
+    final = selection(source, roles, map(ColumnMoments.of, [rows.values]), options)
     description = TableDescription(source, options, final, len(rows.index), len(block) - len(rows.index))
     label_columns = label_frame(source, block, roles.labels).iloc[rows.kept].set_axis(rows.index)
     return LoadedTable(rows.frame(source, roles, final), with_numbers(label_columns, source.decimal), description)
@@ -164,6 +175,8 @@ def counted_from_one(rows: Any) -> Any:
     """A file's rows that have no names, numbered as R would."""
     if rows.index.dtype.kind != "i":
         return rows
+    if isinstance(rows, SparseTable):
+        return replace(rows, index=rows.index + 1)
     renumbered = rows.copy(deep=False)
     renumbered.index += 1
     return renumbered

@@ -44,10 +44,8 @@ def read_arrays(path: Path) -> dict[str, Any]:
     with limits.reading(path, "an .npz archive"), limits.open_archive(path) as archive:
         for name in archive.namelist():
             with archive.open(name) as member:
-                version = np.lib.format.read_magic(member)
-                read = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
-                shape, _, dtype = read(member)
-                limits.require_unpacked_size(path, np.prod(shape, dtype=float) * dtype.itemsize)
+                cells, dtype = limits.declared_array(member)
+                limits.require_unpacked_size(path, cells * dtype.itemsize)
                 member.seek(0)
                 arrays[name.removesuffix(".npy")] = None if dtype.hasobject else np.lib.format.read_array(member)
     if not any(array is not None for array in arrays.values()):
