@@ -89,6 +89,11 @@ def is_anndata(x: object) -> bool:
     return isinstance(x, getattr(sys.modules.get("anndata"), "AnnData", ()))
 
 
+def main_matrix(data: Any) -> Any:
+    """An AnnData's X, or None. One that was opened from a file without an X raises for it."""
+    return None if data.isbacked and "X" not in data.file else data.X
+
+
 def is_dask(x: object) -> bool:
     return is_from("dask", x) or is_from("dask_expr", x)
 

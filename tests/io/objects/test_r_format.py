@@ -29,6 +29,12 @@ def test_every_encoding_and_type(file, on_request, monkeypatch):
     assert pp.compare(SAVED / file, pp.prcomp(X), min_components=5).ok
 
 
+@pytest.mark.parametrize("file", ["zstd.rds", "version2.rds"])
+def test_a_file_that_was_compressed_once_more(file, tmp_path):
+    (tmp_path / "fit.rds.gz").write_bytes(gzip.compress((SAVED / file).read_bytes()))
+    assert pp.compare(tmp_path / "fit.rds.gz", pp.prcomp(X)).ok
+
+
 def test_columns_in_short_forms_and_far_dates():
     frame = read_r(SAVED / "columns.rds")
     assert frame.drop(columns=["day", "time"]).to_dict("list") == {

@@ -1,5 +1,6 @@
 """Results in objects that the real packages wrote; make_objects.R made them."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from typer.testing import CliRunner
 
 import pcaparity as pp
@@ -144,6 +146,37 @@ def test_h5ad(h5ad):
     h5ad.write_bytes(h5ad.read_bytes()[:5000])
     with pytest.raises(pp.InputError, match="damaged"):
         as_result(h5ad)
+
+
+@pytest.mark.parametrize("stored", [np.asarray, sparse.csr_matrix, lambda x: None])
+def test_h5ad_keeps_a_constant_gene_of_the_mask_whatever_became_of_x(stored, tmp_path):
+    x = X.assign(c=1.0)
+    data = anndata.AnnData(stored(x), pd.DataFrame(index=x.index), pd.DataFrame({"hv": x.columns < "d"}, x.columns))
+    data.varm["PCs"] = pp.prcomp(x[["a", "b"]]).rotation.reindex(x.columns, fill_value=0.0).to_numpy()
+    data.uns["pca"] = {"params": {"mask_var": "hv"}}
+    data.write_h5ad(tmp_path / "cells.h5ad")
+    assert list(as_result(tmp_path / "cells.h5ad").loadings.index) == ["a", "b", "c"]
+
+
+def test_an_svd_may_be_of_the_transposed_table():
+    (turned, _), fit = as_result(SAVED / "svd.rds").other_readings[0], pp.prcomp(X)
+    assert (turned.loadings.shape, turned.n_obs) == ((24, 5), 5)
+    np.testing.assert_allclose(turned.sdev * 2, fit.sdev * np.sqrt(23))
+
+
+def test_the_vectors_of_pcoa_are_scores_in_a_folder_too(tmp_path):
+    shutil.copy(SAVED / "pcoa.rds", tmp_path)
+    shutil.copy(SAVED / "deseq.rds", tmp_path)
+    result = as_result(tmp_path)
+    assert (result.loadings, result.scores.shape) == (None, (24, 5))
+    assert "deseq.rds" in result.unchecked
+
+
+def test_a_workspace_with_much_else(r, tmp_path):
+    code = """fit <- prcomp(USArrests); sets <- as.list(runif(1001)); big <- matrix(0L, 5000, 4001)
+    deep <- Reduce(list, 1:600); save(fit, sets, deep, big, .Random.seed, file = f)"""
+    r.run(code, f=tmp_path / "w.RData")
+    assert {name.partition("$")[0] for name in as_result(tmp_path / "w.RData").unchecked} == {"sets", "deep", "big"}
 
 
 def test_h5ad_without_anndata(h5ad, monkeypatch):

@@ -1,6 +1,8 @@
 """R's .rds and .RData files as plain Python values. Nothing in them is run."""
 
-from collections.abc import Iterator, Mapping
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from pcaparity.io.formats.rparser import FILE_KIND, Kind, Node, parse
 from pcaparity.io.formats.rstream import NA_INTEGER
 
 EXTENSIONS = (".rds", ".rdata", ".rda")
+_R_OWN = re.compile(r"\.(Random\.seed|__|requireCached|Last\.value)")  # what R itself leaves in a workspace
 _VECTORS = (Kind.DOUBLE, Kind.INTEGER, Kind.LOGICAL, Kind.CHARACTER)
 
 
@@ -50,6 +53,15 @@ class RObject(Mapping[str, Any]):
         """A member's numbers in the type in which they are stored, with no labels."""
         return np.asarray(self._nodes[name].value)
 
+    def matrix_cells(self, name: str) -> int:
+        """The size of a member that is a matrix, without reading it. 0 for any other member."""
+        attributes = self.attributes(name)
+        shape = attributes.array("dim").tolist() if "dim" in attributes else ()
+        return math.prod(shape) if len(shape) == 2 and self._nodes[name].kind in _VECTORS else 0
+
+    def only(self, names: Iterable[str]) -> "RList":
+        return RList(self.path, {name: self._nodes[name] for name in names})
+
     def at(self, *names: str) -> Any:
         """A member of a member, and so on, or None if there is none."""
         value: Any = self
@@ -69,7 +81,7 @@ class RList(RObject):
 
 def open_r(path: Path) -> RList:
     """A workspace's objects by name, or the one object of an .rds file under the name ''."""
-    return RList(path, parse(path))
+    return RList(path, {name: node for name, node in parse(path).items() if not _R_OWN.match(name)})
 
 
 def read_r(path: Path) -> Any:

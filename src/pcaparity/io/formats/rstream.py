@@ -17,13 +17,13 @@ NA_INTEGER = -(2**31)
 _CHUNK = 1 << 20
 
 
-def _open_zstd(path: Path) -> Any:
+def _open_zstd(file: IO[bytes]) -> Any:
     import pyarrow as pa
 
-    return pa.input_stream(path, compression="zstd")
+    return pa.input_stream(file, compression="zstd")
 
 
-_OPENERS: dict[bytes, Callable[[Path], Any]] = {
+_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": limits.DECOMPRESSORS[".gz"],
     b"BZ": limits.DECOMPRESSORS[".bz2"],
     b"\xfd7": limits.DECOMPRESSORS[".xz"],
@@ -39,21 +39,21 @@ class Unpacked:
         self._open()
 
     def _open(self) -> None:
-        with self.path.open("rb") as file:
-            opener = _OPENERS.get(file.read(2))
-        self.file: IO[bytes] = io.BufferedReader(opener(self.path)) if opener else self.path.open("rb")
+        self.file: Any = self.path.open("rb")
         self._close = weakref.finalize(self, self.file.close)
+        while opener := _OPENERS.get(self.file.peek(2)[:2]):  # An archive such as GEO compresses R's files once more.
+            self.file = io.BufferedReader(opener(self.file))
         self.position = 0
 
     def take(self, size: int) -> bytes:
-        data = self.file.read(size)
+        data: bytes = self.file.read(size)
         if len(data) != size:
             raise EOFError("it ends too soon")
         self.position += size
         return data
 
     def line(self) -> bytes:
-        line = self.file.readline()
+        line: bytes = self.file.readline(limits.LINE_CHARACTERS)
         if not line.endswith(b"\n"):
             raise EOFError("it ends too soon")
         self.position += len(line)
@@ -127,7 +127,7 @@ def open_stream(path: Path) -> tuple[Binary | Ascii, bool]:
     """The stream after the lines that name its encoding, and whether the file is a workspace."""
     limits.require_object_size(path, path.stat().st_size)
     source = Unpacked(path)
-    is_workspace = source.file.peek(2)[:2] == b"RD"  # type: ignore[attr-defined]
+    is_workspace = source.file.peek(2)[:2] == b"RD"
     if is_workspace:
         source.line()
     encoding = source.take(1)

@@ -22,12 +22,12 @@ def read_r_data(path: Path, choice: Choice) -> pd.DataFrame | Chosen:
     value = read_r(path)
     with _expected_layout(path):
         if isinstance(value, RList) and not value.classes:
-            held = {name: data for name, member in value.items() if (data := _data(member)) is not None}
+            held = [name for name in value if value.matrix_cells(name) or _data(value[name]) is not None]
             member, _, layer = (choice.name or "").partition("/")
             if member in held:
                 value, choice = value[member], replace(choice, name=layer or None)
             elif held:
-                value = value[next(iter(held)) if len(held) == 1 else choice.among(held, path, "tables")]
+                value = value[held[0] if len(held) == 1 else choice.among(held, path, "tables")]
         data = value.to_frame() if isinstance(value, pd.Series) else _data(value)
         if isinstance(data, Container):
             return choose(data, choice)

@@ -45,19 +45,19 @@ def open_matrix_market(path: Path) -> Container:
                 "with no header line, and with the features in the matrix's rows."
             )
     symbols = None if features is None else names_of(features.get(1, features[0]))
+    kinds = [] if features is None or 2 not in features else list(features[2].unique())
 
     def read(kind: str) -> Layer:
         with limits.reading(path, "a Matrix Market file"):
             whole = Layer(_by_columns(io.mmread(path)), symbols, None if barcodes is None else names_of(barcodes[0]))
-        if features is None or symbols is None or not kind:
+        if features is None or symbols is None or len(kinds) < 2:
             return whole
         kept = np.flatnonzero(features[2] == kind)
         return Layer(whole.values[kept], symbols[kept], whole.columns)
 
-    kinds = [] if features is None or 2 not in features else list(features[2].unique())
-    kinds = sorted(kinds, key=lambda kind: kind != _GENE_EXPRESSION) if len(kinds) > 1 else [""]
+    layers = sorted(kinds, key=lambda kind: kind != _GENE_EXPRESSION) or ["" if features is None else "counts"]
     files = (path, *filter(None, lists))
-    return Container(path, "10x matrix", {kind: partial(read, kind) for kind in kinds}, True, files=files)
+    return Container(path, "10x matrix", {kind: partial(read, kind) for kind in layers}, True, files=files)
 
 
 def _by_columns(matrix: sparse.coo_matrix | np.ndarray) -> sparse.csc_array | np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 from pcaparity.errors import InputError
 from pcaparity.io.choice import Choice
 from pcaparity.result import PCAResult
-from pcaparity.stats.table import as_table
+from pcaparity.stats.table import as_table, main_matrix
 
 
 def from_anndata(data: Any, choice: Choice, holder: str = "This AnnData") -> PCAResult:
@@ -55,7 +55,7 @@ def _of_analysed_genes(data: Any, vectors: Any, settings: Mapping[str, Any]) -> 
     if mask.shape != has_loading.shape or (has_loading & ~mask).any():
         return loadings[has_loading]
     doubtful = np.flatnonzero(mask & ~has_loading)
-    values = data.layers.get(settings["layer"]) if "layer" in settings else data.X
+    values = data.layers.get(settings["layer"]) if "layer" in settings else main_matrix(data)
     if len(doubtful) and values is not None and np.ptp(as_table(values[:, doubtful]).values, axis=0).any():
         return loadings[has_loading]
     return loadings[mask]

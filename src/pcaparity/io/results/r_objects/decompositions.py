@@ -1,27 +1,39 @@
 """R's singular value decompositions and principal coordinates, and pcaMethods' fits."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from pcaparity.io.formats.rfiles import RObject
 from pcaparity.io.results.r_objects.members import stated, unless_ones
-from pcaparity.result import PCAResult
+from pcaparity.numerics.blocks import Floats
+from pcaparity.result import PCAResult, Reading
 
 _SAME_VECTORS = 1e-4  # irlba's u and v of a symmetric matrix agree to this; those of a table are far apart
 _CENTRED = 1e-12  # the mean of centred scores, as a share of their largest
 
 
 def svd(fit: RObject) -> PCAResult:
-    """`svd` or `irlba`, of a table with observations in rows or of a covariance matrix. Neither states variances."""
+    """`svd` or `irlba`. Neither says what was decomposed: a table, its transpose or a covariance matrix."""
     d, u, v = fit["d"].to_numpy(), fit.get("u"), fit.get("v")
-    known = PCAResult(sdev=d, tool="irlba::irlba") if "mprod" in fit else PCAResult(sdev=d, tool="svd", route="svd")
-    if u is None:  # The number of rows is unknown, so the variances are too.
-        return known.replace(sdev=None, loadings=v)
-    if v is not None and u.shape == v.shape and np.allclose(u.iloc[:, 0], v.iloc[:, 0], rtol=0, atol=_SAME_VECTORS):
-        return known.replace(sdev=np.sqrt(d), loadings=v, tool=None, route="eigen" if known.route else None)
-    k = min(len(d), u.shape[1])
-    loadings = None if v is None else v.iloc[:, : len(d)]
-    return known.replace(sdev=d / np.sqrt(max(1, len(u) - 1)), loadings=loadings, scores=u.iloc[:, :k] * d[:k])
+    known: dict[str, Any] = {"tool": "irlba::irlba"} if "mprod" in fit else {"tool": "svd", "route": "svd"}
+    if u is None or v is None:
+        return _of_table(d, u, v, known)
+    if u.shape == v.shape and np.allclose(u.iloc[:, 0], v.iloc[:, 0], rtol=0, atol=_SAME_VECTORS):
+        return PCAResult(variances=d, loadings=v, route="eigen" if "route" in known else None)
+    turned = Reading(_of_table(d, v, u, known), "it decomposed the table with the observations in columns")
+    return _of_table(d, u, v, known).replace(other_readings=[turned])
+
+
+def _of_table(d: Floats, by_row: Any, by_variable: Any, known: dict[str, Any]) -> PCAResult:
+    """Without the rows' vectors their number is unknown, and so are the variances."""
+    return PCAResult(
+        sdev=None if by_row is None else d / np.sqrt(max(1, len(by_row) - 1)),
+        scores=None if by_row is None else by_row.iloc[:, : len(d)] * d[: by_row.shape[1]],
+        loadings=None if by_variable is None else by_variable.iloc[:, : len(d)],
+        **known,
+    )
 
 
 def prcomp_irlba(fit: RObject) -> PCAResult:

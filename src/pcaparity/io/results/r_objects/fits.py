@@ -14,6 +14,8 @@ from pcaparity.result import PCAResult
 def from_r_fit(fit: RObject) -> PCAResult | None:
     """None if its class is not one that we know. The tables and vectors that are not read are its `unchecked`."""
     classes = fit.classes or tuple(name for name, (must, may) in _CLASSLESS.items() if must <= set(fit) <= must | may)
+    if "totalvar" in fit and "summary.prcomp" in classes:  # irlba's summary drops its own class
+        classes = ("irlba_prcomp",)
     if "dudi" not in classes:  # other packages use ade4's class name
         classes = tuple(name for name in classes if name != "pca")
     for name in classes:
@@ -121,7 +123,8 @@ def _vegan(fit: RObject) -> PCAResult:
 # Functions that return a plain list: the members that it must have, and those that it may have.
 _CLASSLESS = {
     "eigen": ({"values", "vectors"}, set()),
-    "svd": ({"d", "v"}, {"u", "iter", "mprod", "niter", "nops"}),
+    "svd": ({"d", "v"}, {"u", "iter", "mprod"}),
+    "svd without v": ({"d", "u"}, set()),
     "cmdscale": ({"points", "GOF"}, {"eig", "x", "ac"}),
 }
 
@@ -135,6 +138,7 @@ _ADAPTERS: dict[str, tuple[Callable[[RObject], PCAResult], str | None]] = {
     "principal": (_psych, "values loadings scores"),
     "rda": (_vegan, "CA$eig CA$u CA$v Ybar colsum"),
     "svd": (decompositions.svd, None),
+    "svd without v": (decompositions.svd, None),
     "irlba_prcomp": (decompositions.prcomp_irlba, "sdev rotation x center scale importance"),
     "cmdscale": (decompositions.cmdscale, "points eig x GOF"),
     "wcmdscale": (decompositions.cmdscale, "points eig x GOF weights"),
