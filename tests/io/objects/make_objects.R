@@ -1,5 +1,5 @@
 # Saves small objects of real packages, from simulated data, and beside them what each package says of its object.
-# Run it in this folder. With Seurat 5 and R 4.5 or later, `Rscript make_objects.R new` saves what only those can.
+# Run it in this folder. With R 4.5, Seurat 5 and workflows, `Rscript make_objects.R new` saves what only those can.
 set.seed(1)
 keep <- function(x, name, ...) saveRDS(x, file.path("saved", paste0(name, ".rds")), ...)
 small <- function(x, name) keep(x, name, compress = "xz")
@@ -31,6 +31,8 @@ if (identical(commandArgs(TRUE), "new")) {
   quietly(seurat("seurat5"))
   quietly(seurat("seurat5-split", split = TRUE))
   keep(prcomp(X), "zstd", compress = "zstd")
+  steps <- recipes::recipe(y ~ ., cbind(D, y = 1:24)) |> recipes::step_normalize(a:e) |> recipes::step_pca(a:e)
+  small(parsnip::fit(workflows::workflow(steps, parsnip::linear_reg()), cbind(D, y = 1:24)), "workflow")
   quit()
 }
 

@@ -32,6 +32,7 @@ X = stated("X")
         ("pcares", "pcaMethods::pca", {"scale": True}, "sdev proportions loadings scores"),
         ("pcares-uncentred", "pcaMethods::pca", {"center": False}, "proportions loadings scores"),
         ("recipe", "recipes::step_pca", {"scale": True}, "sdev loadings scores"),
+        ("workflow", "recipes::step_pca", {"scale": True}, "sdev loadings"),
         ("caret", "caret::preProcess", {"scale": True}, "loadings"),
         ("prcomp-irlba", "irlba::prcomp_irlba", {"scale": True}, "sdev proportions loadings scores"),
         ("irlba", "irlba::irlba", {}, "sdev loadings scores"),
@@ -40,7 +41,7 @@ X = stated("X")
 )
 def test_fits_are_prcomps(name, tool, options, holds):
     result, fit = as_result(SAVED / f"{name}.rds"), pp.prcomp(X, **options)
-    assert (result.tool, list(result.widths), result.n_obs) == (tool, holds.split(), 24)
+    assert (result.tool, list(result.widths), result.n_obs) == (tool, holds.split(), None if name == "workflow" else 24)
     assert pp.compare(result, fit).ok
     assert not pp.compare(result, pp.prcomp(X, scale=not options.get("scale"))).ok
     if options.get("scale"):

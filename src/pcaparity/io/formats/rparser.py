@@ -55,9 +55,9 @@ class Node:
         return self.held() if callable(self.held) else self.held
 
 
-# A step yields the step that reads each of its parts, and is sent that part. R nests deeper than Python may recurse:
+# A reader yields the reader of each of its parts, and is sent that part. R nests deeper than Python may recurse:
 # a formula does so once for each of its terms.
-Step = Generator[Any, Any, Any]
+_Reader = Generator[Any, Any, Any]
 _NULL = Node(Kind.NULL)
 
 
@@ -65,13 +65,13 @@ def parse(path: Path) -> dict[str, Node]:
     """A workspace's objects by name, or the one object of an .rds file under the name ''."""
     with limits.reading(path, FILE_KIND):
         parser = _Parser(path)
-        steps, part = [parser.item()], None
-        while steps:
+        readers, part = [parser.item()], None
+        while readers:
             try:
-                steps.append(steps[-1].send(part))
+                readers.append(readers[-1].send(part))
                 part = None
             except StopIteration as done:
-                steps.pop()
+                readers.pop()
                 part = done.value
         parser.stream.source.file.read(1)  # A compressed file's checksum is tested at its end.
         assert isinstance(part, Node)
@@ -96,7 +96,7 @@ class _Parser:
             with suppress(LookupError):  # R writes "unknown" where it cannot tell.
                 self.encoding = codecs.lookup(self.stream.text(self.stream.integer()).decode()).name
 
-    def item(self, flags: int | None = None) -> Step:
+    def item(self, flags: int | None = None) -> _Reader:
         flags = self.stream.integer() if flags is None else flags
         kind = Kind(flags & 0xFF)
         if kind in _CONSTANTS:
@@ -121,7 +121,7 @@ class _Parser:
             node.attributes = _by_name((yield self.item()))
         return node
 
-    def _fill(self, node: Node, flags: int) -> Step:
+    def _fill(self, node: Node, flags: int) -> _Reader:
         match node.kind:
             case Kind.CHARACTER:
                 node.held = self._strings()
@@ -188,7 +188,7 @@ class _Parser:
 
         return read
 
-    def _chain(self, flags: int) -> Step:
+    def _chain(self, flags: int) -> _Reader:
         """Linked cells, as (name, node) pairs. A function or a call is stored so too, and nothing of it is kept."""
         kind, pairs = Kind(flags & 0xFF), []
         while flags & 0xFF in _CHAINS:
@@ -201,7 +201,7 @@ class _Parser:
         yield self.item(flags)
         return Node(kind, pairs if kind == Kind.PAIRS else None)
 
-    def _environment(self) -> Step:
+    def _environment(self) -> _Reader:
         node = self._remembered(Node(Kind.ENVIRONMENT, {}))
         self.stream.integer()  # whether it is locked
         yield self.item()  # the environment around it
@@ -211,13 +211,13 @@ class _Parser:
         node.attributes = _by_name((yield self.item()))
         return node
 
-    def _byte_code(self) -> Step:
+    def _byte_code(self) -> _Reader:
         yield self.item()
         for _ in range(self._counted(self.stream.integer())):
             kind = self.stream.integer()
             yield self._byte_code() if kind == Kind.BYTE_CODE else self._compiled_constant(kind)
 
-    def _compiled_constant(self, kind: int) -> Step:
+    def _compiled_constant(self, kind: int) -> _Reader:
         """Within byte code, calls are written in a form of their own, so that they can share parts."""
         while kind in _COMPILED_CODE:
             if kind == Kind.REPEAT:

@@ -28,13 +28,13 @@ def recipe_pcas(recipe: RObject) -> Iterator[tuple[str, PCAResult]]:
 
 
 def _step_pca(recipe: RObject, step: RObject, earlier: list[RObject], *, is_last: bool) -> PCAResult:
-    fit, baked = step["res"], recipe["template"]
+    fit, baked = step["res"], recipe.get("template", pd.DataFrame())
     names = fit["rotation"].index
     columns = Columns(is_affine=all(_AFFINE_STEPS.fullmatch(each.classes[0]) for each in earlier))
     for each in earlier:
         columns = columns.standardised(_for(names, each.get("means"), 0.0), _for(names, each.get("sds"), 1.0))
     columns = columns.standardised(stated(fit.get("center")), stated(fit.get("scale")))
-    # The recipe keeps its training table as the last step left it, unless it was prepared with retain = FALSE.
+    # The recipe keeps its training table as the last step left it, unless retain = FALSE or a workflow dropped it.
     components = [name for name in baked if re.fullmatch(rf"{re.escape(step.first('prefix'))}\d+", name)]
     scores = baked[[name for name in components if name not in names]]
     return PCAResult(
@@ -47,7 +47,7 @@ def _step_pca(recipe: RObject, step: RObject, earlier: list[RObject], *, is_last
         route="svd",
         tool="recipes::step_pca",
         whitened=False,
-        unchecked=() if is_last else ("template",),
+        unchecked=("template",) if len(baked) and not is_last else (),
     )
 
 
