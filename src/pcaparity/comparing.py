@@ -1,9 +1,11 @@
 """The public `compare`: it reads each side, whatever made it, and compares the two results."""
 
+from functools import partial
 from typing import Any
 
 from pcaparity.comparison.compare import compare_results
 from pcaparity.comparison.outcome import Comparison
+from pcaparity.comparison.readings import compare_readings
 from pcaparity.io.choice import Choice
 from pcaparity.io.results.reading import as_result
 from pcaparity.stats.options import spelling_checked
@@ -34,4 +36,4 @@ def compare(
         The name of the PCA to take, where an object or a workspace holds several.
     """
     first, second = as_result(a, choice=Choice.for_side("A", pick_a)), as_result(b, choice=Choice.for_side("B", pick_b))
-    return compare_results(first, second, rtol=rtol, min_components=min_components)
+    return compare_readings(first, second, partial(compare_results, rtol=rtol, min_components=min_components))

@@ -10,7 +10,7 @@ import numpy as np
 from pcaparity.auditing.conventions.libraries import Language, Origin
 from pcaparity.io.choice import Choice
 from pcaparity.io.options import TableOptions
-from pcaparity.io.results.reading import as_result
+from pcaparity.io.results.reading import as_result, is_paste
 from pcaparity.provenance import file_sha256, values_sha256
 from pcaparity.result import PCAResult
 from pcaparity.text import listing
@@ -29,7 +29,7 @@ class Given:
 
     @classmethod
     def read(cls, name: str, value: Any, options: TableOptions | None = None, pick: str | None = None) -> "Given":
-        is_path = isinstance(value, os.PathLike) or (isinstance(value, str) and "\n" not in value)
+        is_path = isinstance(value, os.PathLike) or (isinstance(value, str) and not is_paste(value))
         return cls(
             name,
             as_result(value, options, Choice.for_side(name, pick, options)),

@@ -7,10 +7,10 @@ import pandas as pd
 
 from pcaparity.comparison.cells import Component
 from pcaparity.comparison.derived import Values, sdev_of, stated
-from pcaparity.comparison.pair import Columns, Pair
+from pcaparity.comparison.pair import Pair, Vectors
 from pcaparity.comparison.tolerance import padded
 from pcaparity.numerics.blocks import Floats
-from pcaparity.result import PCAResult, component_names
+from pcaparity.result import PCAResult
 
 _MOST_COLUMNS = 50  # Angles and closest components need every pair of columns, so they stop here.
 
@@ -22,17 +22,18 @@ def agreement_table(a: PCAResult, b: PCAResult, pairs: Sequence[Pair], component
     correlations = {quantity: padded(_correlations(pair), k, np.nan) for quantity, pair in tables.items()}
     of_scores, of_loadings = (correlations.get(quantity, np.full(k, np.nan)) for quantity in ("scores", "loadings"))
     angles, closest = _subspaces(max(tables.values(), key=_preference)) if tables else (np.zeros(0), [])
+    names = {f"PC{i}": component.name for i, component in enumerate(components, 1)}
     columns = {
         "correlation": np.where(np.isnan(of_scores), of_loadings, of_scores),
         "variance_ratio": padded(_ratios(sdev_of(a, b), sdev_of(b, a), power=2), k, np.nan),
         "proportion_ratio": padded(_ratios(stated(a, "proportions"), stated(b, "proportions"), power=1), k, np.nan),
         "loadings_cosine": of_loadings,
         "angle": padded(angles, k, np.nan),
-        "closest": [*closest, *[None] * k][:k],
+        "closest": [*map(names.get, closest), *[None] * k][:k],
         "flipped": np.array([component.flipped for component in components], bool),
         "status": [component.status for component in components],
     }
-    return pd.DataFrame(columns, index=component_names(k))
+    return pd.DataFrame(columns, index=pd.Index(list(names.values()), dtype=object))
 
 
 def _preference(pair: Pair) -> tuple[bool, bool]:
@@ -48,7 +49,7 @@ def _comparable(pair: Pair) -> Pair:
     tables = [np.where(present, table[rows], 0.0) for table in (a, b)]
     if pair.quantity == "scores" and rows.any():
         tables = [table - table.mean(axis=0) for table in tables]
-    first, second = (Columns.of(table if len(table) > 1 else np.zeros((1, pair.k))) for table in tables)
+    first, second = (Vectors.of(table if len(table) > 1 else np.zeros((1, pair.k))) for table in tables)
     return Pair(pair.quantity, first, second, pair.labels)
 
 
@@ -65,7 +66,7 @@ def _ratios(a: Values | None, b: Values | None, *, power: int) -> Floats:
         return np.sign(ratios) * np.abs(ratios) ** power  # type: ignore[no-any-return]
 
 
-def _subspaces(pair: Pair) -> tuple[Floats, list[str | None]]:
+def _subspaces(pair: Pair) -> tuple[Floats, list[str]]:
     """For each k, the largest principal angle between the sides' first k columns, in degrees.
 
     Also, for each of A's columns, the name of B's closest one.
@@ -81,4 +82,4 @@ def _subspaces(pair: Pair) -> tuple[Floats, list[str | None]]:
             break
         between_bases = np.linalg.solve(root_a, np.linalg.solve(root_b, across[:k, :k].T).T)
         angles[k - 1] = np.degrees(np.arccos(min(1.0, np.linalg.svdvals(between_bases)[-1])))
-    return angles, [f"PC{row.argmax() + 1}" if row.any() else None for row in np.abs(across)]
+    return angles, [f"PC{row.argmax() + 1}" if row.any() else "" for row in np.abs(across)]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pcaparity.comparison import thresholds
 from pcaparity.comparison.derived import filled_rows, number_of_rows
+from pcaparity.comparison.excerpts import matches_of_excerpts, whole_length
 from pcaparity.comparison.labels import Match, is_positional, matches
 from pcaparity.comparison.pair import Pair
 from pcaparity.numerics.blocks import column_norms
@@ -41,13 +42,15 @@ class Alignment:
     problems: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    shown: dict[str, str] = field(default_factory=dict)  # of each excerpt: "6 of 50 rows"
 
 
 def align(a: PCAResult, b: PCAResult) -> Alignment:
     sides = Alignment(_without_padding(a, b), _without_padding(b, a))
     for quantity in ITEMS:
         if getattr(a, quantity) is not None and getattr(b, quantity) is not None:
-            _line_up(sides, quantity)
+            line_up = _line_up_excerpts if quantity in {*a.excerpts, *b.excerpts} else _line_up
+            line_up(sides, quantity)
     rows = number_of_rows(a), number_of_rows(b)
     if "rows" not in sides.overlap and rows[0] and rows[1] and rows[0] != rows[1]:
         sides.problems.append(_sizes_differ("row", rows[0], rows[1]))
@@ -75,9 +78,47 @@ def _line_up(sides: Alignment, quantity: str) -> None:
         if shared:
             sides.pairs.append(Pair.of(sides.a, sides.b, quantity, (found.a, found.b)))
     sides.overlap[f"{item}s"] = Overlap(len(first), len(second), shared)
-    if shared and found.rewritings:
+    if shared:
+        _note_labels(sides, item, found)
+
+
+def _line_up_excerpts(sides: Alignment, quantity: str) -> None:
+    """Lines that an excerpt lacks are no difference. Lines that it has, and a whole table lacks, are."""
+    item, first, second = ITEMS[quantity], getattr(sides.a, quantity), getattr(sides.b, quantity)
+    excerpts = sides.a.excerpts.get(quantity), sides.b.excerpts.get(quantity)
+    lengths = whole_length(first.index, excerpts[0]), whole_length(second.index, excerpts[1])
+    if lengths[0] and lengths[1] and lengths[0] != lengths[1]:
+        sides.problems.append(_sizes_differ(item, lengths[0], lengths[1]))
+    options = matches_of_excerpts(first.index, second.index, excerpts)
+    if not options:
+        sides.doubts.append(
+            f"The two sides show no {item} in common. They have {listing(first.index, most=2)} against "
+            f"{listing(second.index, most=2)}. Give the same {item}s of both."
+        )
+        return
+    k = min(first.shape[1], second.shape[1])
+    ours, theirs = (np.abs(np.nan_to_num(table.to_numpy()[:, :k])) for table in (first, second))
+    misfits = [np.abs(ours[way.a] - theirs[way.b]).mean() for way in options]
+    # Of ways that all fit badly, the likeliest shows the difference best.
+    found = next(way for way, misfit in zip(options, misfits, strict=True) if misfit <= 2 * min(misfits))
+    for name, other, table, rows, own, whole in (
+        ("A", "B", first, found.a, *excerpts),
+        ("B", "A", second, found.b, *excerpts[::-1]),
+    ):
+        if own and not whole and len(rows) < len(table):
+            sides.problems.append(f"{name} has {item}s that {other} lacks: {listing(table.index.delete(rows))}.")
+    sides.pairs.append(Pair.of(sides.a, sides.b, quantity, (found.a, found.b)))
+    sides.overlap[f"{item}s"] = Overlap(len(first), len(second), len(found.a))
+    length = lengths[0] or lengths[1]
+    if len(found.a) != length:
+        sides.shown[quantity] = f"{len(found.a):,} of {count(length, item)}" if length else count(len(found.a), item)
+    _note_labels(sides, item, found)
+
+
+def _note_labels(sides: Alignment, item: str, found: Match) -> None:
+    if found.rewritings:
         sides.notes.append(f"The {item}s were matched through {listing(found.rewritings, quote=False)}.")
-    if shared and found.how == "counted from 1":
+    if found.how == "counted from 1":
         sides.notes.append(f"The {item}s were matched by number, one side counting from 0 and the other from 1.")
 
 
@@ -108,6 +149,8 @@ def _without_padding(result: PCAResult, other: PCAResult) -> PCAResult:
     """Drop the empty rows that na.exclude adds to the scores, if they are just those that the other side lacks."""
     if result.scores is None or other.scores is None or len(result.scores) <= len(other.scores):
         return result
+    if "scores" in {*result.excerpts, *other.excerpts}:
+        return result
     kept = np.flatnonzero(filled_rows(result.scores.to_numpy()))
     return _taking(result, "scores", kept).replace(n_obs=len(kept)) if len(kept) == len(other.scores) else result
 
@@ -132,7 +175,7 @@ def _taking(result: PCAResult, quantity: str, rows: NDArray[np.intp]) -> PCAResu
     if quantity == "loadings":
         changes |= {name: v.iloc[rows] for name in ("center", "scale") if (v := getattr(result, name)) is not None}
     rounding = {name: bound[rows] if name == quantity else bound for name, bound in result.rounding.items()}
-    return result.replace(**changes, rounding=rounding, whitened=result.whitened)
+    return result.replace(**changes, rounding=rounding, excerpts=result.excerpts, whitened=result.whitened)
 
 
 def _sizes_differ(item: str, a: int, b: int, shared: int | None = None) -> str:

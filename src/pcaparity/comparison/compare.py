@@ -2,6 +2,8 @@
 
 import math
 import numbers
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from pcaparity.comparison.cells import Component
 from pcaparity.comparison.derived import most_components, number_of_variables, scores_contradict_sdev, sdev_of
 from pcaparity.comparison.judging import Evidence, Judged, judge_components
 from pcaparity.comparison.outcome import Comparison
+from pcaparity.comparison.places import named_by_places, rearranged, shared_places
 from pcaparity.comparison.projection import differing_preparation, whitening_problems
 from pcaparity.comparison.roles import identify_tables
 from pcaparity.comparison.tolerance import Bounds, bounds_of
@@ -36,6 +39,25 @@ def compare_results(
     wanted = 1 if min_components is None else whole_number("min_components", min_components, least=1)
     a, notes_a, doubts_a = identify_tables("A", a, b)
     b, notes_b, doubts_b = identify_tables("B", b, a)
+    compare = partial(_compare, rtol=rtol, wanted=wanted, derive=derive, known_doubts=[*doubts_a, *doubts_b])
+    if (shared := shared_places(a, b)) is None:
+        comparison = compare(a, b)
+    elif shared:
+        first, second, order = rearranged(a, b, shared)
+        comparison = named_by_places(compare(first, second), order, shared)
+    else:
+        comparison = _nothing_shared(a, b)
+    return replace(comparison, notes=(*notes_a, *notes_b, *comparison.notes))
+
+
+def _nothing_shared(a: PCAResult, b: PCAResult) -> Comparison:
+    problem = "The two sides show no component in common. Give both the first ones."
+    return Comparison("inconclusive", (), (), None, (problem,), (), Coverage({}, 0, (), ()), {}, a, b, ())
+
+
+def _compare(
+    a: PCAResult, b: PCAResult, *, rtol: float | None, wanted: int, derive: bool, known_doubts: list[str]
+) -> Comparison:
     sides = align(a, b)
     a, b = sides.a, sides.b
     values = [pair for pair in value_pairs(a, b) if derive or pair.quantity in a.widths.keys() & b.widths.keys()]
@@ -49,7 +71,7 @@ def compare_results(
     if not (problems or cells_differ or rtol):
         problems += other_divisor(a, b, evidence.values)
     different = cells_differ or bool(problems)
-    doubts = [*sides.doubts, *component_doubts, *doubts_a, *doubts_b]
+    doubts = [*sides.doubts, *component_doubts, *known_doubts]
     if not different:
         doubts += [*(_contradictions(a, b, judged) if derive else []), *_too_few(components, wanted)]
     return Comparison(
@@ -59,13 +81,11 @@ def compare_results(
         digits=_digits(judged),
         problems=(*problems, *doubts),
         notes=(
-            *notes_a,
-            *notes_b,
             *sides.notes,
             *_derivations(evidence),
             *(_hints(a, b, bounds) if cells_differ else []),
         ),
-        coverage=_coverage(evidence, bounds),
+        coverage=replace(_coverage(evidence, bounds), shown=sides.shown),
         overlap=sides.overlap,
         a=a,
         b=b,

@@ -50,7 +50,8 @@ def most_components(n: int | None, p: int | None) -> float:
 
 
 def number_of_variables(result: PCAResult) -> int | None:
-    by_variable = next((part for part in (result.loadings, result.center, result.scale) if part is not None), None)
+    loadings = None if "loadings" in result.excerpts else result.loadings
+    by_variable = next((part for part in (loadings, result.center, result.scale) if part is not None), None)
     return None if by_variable is None else len(by_variable)
 
 
@@ -102,7 +103,7 @@ def scores_contradict_sdev(result: PCAResult, other: PCAResult, determined: int)
 
 def _score_lengths(result: PCAResult) -> Values | None:
     """The length of each column of scores, if they are the scores of all the rows."""
-    if result.scores is None:
+    if result.scores is None or "scores" in result.excerpts:
         return None
     scores = result.scores.to_numpy()
     filled = filled_rows(scores)

@@ -47,7 +47,7 @@ def _unless_plain(solver: Perturbation, bounds: Bounds) -> Perturbation:
 def _variable_sizes(result: PCAResult, bounds: Bounds) -> Floats:
     """Two rows, NaN where unknown: for each component, the sums of |loading| × sd and of |loading| × |centre|."""
     sizes = np.full((2, len(bounds.sdev)), np.nan)
-    if result.loadings is None or not len(bounds.sdev):
+    if result.loadings is None or "loadings" in result.excerpts or not len(bounds.sdev):
         return sizes
     loadings = np.nan_to_num(result.loadings.to_numpy()[:, : len(bounds.sdev)], posinf=0.0, neginf=0.0)
     lengths, k = column_norms(loadings), loadings.shape[1]

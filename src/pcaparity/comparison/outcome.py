@@ -13,7 +13,7 @@ from pcaparity.comparison.alignment import Overlap
 from pcaparity.comparison.cells import Cell as Cell
 from pcaparity.comparison.cells import Component, Status
 from pcaparity.comparison.pair import Pair
-from pcaparity.comparison.wording import Coverage, different_headline, problem_headline, same_headline
+from pcaparity.comparison.wording import Coverage, different_headline, problem_headline, same_headline, with_assumptions
 from pcaparity.result import PCAResult
 from pcaparity.text import count, listing, printable
 
@@ -137,10 +137,14 @@ class Comparison:
     @property
     def headline(self) -> str:
         """The verdict, with what it covers or with its first reason."""
+        return with_assumptions(self._finding, self.coverage)
+
+    @property
+    def _finding(self) -> str:
         if self.ok:
             return same_headline(self.components, self.coverage)
         sets_differ = any(0 < one.shared < max(one.a, one.b) for one in self.overlap.values())
-        if self._with_status("different") and not sets_differ:
+        if self._with_status("different") and not (sets_differ and self.problems):
             return different_headline(self.components, self.coverage)
         return problem_headline(self.verdict, self.problems[0])
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ from pcaparity.result import PCAResult
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
+class Vectors:
     """One side's loadings or scores. `values` is `raw` with zeros for the cells that are not finite."""
 
     raw: Floats
@@ -26,7 +26,7 @@ class Columns:
     rounding: Floats | None
 
     @classmethod
-    def of(cls, raw: Floats, rounding: Floats | None = None) -> "Columns":
+    def of(cls, raw: Floats, rounding: Floats | None = None) -> "Vectors":
         values, lengths = raw, column_norms(raw)
         if not np.isfinite(lengths).all():
             values = np.where(np.isfinite(raw), raw, 0.0)
@@ -52,7 +52,7 @@ class Columns:
         """How far rounding may have moved each column, as a length."""
         return np.zeros(self.width) if self.rounding is None else column_norms(self.rounding)
 
-    def cosines(self, own: Positions, other: "Columns", theirs: Positions) -> Floats:
+    def cosines(self, own: Positions, other: "Vectors", theirs: Positions) -> Floats:
         blocks = slices(range(len(self.values)), block_rows(self.width))
         units = self.divisors[own], other.divisors[theirs]
         return sum((self.values[at, own] / units[0]).T @ (other.values[at, theirs] / units[1]) for at in blocks)  # type: ignore[return-value]
@@ -74,9 +74,10 @@ class Pair:
     """The loadings, or the scores, of both sides, with their rows lined up."""
 
     quantity: str
-    a: Columns
-    b: Columns
+    a: Vectors
+    b: Vectors
     labels: tuple[pd.Index, pd.Index]
+    whole_peaks: Floats | None = None  # of an excerpt: each column's largest cell in all the rows that a side has
 
     @classmethod
     def of(cls, a: PCAResult, b: PCAResult, quantity: str, rows: tuple[Any, Any] = (slice(None),) * 2) -> "Pair":
@@ -84,9 +85,18 @@ class Pair:
         sides, labels = [], []
         for result, chosen in zip((a, b), rows, strict=True):
             table, rounding = getattr(result, quantity), result.rounding.get(quantity)
-            sides.append(Columns.of(table.to_numpy()[chosen], None if rounding is None else rounding[chosen]))
+            sides.append(Vectors.of(table.to_numpy()[chosen], None if rounding is None else rounding[chosen]))
             labels.append(table.index[chosen])
-        return cls(quantity, sides[0], sides[1], (labels[0], labels[1]))
+        pair = cls(quantity, sides[0], sides[1], (labels[0], labels[1]))
+        if quantity not in {*a.excerpts, *b.excerpts}:
+            return pair
+        longer = max(getattr(a, quantity), getattr(b, quantity), key=len)
+        return replace(pair, whole_peaks=Vectors.of(longer.to_numpy()[:, : pair.k]).peaks)
+
+    @property
+    def is_excerpt(self) -> bool:
+        """Its columns are then not at right angles, so the rotation within a tie cannot be found."""
+        return self.whole_peaks is not None
 
     @property
     def k(self) -> int:

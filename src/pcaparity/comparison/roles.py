@@ -7,7 +7,7 @@ from pcaparity.comparison import thresholds
 from pcaparity.comparison.alignment import ITEMS
 from pcaparity.comparison.derived import number_of_rows, number_of_variables
 from pcaparity.comparison.labels import match
-from pcaparity.comparison.pair import Columns
+from pcaparity.comparison.pair import Vectors
 from pcaparity.result import PCAResult, UnidentifiedTable
 
 
@@ -53,14 +53,14 @@ def _likeness(table: pd.DataFrame, role: str, other: PCAResult) -> float:
         n, p = number_of_rows(other), number_of_variables(other)
         if n == p or len(table) != (n if role == "scores" else p) or table.shape[1] < 2:
             return 0.0
-        columns = Columns.of(table.to_numpy(float))
+        columns = Vectors.of(table.to_numpy(float))
         return float(abs(_cosines(columns, columns)[0, 1]) <= thresholds.PLAIN)
     found = match(table.index, theirs.index)
     if len(found.a) <= max(len(table), len(theirs)) / 2:
         return 0.0
-    ours = Columns.of(table.to_numpy(float)[found.a, :1])
-    return float(np.abs(_cosines(ours, Columns.of(theirs.to_numpy()[found.b]))).max())
+    ours = Vectors.of(table.to_numpy(float)[found.a, :1])
+    return float(np.abs(_cosines(ours, Vectors.of(theirs.to_numpy()[found.b]))).max())
 
 
-def _cosines(a: Columns, b: Columns) -> np.ndarray:
+def _cosines(a: Vectors, b: Vectors) -> np.ndarray:
     return a.cosines(np.arange(a.width), b, np.arange(b.width))

@@ -57,3 +57,12 @@ DIVISOR_MATCH: Final = 0.05
 RESEMBLANCE: Final = 0.9
 # Variables are taken for standardised if their variances average 1 to within this, which covers the divisor n.
 UNIT_VARIANCE: Final = 0.02
+
+# What a few printed cells can prove.
+
+# Another analysis of the same data is often within this share of the right numbers.
+PLAUSIBLE_ERROR: Final = 0.1
+# Excerpts, guesses and bare proportions are "same" only if such an analysis would agree less than once in 2**this.
+LEAST_BITS: Final = 10.0
+# Scores in an excerpt that are all below this share of its largest are round-off. An eigensolver leaves √ε in float64.
+NULL_IN_EXCERPT: Final = {"float64": 1e-7, "float32": 1e-5}

@@ -28,8 +28,9 @@ def rotate_ties(pairs: list[Pair], bounds: Bounds) -> list[Rotated]:
     found: dict[int, Rotation] = {}
     rotated = []
     for pair in sorted(pairs, key=lambda pair: (-pair.k, coarseness[pair.quantity])):
-        angles, rotations = _remaining_angles(pair, groups, bounds), []
-        for number, group in enumerate(groups):
+        own_groups = [] if pair.is_excerpt else groups
+        angles, rotations = _remaining_angles(pair, own_groups, bounds), []
+        for number, group in enumerate(own_groups):
             if rotation := _rotation(pair, group, angles, bounds, found.get(number)):
                 found.setdefault(number, rotation)
                 rotations.append(rotation)
@@ -43,6 +44,8 @@ def unseen_tie(rotated: Rotated, i: int, bounds: Bounds) -> Status | None:
     "undetermined" if the variances show such a tie, "inconclusive" if they cannot rule one out, None if they do.
     """
     pair = rotated.pair
+    if pair.is_excerpt:
+        return "undetermined" if rotated.angles[i] > thresholds.DETERMINED else None
     if i >= len(bounds.sdev):
         is_last_of_a_cut = i == pair.k - 1 and pair.k < len(pair.a.values)
         return "inconclusive" if is_last_of_a_cut else None
@@ -57,6 +60,8 @@ def differs_only_by_rotation(pair: Pair, i: int, bounds: Bounds) -> bool:
     """Whether vector i has on both sides what no rotation in a tie changes: its length and its angles to the others."""
     if i in pair.broken_cells() or not pair.lengths[i]:
         return False
+    if pair.is_excerpt:  # which shows neither
+        return True
     others = np.flatnonzero(pair.determined(bounds))
     own_angles = padded(bounds.own_angle, pair.k, bounds.worst.data + bounds.worst.covariance)
     errors = without_gap(own_angles[others]) + pair.rounding_lengths[others] / pair.lengths[others]

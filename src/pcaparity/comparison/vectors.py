@@ -75,6 +75,8 @@ def _cell_tolerance(table: Rotated, bounds: Bounds, rtol: float | None) -> Float
         plainly_same = np.minimum(thresholds.DETERMINED, without_gap(own_angle))
         angles = np.where(table.angles > thresholds.DETERMINED, plainly_same, table.angles)
         allowed: Floats = angles * pair.lengths * min(1.0, 2 * largest_unit_cell)
+        if pair.whole_peaks is not None:
+            allowed = angles * 2 * pair.whole_peaks
         if pair.quantity == "scores":
             sdev = np.where(determined, np.abs(padded(bounds.sdev, pair.k, 1.0)), 1.0)
             shift = padded(bounds.each.shift, pair.k, bounds.worst.shift)

@@ -1,7 +1,7 @@
 """The sentences that sum up a comparison."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pcaparity.comparison.cells import Component
 from pcaparity.text import count, listing
@@ -15,11 +15,13 @@ class Coverage:
     total: int  # the number of components that the PCA has, as far as the two sides show
     unchecked: tuple[str, ...]  # what a side held that was not compared, such as "A's scores"
     differing_preparation: tuple[str, ...]  # "centres", "scales", both or neither
+    shown: Mapping[str, str] = field(default_factory=dict)  # for each excerpt, how much was compared: "6 of 50 rows"
+    assumed: tuple[str, ...] = ()  # what was guessed of a side, such as "B's table holds variances"
 
 
 def same_headline(components: Sequence[Component], coverage: Coverage) -> str:
     verified = sum(component.status == "verified" for component in components)
-    extent = _extent(len(components), coverage.total)
+    extent = _extent(components, coverage.total)
     all_of_a_cut = verified == len(components) < coverage.total
     by_width: dict[int, list[str]] = {}
     for quantity, width in sorted(coverage.compared.items(), key=lambda item: -item[1]):
@@ -29,6 +31,10 @@ def same_headline(components: Sequence[Component], coverage: Coverage) -> str:
         for width, names in by_width.items()
     )
     clauses = [f"The same PCA: {'' if all_of_a_cut else f'{verified} of '}{extent} verified, {quantities}"]
+    if coverage.shown:
+        clauses.append(
+            "seen: only " + listing([f"{lines} of the {name}" for name, lines in coverage.shown.items()], quote=False)
+        )
     if coverage.unchecked:
         clauses.append(f"not checked: {listing(coverage.unchecked, quote=False, most=4)}")
     if coverage.differing_preparation:
@@ -42,7 +48,7 @@ def different_headline(components: Sequence[Component], coverage: Coverage) -> s
     wrong = {cell.quantity for component in differing for cell in component.cells if not cell.ok}
     quantities = [quantity for quantity in ("sdev", "proportions", "loadings", "scores") if quantity in wrong]
     return (
-        f"Different: {len(differing)} of {_extent(len(components), coverage.total)} "
+        f"Different: {len(differing)} of {_extent(components, coverage.total)} "
         f"{'differs' if len(differing) == 1 else 'differ'}, in {listing(quantities, quote=False)}"
     )
 
@@ -54,5 +60,12 @@ def problem_headline(verdict: str, problem: str) -> str:
     return f"{verdict.capitalize()}: {sentence if starts_with_a_name else sentence[0].lower() + sentence[1:]}"
 
 
-def _extent(compared: int, total: int) -> str:
+def with_assumptions(headline: str, coverage: Coverage) -> str:
+    return f"{headline}; taking it that {listing(coverage.assumed, quote=False)}" if coverage.assumed else headline
+
+
+def _extent(components: Sequence[Component], total: int) -> str:
+    compared, names = len(components), [component.name for component in components]
+    if names[-1] != f"PC{compared}":
+        return f"{compared} of {total:,} components ({listing(names, quote=False)})"
     return count(compared, "component") if compared >= total else f"the first {compared} of {total:,} components"

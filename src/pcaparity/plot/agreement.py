@@ -49,7 +49,7 @@ def _opposite_signs(comparison: Comparison, quantity: str | None) -> tuple[str, 
     """The drawn components that point opposite ways in the drawn table, also where they are tied or differ."""
     for pair in comparison.pairs:
         if pair.quantity == quantity:
-            return tuple(f"PC{i + 1}" for i in np.flatnonzero(pair.cosines[:2] < 0))
+            return tuple(comparison.components[i].name for i in np.flatnonzero(pair.cosines[:2] < 0))
     return comparison.flipped
 
 
@@ -97,6 +97,7 @@ def _draw_spectrum(ax: Axes, side: PCAResult) -> None:
     shown = np.asarray(values)[:20]
     ax.bar(np.arange(1, len(shown) + 1), np.where(np.isfinite(shown), shown, np.nan), color=BLUE, width=0.7)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    _number_by_places(ax, side)
     ax.set(xlabel="Component", ylabel="Share of the variance" if values is side.proportions else "Standard deviation")
 
 
@@ -123,8 +124,14 @@ def _draw_errors(ax: Axes, comparison: Comparison) -> None:
         ax.add_artist(band)
     _scale_errors(ax)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    _number_by_places(ax, comparison.a)
     ax.set(xlim=(0.5, max(total, 1) + 0.5), xlabel="Component", ylabel="Worst error ÷ tolerance")
     legend(ax, entries, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(entries), borderaxespad=0)
+
+
+def _number_by_places(ax: Axes, side: PCAResult) -> None:
+    if side.places:
+        ax.set_xticks(np.arange(len(side.places)) + 1, [str(place + 1) for place in side.places])
 
 
 def _scale_errors(ax: Axes) -> None:

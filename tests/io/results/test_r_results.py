@@ -64,7 +64,7 @@ def test_workspaces(r, tmp_path):
     [
         ("lm(mpg ~ wt, mtcars)", "which we do not know"),
         ("structure(list(sdev = 1), class = 'prcomp')", r"lacks \$rotation"),
-        ("iris", "Cannot tell what"),
+        ("iris", "looks like data"),
         ("sum", "holds no PCA"),
     ],
 )
@@ -155,8 +155,7 @@ def test_members_printed_one_by_one(r):
     result = as_result(text)
     assert_allclose(result.rounding["loadings"], np.full((4, 2), 0.005))
     pp.testing.assert_pca_equal(result, pp.prcomp(r.run("USArrests")), min_components=2)
-    with pytest.raises(pp.InputError, match="Cannot tell"):
-        as_result("> f$sdev^2\n[1] 7011.1 201.9\n")
+    assert as_result("> f$sdev^2\n[1] 7011.1 201.9\n").assumed == "its table holds variances"
 
 
 def test_short_numbers_are_not_taken_for_rough_ones(r):
@@ -165,15 +164,13 @@ def test_short_numbers_are_not_taken_for_rough_ones(r):
     assert not pp.compare(text, {"sdev": [2.02, 1]}).ok
 
 
-def test_incomplete_printouts(r):
+def test_damaged_printouts(r):
     lines = r.printed("prcomp(mtcars)").rstrip().splitlines()
     other = r.printed("summary(prcomp(mtcars, scale. = TRUE))")
     for text, message in [
-        ("\n".join(lines[:-2]), "these columns have 9 rows"),
-        ("\n".join(lines[:-12]), "announces 11 columns"),
         ("\n".join([lines[0], *lines[2:]]), r"line 2 should hold numbers from position \[1\]"),
         ("\n".join([*lines, other]), "give different sdev"),
-        (r.printed("old <- options(max.print = 40); print(prcomp(mtcars)); options(old)"), "cut this printout short"),
+        ("\n".join([*lines[:8], lines[8][:30], *lines[9:]]), "line 9 should hold a number under each heading"),
     ]:
         with pytest.raises(pp.InputError, match=message):
             as_result(text)

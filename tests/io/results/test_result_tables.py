@@ -148,7 +148,7 @@ def test_mappings(fit):
         ({"rotation.csv": "1\n", "loadings.csv": "1\n"}, "both seem to hold loadings"),
         ({"components.csv": "1\n", "loadings.csv": "1\n"}, "both seem to hold loadings"),
         ({"sdev.csv": "2.00\n", "variances.csv": "5.00\n"}, "give different sdev"),
-        ({"scores.csv": "PC2,PC3\n1,2\n3,5\n4,4\n"}, "scores.csv holds 'PC2' and 'PC3'.*from PC1"),
+        ({"scores.csv": "PC2,Comp.2\n1,2\n3,5\n4,4\n"}, "scores.csv holds 'PC2' and 'Comp.2'. Keep each"),
         ({"variances.csv": "a,b\n5,2\n3,5\n"}, "variances.csv should hold one row or column"),
         ({"scores.csv": "PC1,PC2\n1,2\n3,#REF!\n"}, "line 3, column 'PC2': '#REF!'.*is missing.$"),
         ({"variances.csv": "Run 2\n,variance\nPC1,2.5\nPC2,1.25\nTotal,3.75\n"}, "line 5.*row of totals"),
@@ -166,7 +166,7 @@ def test_folder_faults(files, message, saved, tmp_path):
     [
         ({"sdev": [1], "loading_": [[1]], "scroes": [[1]]}, "'scroes', which we do not know"),
         ({"scores": "text"}, "'scores' must be real numbers"),
-        (np.array([2.5, 1.0]), "Cannot tell what this table holds"),
+        (np.arange(33.0).reshape(11, 3), "looks like data"),
         ((1, 2), "Cannot take a tuple"),
         ("nowhere.rds", "nowhere.rds does not exist"),
     ],
@@ -228,5 +228,4 @@ def test_a_result_is_in_the_encoding_of_the_data_unless_it_is_marked(encoding, n
 def test_a_wide_table_with_a_column_called_sd_is_no_summary():
     table = pd.DataFrame(np.arange(1.0, 64).reshape(9, 7), columns=["sd", *"abcdef"])
     assert as_result(table.iloc[:, :6]).sdev.tolist() == table["sd"].tolist()
-    with pytest.raises(pp.InputError, match="Cannot tell"):
-        as_result(table)
+    assert as_result(table).sdev is None

@@ -15,18 +15,19 @@ from pcaparity.io.formats.opening import LOADED_WHOLE, PARQUET, WORKBOOKS
 from pcaparity.io.formats.workbook import sheet_names
 from pcaparity.io.options import TableOptions
 from pcaparity.io.results.files.arrays import read_arrays, stored_members
+from pcaparity.io.results.files.plink import QUANTITY_BY_EXTENSION
 from pcaparity.io.results.files.tables import is_text_of_signed_numbers, read_part, read_unnamed_part
-from pcaparity.io.results.loose.assembly import assemble, quantities_of
 from pcaparity.io.results.loose.members import Member, from_members, holds_r_scores
 from pcaparity.io.results.loose.names import QUANTITIES, quantity_mentioned
+from pcaparity.io.results.loose.readings import from_table, with_misreadings
 from pcaparity.io.results.memory.mappings import unknown_names
-from pcaparity.io.results.printed.console import Printout, is_printout, read_printout
+from pcaparity.io.results.printed.printout import Printout, is_printout, read_printout
 from pcaparity.io.results.r_objects.saved import members_of_list
 from pcaparity.io.results.saved_objects import from_saved, holds_objects
 from pcaparity.result import PCAResult
 from pcaparity.text import byte_size, listing
 
-_TABLES = (*LOADED_WHOLE, *PARQUET, ".npz", ".csv", ".tsv", ".tab", ".txt", ".dat")
+_TABLES = (*LOADED_WHOLE, *PARQUET, ".npz", ".csv", ".tsv", ".tab", ".txt", ".dat", *QUANTITY_BY_EXTENSION)
 _PRINTOUTS = ("", ".txt", ".text", ".out", ".rout", ".log", ".md")
 
 
@@ -35,8 +36,8 @@ def from_path(path: Path, options: TableOptions, choice: Choice) -> PCAResult:
         raise choice.needless(path)
     try:
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it takes any text
-            return _from_folder(path, options)
-        return _from_file(limits.existing_file(path), options, choice)
+            return with_misreadings(_from_folder(path, options))
+        return with_misreadings(_from_file(limits.existing_file(path), options, choice))
     except InputError as error:
         if str(path) in str(error):
             raise
@@ -44,7 +45,8 @@ def from_path(path: Path, options: TableOptions, choice: Choice) -> PCAResult:
 
 
 def _from_file(path: Path, options: TableOptions, choice: Choice) -> PCAResult:
-    kind, named = limits.extension(path), quantity_mentioned(_title(path))
+    kind = limits.extension(path)
+    named = QUANTITY_BY_EXTENSION.get(kind) or quantity_mentioned(_title(path))
     if kind == ".npz":
         arrays = read_arrays(path)
         if result := from_members(list(stored_members(arrays, path)), source=str(path)):
@@ -56,7 +58,7 @@ def _from_file(path: Path, options: TableOptions, choice: Choice) -> PCAResult:
         return result
     if printout := _printout(path, options, named):
         return printout.result(path)
-    return assemble(quantities_of(read_part(path, options), named), source=str(path))
+    return from_table(read_part(path, options), named, source=str(path))
 
 
 def _from_folder(folder: Path, options: TableOptions) -> PCAResult:
@@ -67,8 +69,9 @@ def _from_folder(folder: Path, options: TableOptions) -> PCAResult:
     members = [Member(f"{entry.name}/", None) for entry in entries if entry.is_dir()]
     titles = [_title(file) for file in tables]
     for file, title in zip(tables, titles, strict=True):
-        members += _members_of_file(file, options, _quantity_titled(title, titles))
-    for file in entries:  # Any other extension may hide a table, as PLINK's .eigenvec does.
+        named = QUANTITY_BY_EXTENSION.get(limits.extension(file)) or _quantity_titled(title, titles)
+        members += _members_of_file(file, options, named)
+    for file in entries:  # Any other extension may hide a table.
         if file not in tables and file.is_file() and is_text_of_signed_numbers(file):
             members.append(Member(file.name, None))
             with suppress(InputError):

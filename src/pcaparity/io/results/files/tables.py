@@ -14,6 +14,7 @@ from pcaparity.io.formats.cells import as_written_in_c
 from pcaparity.io.formats.opening import open_as_likeliest, whole
 from pcaparity.io.formats.source import Source
 from pcaparity.io.options import TableOptions
+from pcaparity.io.results.files.plink import read_eigenvec
 from pcaparity.io.results.loose.names import is_position, is_result_heading
 from pcaparity.io.results.loose.part import Part
 from pcaparity.io.results.printed.digits import with_rounding
@@ -27,6 +28,8 @@ _LEAST_NEGATIVE = 0.1  # of the fields: well below a half, to leave room for lab
 
 def read_part(path: Path, options: TableOptions) -> Part:
     """A table with its rounding. It may hold NaN: the comparison will say so."""
+    if limits.extension(path) == ".eigenvec" and (scores := read_eigenvec(path)):
+        return scores
     source = open_as_likeliest(path, options)
     block = whole(source, possible_labels(source, ()))
     contents = ColumnContents(source, options)

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.errors import InputError
-from pcaparity.io.results.loose.geometry import cell_errors, has_unit_length, is_centred, is_orthogonal
+from pcaparity.io.results.loose.geometry import cell_errors, is_orthogonal
 from pcaparity.io.results.loose.names import (
-    COMPONENT,
     QUANTITIES,
     SPECTRUM,
     is_position,
@@ -19,32 +18,18 @@ from pcaparity.io.results.loose.names import (
     quantity_named,
 )
 from pcaparity.io.results.loose.part import Part
+from pcaparity.io.results.loose.places import components_only, in_common_places
 from pcaparity.result import PCAResult
 from pcaparity.stats.printing import SHARE_DECIMALS
-from pcaparity.text import listing
 
 _WIDEST_SUMMARY = 6  # a table with more columns is data, even if one of them is called "sd"
 _LARGEST_SHARE = 1.01  # a share above 1, by more than rounding explains, is a percentage
 
 
 @np.errstate(all="ignore")
-def quantities_of(part: Part, named: str | None = None) -> dict[str, Part]:
-    """What one table holds: by its name, else by its headings, else by its numbers."""
-    # A table that is named for the variances may have their shares beside them, or instead of them.
-    if named in (None, *SPECTRUM) and (found := spectrum_in(part)):
-        return found
-    if named:
-        return {named: part}
-    if min(part.table.shape) > 1:
-        columns = components_only(upright(part))
-        if is_centred(columns):
-            return {"scores": columns}
-        if has_unit_length(columns):
-            return {"loadings": columns}
-    raise InputError(
-        f"Cannot tell what {part.origin} holds ({part.size_in_words}). Name it for its content: "
-        f"{listing(QUANTITIES, quote=False).replace(' and ', ' or ')}."
-    )
+def quantities_of(part: Part, named: str) -> dict[str, Part]:
+    """What a table holds whose name says `named`. One of variances may have their shares beside them, or instead."""
+    return (spectrum_in(part) if named in SPECTRUM else {}) or {named: part}
 
 
 def spectrum_in(part: Part) -> dict[str, Part]:
@@ -81,11 +66,19 @@ def assemble(parts: Mapping[str, Part], **known: Any) -> PCAResult:
         part = given[name]
         given[name] = _one_row(part, name) if name in SPECTRUM else components_only(upright(part, width))
         width = given[name].table.shape[1] if name == "loadings" else None
+    given, places, cut = in_common_places(given)
+    if cut:
+        known["unchecked"] = [*known.get("unchecked", ()), *cut]
+    known.setdefault("places", places)
+    known.setdefault(
+        "excerpts",
+        {name: lines for name in ("loadings", "scores") if name in given and (lines := given[name].extents[0])},
+    )
     if any(part.is_float32 for part in given.values()):
         known.setdefault("precision", "float32")
     known.setdefault("rounding", {name: part.rounding for name, part in given.items()})
     result = PCAResult(**{name: part.table for name, part in given.items()}, **known)
-    if "sdev" in parts and "variances" in parts:
+    if "sdev" in given and "variances" in parts:
         roots = held_part(assemble({"variances": parts["variances"]}), "sdev")
         require_agreement(given["sdev"], replace(roots, origin=parts["variances"].origin), "sdev")
     return result
@@ -95,7 +88,8 @@ def held_part(result: PCAResult, quantity: str) -> Part:
     """A quantity that the result holds, with its rounding."""
     table = pd.DataFrame(getattr(result, quantity))
     rounding = result.rounding.get(quantity, np.zeros(1))
-    return Part(table, np.broadcast_to(rounding.reshape(len(rounding), -1), table.shape), quantity)
+    rounding = np.broadcast_to(rounding.reshape(len(rounding), -1), table.shape)
+    return Part(table, rounding, quantity).as_lines(result.excerpts.get(quantity))
 
 
 def require_agreement(first: Part, second: Part, name: str) -> None:
@@ -114,7 +108,8 @@ def _one_row(part: Part, name: str) -> Part:
             f"Keep only that one, or head it {name!r}."
         )
     row = components_only(part if len(part.table) == 1 else part.transposed())
-    percent = re.search("(?i)%|percent", str(row.table.index[0])) or (row.values > _LARGEST_SHARE).any()
+    # broom's "percent" holds shares, so that word alone decides nothing.
+    percent = re.search("(?i)%|percent.|.percent", str(row.table.index[0])) or (row.values > _LARGEST_SHARE).any()
     if name == "proportions" and percent:
         return replace(row, table=row.table / 100, rounding=row.rounding / 100)
     return row
@@ -128,7 +123,7 @@ def upright(part: Part, components: int | None = None) -> Part:
     """
     rows, columns = part.table.index, part.table.columns
     down, across = names_components(rows), names_components(columns)
-    if across and not down:
+    if part.is_upright or (across and not down):
         return part
     if len(rows) != len(columns):
         turn = len(rows) < len(columns) != components
@@ -139,20 +134,3 @@ def upright(part: Part, components: int | None = None) -> Part:
     else:  # Scores, and loadings that were scaled by component, are orthogonal one way only.
         turn = is_orthogonal(part.transposed()) and not is_orthogonal(part)
     return part.transposed() if turn else part
-
-
-def components_only(part: Part) -> Part:
-    """Where columns are called PC1, PC2, ..., those alone and in that order."""
-    found = {j: match for j, label in enumerate(part.table.columns) if (match := COMPONENT.fullmatch(str(label)))}
-    if not found:
-        return part
-    if any(match[1] in ("RC", "TC") for match in found.values()):  # psych keeps the numbers from before its rotation
-        return part.take(list(found))
-    order = sorted(found, key=lambda j: int(found[j][2]))
-    numbers = [int(found[j][2]) for j in order]
-    if numbers not in (list(range(len(order))), list(range(1, len(order) + 1))):
-        raise InputError(
-            f"{part.origin} holds {listing(part.table.columns[order])}. Components are compared from the first on: "
-            "save them from PC1, with none left out or repeated."
-        )
-    return part.take(order)

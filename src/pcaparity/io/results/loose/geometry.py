@@ -9,6 +9,7 @@ from pcaparity.io.results.loose.part import Part
 ROUND_OFF = 1e-6
 # Unrelated columns of n rows have cosines of about 1/√n. Orthogonal ones must be this many times nearer to zero.
 _NEARER_THAN_CHANCE = 100
+_PRECISE = 1e-4  # Some rows of a column with no more relative error than this seldom pass for all of them.
 _COLUMNS_TRIED = 50  # enough to show a table's geometry, and quick on a wide one
 
 
@@ -34,6 +35,19 @@ def is_orthogonal(part: Part) -> bool:
     # Errors of either sign mostly cancel, so they move a cosine by their relative size over √n.
     allowed = (1 / _NEARER_THAN_CHANCE + 2 * np.add.outer(noise, noise)) / np.sqrt(len(values))
     return bool(kept.any() and (np.abs(np.triu(units.T @ units, 1)) <= allowed).all())
+
+
+def is_evidently_whole(part: Part) -> bool:
+    """Whether its columns are centred, of length one or orthogonal, to more digits than some of their rows could be."""
+    errors = np.linalg.norm(cell_errors(part), axis=0)
+    precise = np.flatnonzero(errors < _PRECISE * np.linalg.norm(part.values, axis=0)).tolist()[:_COLUMNS_TRIED]
+    excerpt = part.extents[0]
+    if len(part.table) < 2 or not precise or (excerpt and (excerpt.tail or excerpt.length)):
+        return False
+    part = part.take(precise)
+    units = part.values / np.linalg.norm(part.values, axis=0)
+    are_orthogonal = len(precise) > 1 and np.abs(np.triu(units.T @ units, 1)).max() < _PRECISE / len(part.table)
+    return is_centred(part) or has_unit_length(part) or bool(are_orthogonal)
 
 
 def is_rescaled_copy(part: Part, original: Part) -> bool:

@@ -9,6 +9,7 @@ from pcaparity.errors import InputError
 from pcaparity.io.results.loose.assembly import assemble, quantities_of, spectrum_in
 from pcaparity.io.results.loose.names import SPECTRUM, names_components
 from pcaparity.io.results.loose.part import Part
+from pcaparity.io.results.loose.readings import from_table
 from pcaparity.io.results.loose.unnamed import ROLES, as_candidate, could_be_components, roles_found
 from pcaparity.result import PCAResult, UnidentifiedTable
 from pcaparity.text import listing
@@ -43,10 +44,13 @@ def from_members(members: Sequence[Member], fit: PCAResult | None = None, **know
         parts[role] = candidates.pop(name)
         others = [member for member in others if member.name != name]
     if not parts and not fit and len(candidates) == 1:
+        only = next(member for member in others if member.name in candidates)
         with suppress(InputError):  # The only table is read as it would be in a file of its own.
-            parts = quantities_of(next(iter(candidates.values())))
-            others = [member for member in others if member.name not in candidates]
-            candidates = {}
+            return from_table(
+                only.part or candidates[only.name],
+                unchecked=[each.name for each in others if each is not only],
+                **known,
+            )
     if (result := _joined(parts, fit)) is None:
         return None
     unidentified = {
@@ -98,4 +102,4 @@ def _joined(parts: dict[str, Part], fit: PCAResult | None) -> PCAResult | None:
     if not fit:
         return result
     added = {role: table for role in ROLES if (table := getattr(result, role)) is not None}
-    return fit.replace(**added, rounding=result.rounding)
+    return fit.replace(**added, rounding=result.rounding, excerpts=result.excerpts)

@@ -5,10 +5,10 @@ import re
 import pandas as pd
 
 _SPELLINGS = {
-    "sdev": "sdevs?|sds?|stdevs?|standard deviations?",
-    "variances": "(explained )?variances?|eig|eigen ?val(ue)?s?|values",
+    "sdev": "sdevs?|sds?|std? ?devs?|standard deviations?",
+    "variances": "(explained )?variances?|eig|eigen ?val(ue)?s?|values|ss loadings",
     "proportions": "proportions?( of variance)?|(explained )?variance ratios?|percent(age)?s?( of variance)?"
-    "|(variance|proportion) explained|prop var|pve|variance percent|% (of )?variance",
+    "|(variance|proportion) explained|prop(ortion)? var|pve|variance percent|percent variance|%( (of )?var(iance)?)?",
     "loadings": "loadings?|rotation|(eigen ?)?vec(tor)?s",
     "components": "components",
     "scores": "scores?|x pca",
@@ -16,8 +16,9 @@ _SPELLINGS = {
 QUANTITIES = tuple(_SPELLINGS)
 SPECTRUM = ("sdev", "variances", "proportions")  # the quantities that have one number a component
 
-COMPONENT = re.compile(r"(?i)(pca?|comp|component|principal[ _.]component|dim|axis|rc|tc|cs)[ _.-]?(\d+)(?: ?\(.*\))?")
-_POSITION = re.compile(r"(?:V|X|\[,?)?\d+(?:,?\])?")
+COMPONENT_WORD = r"pca?|pcoa|\.fittedpc|prin|comp|component|principal[ _.]?component|dim|dimension|axis|ax|rc|tc|cs"
+COMPONENT = re.compile(rf"(?i)({COMPONENT_WORD})[ _.-]{{0,2}}(\d+)(?: ?\(.*\))?")
+_POSITION = re.compile(r"(?:V|X|column_|\[,?)?\d+(?:,?\])?")
 
 
 def quantity_named(name: object) -> str | None:
@@ -36,6 +37,12 @@ def quantity_mentioned(name: str) -> str | None:
     # People say "principal components" of scores as well as of loadings, so those words decide nothing.
     found = [quantity for quantity in found if quantity != "components" or "principal" not in words]
     return found[0] if found else quantity_named(name)
+
+
+def component_number(label: object) -> int | None:
+    """3 for PC3, Comp.3 or Dim 3."""
+    found = COMPONENT.fullmatch(str(label))
+    return int(found[2]) if found else None
 
 
 def is_result_heading(label: object) -> bool:

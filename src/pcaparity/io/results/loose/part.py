@@ -9,17 +9,23 @@ from numpy.typing import NDArray
 
 from pcaparity.errors import InputError
 from pcaparity.io.results.loose.names import is_result_heading
-from pcaparity.result import is_float32, real_numbers
+from pcaparity.result import Excerpt, is_float32, real_numbers
 
 
 @dataclass(frozen=True)
 class Part:
-    """`rounding` is how far each cell may have been rounded, and `origin` names the table in messages."""
+    """`rounding` is how far each cell may have been rounded, and `origin` names the table in messages.
+
+    `extents` has an Excerpt for the rows, and one for the columns, if they may be only some of them.
+    `is_upright` if the components are known to be in the columns.
+    """
 
     table: pd.DataFrame
     rounding: NDArray[np.float64]
     origin: str
     is_float32: bool = False
+    extents: tuple[Excerpt | None, Excerpt | None] = (None, None)
+    is_upright: bool = False
 
     @property
     def values(self) -> NDArray[np.float64]:
@@ -30,7 +36,11 @@ class Part:
         return " × ".join(map(str, self.table.shape))
 
     def transposed(self) -> "Part":
-        return replace(self, table=self.table.T, rounding=self.rounding.T)
+        return replace(self, table=self.table.T, rounding=self.rounding.T, extents=self.extents[::-1], is_upright=False)
+
+    def as_lines(self, excerpt: Excerpt | None) -> "Part":
+        """As those lines of a table, or as all of it."""
+        return replace(self, extents=(excerpt, self.extents[1]))
 
     def take(self, columns: list[int]) -> "Part":
         return replace(self, table=self.table.iloc[:, columns], rounding=self.rounding[:, columns])

@@ -8,14 +8,14 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import product, takewhile
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from pcaparity.errors import InputError
-from pcaparity.io.results.loose.assembly import components_only, held_part, upright
+from pcaparity.io.results.loose.assembly import held_part, upright
 from pcaparity.io.results.loose.geometry import (
     cell_errors,
     has_unit_length,
@@ -25,6 +25,7 @@ from pcaparity.io.results.loose.geometry import (
 )
 from pcaparity.io.results.loose.names import is_position, names_components
 from pcaparity.io.results.loose.part import Part
+from pcaparity.io.results.loose.places import components_only
 from pcaparity.result import PCAResult
 
 ROLES = ("scores", "loadings")
@@ -44,6 +45,27 @@ def as_candidate(part: Part) -> Part | None:
     with suppress(InputError):
         part = components_only(part)
     return part if len(part.table) > 1 else None
+
+
+def columns_of_components(part: Part) -> Part:
+    """Without the data or the codes that lie beside scores under headings that we do not know.
+
+    The scores are a run of columns at one end, which are centred and orthogonal, or are numbered unlike the rest.
+    """
+    headings, values = [str(label) for label in part.table.columns], np.nan_to_num(part.values)
+    if names_components(part.table.columns) or all(map(is_position, headings)):
+        return part
+    fractional = np.flatnonzero((values != values.round()).any(axis=0)).tolist()
+    for order in (fractional[::-1], fractional):
+        run = list(takewhile(lambda j: is_centred(part.take([j])), order))
+        while len(run) > 1 and not is_orthogonal(part.take(run)):
+            run.pop()
+        if len(run) > 1:
+            return part.take(sorted(run))
+    stem = re.sub(r"\d+$", "", headings[fractional[-1]]) if fractional else ""
+    numbered = [j for j in fractional if re.fullmatch(rf"{re.escape(stem)}\d+", headings[j])]
+    kept = numbered if len(numbered) > 1 else fractional
+    return part.take(kept) if kept else part
 
 
 @np.errstate(all="ignore")

@@ -17,6 +17,7 @@ _FULL_DIGITS = 15  # write.csv and Excel keep this many; with more, nothing was 
 _SAMPLE_CELLS = 20_000
 _FEWEST_ROUNDED_DIGITS = 3  # a number as short as 2.5 or 0.5 is more likely exact than rounded
 _FEWEST_CELLS_OF_A_FORMAT = 3  # fewer may end at the same decimal by chance
+_FEWEST_DIGITS_OF_R = 4  # that it prints by default
 _WORKED_EXAMPLE = (16, 100)  # at most so many whole numbers, each below this size, are taken as exact
 _FLOAT32_DIGITS = (7, 9)  # the shortest text of a float32 number mostly has at least 7 digits, and never more than 9
 _FLOAT32_BY_CHANCE = 1e-3  # numbers count as float32 if other numbers would look so less often than this
@@ -28,7 +29,7 @@ def with_rounding(table: pd.DataFrame, origin: str, text: Callable[[], pa.Array]
     values = table.to_numpy()
     sample = _sample_of(values)
     digits = Digits.of_values(sample)
-    if _are_float32(digits):
+    if are_float32(digits):
         return Part(table.astype(np.float32).astype(float), np.zeros(values.shape), origin, is_float32=True)
     if sample is not values:  # among so many cells, trailing zeros tell nothing more
         return Part(table, digits.extended_to(values), origin)
@@ -101,7 +102,11 @@ class Digits:
         agreeing = (cells & (decimals == longest) & (self.significant >= _FEWEST_ROUNDED_DIGITS)).sum(axis=0)
         own = (agreeing >= _FEWEST_CELLS_OF_A_FORMAT) & (2 * agreeing > cells.sum(axis=0))
         fixed = _half_unit(np.where(own, longest, longest.max()))
-        bound = np.maximum(fixed, significant_rounding(values, int(self.significant[cells].max())))
+        most = int(self.significant[cells].max())
+        # With few significant digits, the smallest cells would have had more decimals than the others.
+        cut_short = cells & (decimals == longest.max()) & (self.significant < most)
+        is_fixed = most <= _FEWEST_ROUNDED_DIGITS and cut_short.sum() >= _FEWEST_CELLS_OF_A_FORMAT
+        bound = np.maximum(fixed, 0.0 if is_fixed else significant_rounding(values, most))
         return np.where(np.isfinite(values), bound, 0.0)
 
     def _is_exact(self) -> bool:
@@ -112,13 +117,30 @@ class Digits:
         return not sizes.size or bool(whole and (sizes.max() == 1 or (sizes.max() < limit and sizes.size <= cells)))
 
 
+def rounding_of_print(digits: Digits, *, drops_zeros: bool, is_by_r: bool) -> Floats:
+    """Half a unit of each cell's last digit, but for zeros that were dropped from its end or added to it.
+
+    Numbers that were rounded before they were printed are padded with zeros, which their shortest text does not have.
+    R itself drops the zeros that a whole column ends in, so its 2 1, or a summary of 2.0 0.8 1.0, is no rough figure.
+    """
+    bound, values = digits.as_printed(), digits.values
+    if drops_zeros and (digits.informative & ~digits.scientific).any():
+        bound = np.where(digits.scientific, bound, digits.by_format(~digits.scientific))
+    if drops_zeros or not is_by_r:
+        shortest = Digits.of_values(values)
+        return np.maximum(bound, shortest.by_format(shortest.informative))
+    one_digit = all(float(f"{value:.0e}") == value for value in values[digits.informative])
+    short = ((digits.decimals == 0) & ~digits.scientific).all(axis=0 if len(values) > 1 else None) | one_digit
+    return np.where(short, np.minimum(bound, significant_rounding(values, _FEWEST_DIGITS_OF_R)), bound)
+
+
 def significant_rounding(values: Floats, digits: int) -> Floats:
     informative = np.isfinite(values) & (values != 0)
     exponent = np.floor(np.log10(np.abs(np.where(informative, values, 1.0))))
     return np.where(informative, _half_unit(digits - 1 - exponent), 0.0)
 
 
-def _are_float32(digits: Digits) -> bool:
+def are_float32(digits: Digits) -> bool:
     """Whether these are float32 numbers, exactly or as their shortest text, and not merely by chance."""
     values, cells, (usual, most) = digits.values, digits.informative, _FLOAT32_DIGITS
     if not cells.any() or np.median(digits.significant[cells]) < usual:  # 4, 1 and 0.25 fit any precision
@@ -126,11 +148,15 @@ def _are_float32(digits: Digits) -> bool:
     with np.errstate(all="ignore"):
         single = values.astype(np.float32)
         shortest = digits.most <= most and np.array_equal(single.astype(str).astype(float), values, equal_nan=True)
+        # In scientific notation NumPy pads the shortest text with further true digits.
+        shortest |= bool(
+            digits.scientific.all() and digits.most <= most and (np.abs(single - values) <= digits.as_printed()).all()
+        )
         if not (shortest or np.array_equal(single, values, equal_nan=True)):
             return False
         # A decimal is a float32 number by chance as often as its last digit is finer than the spacing of float32.
         chances = 2 * digits.by_format(cells)[cells] / np.spacing(np.abs(single[cells]))
-        return bool(np.log(chances).sum() < np.log(_FLOAT32_BY_CHANCE))
+        return bool(np.log(np.minimum(chances, 1)).sum() < np.log(_FLOAT32_BY_CHANCE))
 
 
 def _sample_of(values: Floats) -> Floats:

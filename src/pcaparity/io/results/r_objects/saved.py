@@ -10,9 +10,9 @@ from pcaparity.errors import InputError
 from pcaparity.io.choice import Choice
 from pcaparity.io.formats.rfiles import RList, RObject, open_r
 from pcaparity.io.results.files.arrays import stored_members, stored_part
-from pcaparity.io.results.loose.assembly import assemble, quantities_of
 from pcaparity.io.results.loose.members import Member, from_members
 from pcaparity.io.results.loose.names import quantity_named
+from pcaparity.io.results.loose.readings import from_table
 from pcaparity.io.results.memory.mappings import unknown_names
 from pcaparity.io.results.r_objects.finding import among_members, pcas_in
 from pcaparity.io.results.r_objects.members import NotAPcaError, may_hold_results
@@ -35,7 +35,7 @@ def from_r_file(path: Path, choice: Choice, named: str | None) -> PCAResult:
         name = choice.among(fits, path, "PCAs")
         return _with_other_tables(fits[name], name, value, path, is_alone=len(fits) == 1)
     if isinstance(value, pd.DataFrame | pd.Series):
-        return assemble(quantities_of(stored_part(value, str(path)), named), source=str(path))
+        return from_table(stored_part(value, str(path)), named, source=str(path))
     if not isinstance(value, RList):
         held = f"an object of class {value.classes[0]!r}, which has no PCA" if value and value.classes else "no PCA"
         raise InputError(f"{path} holds {held}. Save a fit with saveRDS(fit, file).")

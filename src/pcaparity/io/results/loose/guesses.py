@@ -1,0 +1,189 @@
+"""What one table could hold, the likeliest first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from pcaparity.io.results.loose.assembly import spectrum_in, upright
+from pcaparity.io.results.loose.geometry import has_unit_length, is_centred, is_evidently_whole, is_orthogonal
+from pcaparity.io.results.loose.names import component_number, is_position, names_components
+from pcaparity.io.results.loose.part import Part
+from pcaparity.io.results.loose.places import at_place, components_only
+from pcaparity.io.results.loose.unnamed import ROLES, columns_of_components
+from pcaparity.result import Excerpt
+
+# What a list of one number a component can be, in words. The last two are turned into sdev and proportions.
+SPECTRA = {
+    "variances": "variances",
+    "sdev": "standard deviations",
+    "proportions": "shares of the variance",
+    "singular": "singular values",
+    "cumulative": "cumulative shares of the variance",
+}
+_SORTED_BY_CHANCE = 3  # so many scores or loadings may well be positive and in order; more are a spectrum
+
+
+@dataclass(frozen=True)
+class Clue:
+    """What the words around a table say. `stated` is certain, and `hints` only make a meaning likelier.
+
+    A meaning is a key of SPECTRA, "scores", "loadings" or "components". `place` is the component of a single column.
+    """
+
+    stated: str | None = None
+    hints: tuple[str, ...] = ()
+    place: int | None = None
+    is_tail: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Guess:
+    """`parts` are by meaning, with components in columns. `words` complete "its table holds ..."."""
+
+    parts: dict[str, Part]
+    words: str
+    is_certain: bool = False
+
+
+@np.errstate(all="ignore")
+def guesses(part: Part, clue: Clue) -> list[Guess]:
+    """By its headings, else by what is stated, else all that its labels and numbers allow."""
+    if clue.stated in (None, *SPECTRA) and (found := spectrum_in(part)):
+        return [Guess(found, "", is_certain=True)]
+    if clue.stated in SPECTRA:
+        return [Guess({clue.stated or "": part}, "", is_certain=True)]
+    options = list(_as_spectrum(part)) if min(part.table.shape) == 1 and not clue.stated else []
+    is_unlabelled = all(
+        is_position(labels[0]) or names_components(labels) or len(labels) == 1 for labels in part.table.axes
+    )
+    if not (
+        options and is_unlabelled and part.table.size > _SORTED_BY_CHANCE and is_like_spectrum(part.values.ravel())
+    ):
+        options += _as_table(part, clue)
+    hints = ["loadings" if hint == "components" else hint for hint in clue.hints]
+    return sorted(options, key=lambda guess: [*hints, *guess.parts].index(next(iter(guess.parts))))
+
+
+def is_like_spectrum(values: np.ndarray) -> bool:
+    """Whether the numbers fall or rise throughout, and none is negative beyond round-off."""
+    steps = np.diff(values)
+    return _has_one_sign(values) and bool((steps <= 0).all() or (steps >= 0).all())
+
+
+def is_like_data(part: Part) -> bool:
+    """Later components take both signs, and only a covariance or correlation matrix is symmetric and not orthogonal."""
+    values = part.values
+    if min(values.shape) == 1 or any(map(names_components, part.table.axes)):
+        return False
+    is_symmetric = values.shape == values.T.shape and np.array_equal(values, values.T)
+    return bool((values >= 0).all() or is_symmetric) and not is_orthogonal(part)
+
+
+def _has_one_sign(values: np.ndarray) -> bool:
+    return bool(values.max() > 0 and values.min() >= -np.sqrt(np.finfo(np.float32).eps) * values.max())
+
+
+def _as_spectrum(part: Part) -> Iterator[Guess]:
+    column = part if part.table.shape[1] == 1 else part.transposed()
+    values, slack = column.values[:, 0], column.rounding.sum() + 1e-6
+    is_by_component = names_components(column.table.index)
+    is_labelled = not is_by_component and not is_position(column.table.index[0])
+    is_one_component = names_components(column.table.columns) and not is_by_component
+    if not _has_one_sign(values) or is_one_component or (is_labelled and not is_like_spectrum(values)):
+        return
+    total, rises = values.sum(), len(values) > 1 and bool((np.diff(values) >= 0).all())
+    can_be = {"proportions": total <= 100 + slack, "cumulative": rises and values[-1] <= 100 + slack}
+    likely = {
+        "proportions": total <= 1 + slack or abs(total - 100) <= slack,
+        "cumulative": values[-1] <= 1 + slack or abs(values[-1] - 100) <= slack,
+        "sdev": abs(values @ values - len(values)) <= 2 * values.max() * slack,  # of a correlation matrix
+    }
+    meanings = [each for each in SPECTRA if can_be.get(each, True)]
+    for meaning in sorted(meanings, key=lambda each: (not likely.get(each, False), rises and each != "cumulative")):
+        yield Guess({meaning: column}, SPECTRA[meaning])
+
+
+def _as_table(part: Part, clue: Clue) -> Iterator[Guess]:
+    """Each way round that the labels allow, in each role. The numbers may prove one of these."""
+    options = []
+    ways = _orientations(part, clue)
+    for rank, (way, is_turned) in enumerate(ways):
+        table = components_only(way)
+        if is_evidently_whole(table):
+            table = table.as_lines(None)
+        elif clue.is_tail and table.extents[0]:
+            table = table.as_lines(Excerpt(len(table.table)))
+        are_orthogonal = is_orthogonal(table)
+        marks = {"scores": is_centred(table), "loadings": are_orthogonal and has_unit_length(table)}
+        is_small = bool(np.nanmax(np.abs(table.values), initial=0) <= 1)
+        for role in ROLES if clue.stated is None else ["scores" if clue.stated == "scores" else "loadings"]:
+            if role == "loadings" and table.extents[0] is None and table.table.shape[1] > len(table.table):
+                continue
+            # scikit-learn's components_ are the one table that is commonly printed with a component in each row.
+            is_usual = (role == "loadings") == is_small and (role == "loadings" or not is_turned)
+            options.append(((not marks[role], not are_orthogonal, not is_usual, rank), role, table, is_turned))
+    options.sort(key=lambda option: option[0])
+    proved = [option for option in options if not option[0][0] and option[2].extents[0] is None]
+    for option in options:
+        _, role, table, is_turned = option
+        is_vector = min(table.table.shape) == 1
+        words = f"{role}, with a component in each row" if is_turned and len(ways) > 1 and not is_vector else role
+        if is_vector and len(ways) > 1 and len(table.table) == 1:
+            words = f"the {role} of one {'row' if role == 'scores' else 'variable'}"
+        is_proved = len(proved) == 1 and proved[0] is option and not is_vector
+        yield Guess({role: table}, words, is_certain=is_proved or (len(options) == 1))
+    for _, role, table, _ in options[:2]:
+        yield from _elsewhere(role, table, clue)
+
+
+def _elsewhere(role: str, table: Part, clue: Clue) -> Iterator[Guess]:
+    """Numbers with no label need not be those of the first component, or of the first rows."""
+    rows, columns = table.table.axes
+    if len(columns) == 1 < len(rows) and component_number(columns[0]) is None:
+        yield Guess({role: at_place(table, 1)}, f"the {role} of PC2")
+    if role == "scores" and table.extents[0] == Excerpt() and isinstance(rows, pd.RangeIndex) and not clue.is_tail:
+        yield Guess({role: table.as_lines(Excerpt(len(rows)))}, "the scores of the last rows")
+
+
+def _orientations(part: Part, clue: Clue) -> list[tuple[Part, bool]]:
+    """The table with components in its columns, and whether it was turned for that."""
+    rows, columns = part.table.axes
+    named = [names_components(labels) for labels in (rows, columns)]
+    worded = [not is_position(labels[0]) for labels in (rows, columns)]
+    if named[0] or named[1]:
+        turns = [not named[1]]
+    elif min(part.table.shape) == 1:
+        is_row = len(rows) == 1
+        is_column = clue.place is not None or worded[is_row]
+        turns = [is_row] if is_column or part.extents[0] is None else [is_row, not is_row]
+    elif clue.stated == "components":
+        turns = [not worded[0] or worded[1]]
+    elif part.extents[0] is None and len(rows) != len(columns):
+        turns = [len(rows) < len(columns), len(rows) > len(columns)][: 1 if clue.stated else 2]
+    elif worded[0] or (clue.stated and not worded[1]):
+        turns = [False]
+    elif part.extents[0] is None:
+        first = upright(part) is not part
+        turns = [first, not first]
+    else:
+        turns = [True, False] if worded[1] or "components" in clue.hints else [False, True]
+    ways = [(replace(part.transposed() if turn else part, is_upright=True), turn) for turn in turns]
+    if clue.place is not None and ways[0][0].table.shape[1] == 1 and not named[1]:
+        return [(at_place(ways[0][0], clue.place), ways[0][1])]
+    return [(way if turn else columns_of_components(way), turn) for way, turn in ways]
+
+
+def converted(meaning: str, part: Part) -> tuple[str, Part]:
+    """Singular values as the sdev that a divisor of 1 gives, and cumulative shares as plain ones."""
+    if meaning == "singular":
+        return "sdev", part
+    if meaning != "cumulative":
+        return meaning, part
+    column = part if part.table.shape[1] == 1 else part.transposed()
+    rounding = column.rounding + np.vstack([[0.0], column.rounding[:-1]])
+    shown = len(column.table) - (column.extents[0].tail if column.extents[0] else 0)
+    percent = "%" if column.values[-1, 0] > 1 + column.rounding[-1, 0] + 1e-6 else "proportions"
+    steps = pd.DataFrame(np.diff(column.values, axis=0, prepend=0), column.table.index, [percent])
+    return "proportions", Part(steps[:shown], rounding[:shown], part.origin, part.is_float32)
