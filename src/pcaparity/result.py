@@ -76,6 +76,8 @@ class PCAResult:
         The function that made the result, where that is certain: "prcomp", "sklearn.PCA", ...
     whitened
         True if the fit rescales its scores to variance 1, False if it leaves them as projected, None if unknown.
+    singular
+        True if `sdev` holds singular values, which are √(n − 1) times as large.
     unchecked
         The names of the parts that the source held and that are not compared, such as FactoMineR's "var$contrib".
     unidentified
@@ -107,6 +109,7 @@ class PCAResult:
     rounding: Mapping[str, NDArray[np.float64]]
     tool: Tool | None
     whitened: bool | None
+    singular: bool
     unchecked: tuple[str, ...]
     unidentified: Mapping[str, UnidentifiedTable]
     excerpts: Mapping[str, Excerpt]
@@ -134,6 +137,7 @@ class PCAResult:
         rounding: Mapping[str, ArrayLike] | None = None,
         tool: Tool | None = None,
         whitened: bool | None = None,
+        singular: bool = False,
         unchecked: Iterable[str] = (),
         unidentified: Mapping[str, UnidentifiedTable] | None = None,
         excerpts: Mapping[str, Excerpt] | None = None,
@@ -166,6 +170,7 @@ class PCAResult:
             rounding=cell_bounds,
             tool=tool,
             whitened=None if whitened is None else bool(whitened),
+            singular=bool(singular) and state["sdev"] is not None,
             unchecked=(unchecked,) if isinstance(unchecked, str) else tuple(unchecked),
             unidentified=dict(unidentified or {}),
             excerpts=excerpts,

@@ -12,7 +12,7 @@ def assert_pca_equal(
 ) -> Comparison:
     """Fail with the worst cells unless `compare(a, b)` is `ok`. The arguments are those of `compare`.
 
-    Against an answer of R's from the pytest plugin, fewer components than R has fail too, unless `components` or
+    Against `r_pca_case.expected`, fewer components than R has fail too, unless `components` or
     `min_components` declares how many are meant.
     """
     __tracebackhide__ = True

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from pcaparity.checking.parametrized import Expected
 from pcaparity.comparison.compare import compare_results
 from pcaparity.io.results.reading import as_result
-from pcaparity.records.record import Reference
 from pcaparity.result import PCAResult
 from pcaparity.text import count, listing
 
@@ -31,9 +31,7 @@ def shortfall(reference: PCAResult, answer: PCAResult, components: int | None) -
 
 
 def shortfall_against_r(a: Any, b: Any, components: int | None) -> str:
-    """The same for `assert_pca_equal`. It is "" unless one side is an answer from the pytest fixtures."""
-    if isinstance(a, Reference) == isinstance(b, Reference):
+    """The same for `assert_pca_equal`. It is "" unless one side is the `expected` of a seeded `r_pca_case`."""
+    if isinstance(a, Expected) == isinstance(b, Expected):
         return ""
-    return (
-        shortfall(a, as_result(b), components) if isinstance(a, Reference) else shortfall(b, as_result(a), components)
-    )
+    return shortfall(a, as_result(b), components) if isinstance(a, Expected) else shortfall(b, as_result(a), components)

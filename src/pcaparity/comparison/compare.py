@@ -10,7 +10,14 @@ import numpy as np
 from pcaparity.comparison import thresholds
 from pcaparity.comparison.alignment import align
 from pcaparity.comparison.cells import Component
-from pcaparity.comparison.derived import most_components, number_of_variables, scores_contradict_sdev, sdev_of
+from pcaparity.comparison.derived import (
+    most_components,
+    number_of_rows,
+    number_of_variables,
+    scores_contradict_sdev,
+    sdev_of,
+    without_singular_values,
+)
 from pcaparity.comparison.judging import Evidence, Judged, judge_components
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.comparison.places import named_by_places, rearranged, shared_places
@@ -37,6 +44,11 @@ def compare_results(
     if rtol is not None and not (isinstance(rtol, numbers.Real) and 0 <= rtol < 1):
         raise InputError(f"rtol must be at least 0 and below 1, not {rtol!r}.")
     wanted = 1 if min_components is None else whole_number("min_components", min_components, least=1)
+    if a.singular != b.singular and (n := number_of_rows(a) or number_of_rows(b)):
+        a, b = without_singular_values(a, n), without_singular_values(b, n)
+    elif a.singular != b.singular and a.sdev is not None and b.sdev is not None:
+        problem = "One side has singular values, and neither states its number of rows. Give variances on both."
+        return _not_comparable(a, b, problem)
     a, notes_a, doubts_a = identify_tables("A", a, b)
     b, notes_b, doubts_b = identify_tables("B", b, a)
     compare = partial(_compare, rtol=rtol, wanted=wanted, derive=derive, known_doubts=[*doubts_a, *doubts_b])
@@ -46,12 +58,11 @@ def compare_results(
         first, second, order = rearranged(a, b, shared)
         comparison = named_by_places(compare(first, second), order, shared)
     else:
-        comparison = _nothing_shared(a, b)
+        comparison = _not_comparable(a, b, "The two sides show no component in common. Give both the first ones.")
     return replace(comparison, notes=(*notes_a, *notes_b, *comparison.notes))
 
 
-def _nothing_shared(a: PCAResult, b: PCAResult) -> Comparison:
-    problem = "The two sides show no component in common. Give both the first ones."
+def _not_comparable(a: PCAResult, b: PCAResult, problem: str) -> Comparison:
     return Comparison("inconclusive", (), (), None, (problem,), (), Coverage({}, 0, (), ()), {}, a, b, ())
 
 

@@ -78,6 +78,14 @@ def sdev_of(result: PCAResult, other: PCAResult) -> Values | None:
     return lengths.over(math.sqrt(_divisors(number_of_rows(result) or 1, other)[0]))
 
 
+def without_singular_values(result: PCAResult, n: int) -> PCAResult:
+    """With the sdev that its singular values give for n rows."""
+    if not result.singular or (values := stated(result, "sdev")) is None:
+        return result
+    sdev = values.over(math.sqrt(max(1, n - 1)))
+    return result.replace(sdev=sdev.numbers, rounding={**result.rounding, "sdev": sdev.rounding}, singular=False)
+
+
 def is_whitened(result: PCAResult, other: PCAResult) -> bool | None:
     """As the result states, or as its scores show: they all have one spread, which no known sdev accounts for."""
     lengths = _score_lengths(result) if result.whitened is None else None

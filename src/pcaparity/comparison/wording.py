@@ -67,5 +67,5 @@ def with_assumptions(headline: str, coverage: Coverage) -> str:
 def _extent(components: Sequence[Component], total: int) -> str:
     compared, names = len(components), [component.name for component in components]
     if names[-1] != f"PC{compared}":
-        return f"{compared} of {total:,} components ({listing(names, quote=False)})"
+        return f"the {count(compared, 'component')} shown ({listing(names, quote=False)})"
     return count(compared, "component") if compared >= total else f"the first {compared} of {total:,} components"

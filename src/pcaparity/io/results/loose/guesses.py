@@ -51,6 +51,10 @@ class Guess:
 def guesses(part: Part, clue: Clue) -> list[Guess]:
     """By its headings, else by what is stated, else all that its labels and numbers allow."""
     if clue.stated in (None, *SPECTRA) and (found := spectrum_in(part)):
+        if found.keys() == {"variances"} and "eig" not in str(found["variances"].table.columns[0]).lower():
+            either = [each for each in _as_spectrum(found["variances"]) if each.parts.keys() <= {*found, "proportions"}]
+            if either and "proportions" in either[0].parts:  # People often say "variance" of its shares.
+                return either
         return [Guess(found, "", is_certain=True)]
     if clue.stated in SPECTRA:
         return [Guess({clue.stated or "": part}, "", is_certain=True)]
@@ -134,7 +138,8 @@ def _as_table(part: Part, clue: Clue) -> Iterator[Guess]:
             words = f"the {role} of one {'row' if role == 'scores' else 'variable'}"
         is_proved = len(proved) == 1 and proved[0] is option and not is_vector
         yield Guess({role: table}, words, is_certain=is_proved or (len(options) == 1))
-    for _, role, table, _ in options[:2]:
+    likeliest = {role: table for _, role, table, _ in reversed(options)}
+    for role, table in likeliest.items():
         yield from _elsewhere(role, table, clue)
 
 

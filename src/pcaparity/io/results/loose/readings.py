@@ -148,7 +148,8 @@ def _result(choice: _Choice, known: dict[str, Any]) -> PCAResult:
             unidentified[table.name] = UnidentifiedTable(part.table, part.rounding)
         else:
             unchecked.append(table.name)
-    return assemble(parts, **(known | {"unchecked": unchecked, "unidentified": unidentified}))
+    singular = "singular" in choice.parts and not choice.parts.keys() & {"sdev", "variances"}
+    return assemble(parts, **(known | {"unchecked": unchecked, "unidentified": unidentified, "singular": singular}))
 
 
 def _note(choice: _Choice, *, alone: bool) -> str:
@@ -192,7 +193,7 @@ def _misnamed(result: PCAResult) -> Iterator[Reading]:
 
 def _as_shares(result: PCAResult) -> Iterator[Reading]:
     """People often say "explained variance" of its shares."""
-    if result.variances is not None and result.proportions is None:
+    if result.variances is not None and result.proportions is None and not result.singular:
         rounding = 2 * result.rounding.get("sdev", 0) * result.variances.abs().to_numpy() ** 0.5
         if result.variances.sum() <= 1 + np.sum(rounding) + np.finfo(np.float32).eps:
             shares = {**result.rounding, "proportions": rounding + np.finfo(float).eps}
@@ -214,6 +215,6 @@ def _turned(part: Part) -> Part:
 
 
 def _same_cells(a: PCAResult, b: PCAResult) -> bool:
-    return (a.widths, a.excerpts, a.places) == (b.widths, b.excerpts, b.places) and all(
+    return (a.widths, a.excerpts, a.places, a.singular) == (b.widths, b.excerpts, b.places, b.singular) and all(
         np.array_equal(getattr(a, name), getattr(b, name), equal_nan=True) for name in a.widths
     )

@@ -110,6 +110,8 @@ def _stated_by(command: str) -> str | None:
         known = next((meaning for pattern, meaning in _MEMBERS.items() if re.fullmatch(pattern, name)), None)
         if name == "coord" and re.search(r"(?:var|ind)\b", bare):
             return "loadings" if re.search(r"var\b", bare) else "scores"
+        if name == "vectors" and not bare.startswith("$"):  # They are loadings in eigen(), and scores in pcoa().
+            return None
         return known or quantity_named(name)
     return None
 

@@ -1,6 +1,7 @@
 """The numbers of a printed table, with their labels and their rounding."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,9 @@ _ROW_NUMBER = re.compile(r"\[(\d+),\]|(0|[1-9]\d*):?")
 
 def numbers_of(block: Block, origin: str, *, is_by_r: bool, may_have_blanks: bool) -> Part | None:
     """None if it has none. Columns of text are left out, and the first may name the rows."""
-    cells = _widened(_labelled(block.cells))
+    labelled = _labelled(block.cells)
+    if (cells := _widened(labelled)) is not labelled:
+        block = replace(block, tails=(0, 0), lengths=(None, None))
     is_blank = (cells == "").to_numpy()
     holds_numbers = (cells.map(is_number).to_numpy(dtype=bool) | is_blank).all(axis=0)
     if broken := [name for name in cells.columns[~holds_numbers] if component_number(name) is not None]:
@@ -55,6 +58,8 @@ def _labelled(cells: pd.DataFrame) -> pd.DataFrame:
     """Row numbers become numbers. A first column of distinct names replaces them."""
     if len(cells) == 1 and "" in cells.columns:
         cells = cells.set_axis(pd.RangeIndex(cells.shape[1]), axis=1)
+    if all(isinstance(name, str) and re.fullmatch(r"0|[1-9]\d*", name) for name in cells.columns):
+        cells = cells.set_axis([int(name) for name in cells.columns], axis=1)
     if not isinstance(cells.index, pd.RangeIndex):
         numbers = [_ROW_NUMBER.fullmatch(label) for label in cells.index]
         if not all(numbers):

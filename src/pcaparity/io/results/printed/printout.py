@@ -23,6 +23,7 @@ from pcaparity.io.results.printed.tokeniser import SHARE, blocks_in
 from pcaparity.result import Excerpt, PCAResult
 from pcaparity.tools import Tool
 
+_LONGEST_TITLE = 40
 _OBSERVATIONS = re.compile(r"\d+\s+variables and\s+(\d+) observations\.")
 # What no writer of tables puts in a file: brackets, rules, headings, and numbers lined up with runs of blanks.
 _PRINTED = re.compile(
@@ -105,7 +106,7 @@ def _tables(blocks: list[Block], origin: str, tool: Tool | None) -> Iterator[_Sh
         part = numbers_of(block, f"{origin}, line {block.line}", is_by_r=caption.is_by_r, may_have_blanks=is_sparse)
         if part is None:
             continue
-        name = repr(caption.title) if caption.title else f"table at line {block.line}"
+        name = repr(caption.title) if 0 < len(caption.title) <= _LONGEST_TITLE else f"table at line {block.line}"
         clue = replace(caption.clue, stated=OTHER) if block.is_remnant else caption.clue
         if clue.stated in SPECTRA and min(part.table.shape) > 1:
             clue = replace(clue, stated=None)

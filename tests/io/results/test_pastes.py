@@ -1,0 +1,225 @@
+"""The tokeniser against what NumPy, pandas, Polars and R really print, on seeded tables."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+
+import pcaparity as pp
+from pcaparity.io.results.reading import as_result
+from pcaparity.result import Excerpt
+
+SEEDS = range(12)
+NAMES = ["New York", "Merc 230", "α-pinene", "s_1", "ID 7 b", "x.y"]
+# Each takes a command and what it printed.
+CONSOLES = {
+    "bare": lambda _, text: text + "\n",
+    "stripped": lambda _, text: text.strip() + "\n",
+    "python": lambda command, text: f">>> {command}\n{text}\n>>> ",
+    "ipython": lambda command, text: f"In [3]: {command}\nOut[3]: \n{text}\n\nIn [4]: ",
+    "r": lambda command, text: f"> {command}\n{text}\n> ".replace("\n", "\r\n"),
+    "knitr": lambda command, text: f"```r\n{command}\n```\n\n" + "".join(f"## {line}\n" for line in text.splitlines()),
+    "reprex": lambda command, text: f"{command}\n" + "".join(f"#> {line}\n" for line in text.splitlines()),
+}
+
+
+def drawn_scores(seed):
+    rng = np.random.default_rng(seed)
+    n, k = int(rng.choice([12, 70, 400])), int(rng.choice([2, 5, 23]))
+    values = rng.normal(size=(n, k)) * 10.0 ** rng.uniform(-1, 1, k) * 10.0 ** rng.choice([-6, 0, 0, 2, 7])
+    labels = [f"{NAMES[i % len(NAMES)]}{'_' * (i > 5)}{i if i > 5 else ''}" for i in range(n)] if seed % 2 else None
+    return pd.DataFrame(values, labels, [f"PC{j + 1}" for j in range(k)])
+
+
+def misfits(reading, quantity, whole):
+    """Each cell's error in units of its rounding, with the cells placed as the reading says. None if they cannot be."""
+    shown, excerpt = getattr(reading, quantity), reading.excerpts.get(quantity, Excerpt())
+    if shown is None or excerpt.length not in (None, len(whole)) or len(shown) > len(whole):
+        return None
+    places = list(reading.places or range(shown.shape[1]))
+    lines = np.r_[: len(shown) - excerpt.tail, len(whole) - excerpt.tail : len(whole)]
+    if shown.index.dtype == object:
+        lines = whole.index.get_indexer(shown.index)
+    elif shown.index[0] > 1:  # R's tail() numbers its rows from 1
+        lines = shown.index - 1
+    if max(places) >= whole.shape[1]:
+        return None
+    wanted = whole.to_numpy()[np.ix_(lines, places)]
+    return np.abs(shown.to_numpy() - wanted) / (reading.rounding.get(quantity, 0) + 1e-15 * np.abs(wanted))
+
+
+def assert_read_truly(text, whole, *, least_cells):
+    """Some reading has the true scores within their rounding, and that is no wider than the digits make it."""
+    result = as_result(text)
+    for reading in (result, *(other for other, _ in result.other_readings)):
+        errors = misfits(reading, "scores", whole)
+        if errors is not None and (errors <= 1 + 1e-6).all():
+            assert errors.size >= least_cells, text
+            assert errors.size < 10 or errors.max() > 0.4 or (errors < 1e-3).all(), text
+            return
+    pytest.fail(f"No reading is true:\n{text}")
+
+
+PYTHON = {
+    "repr": lambda t: repr(t.to_numpy()),
+    "print": lambda t: str(t.to_numpy()),
+    "first rows": lambda t: repr(t.to_numpy()[:5]),
+    "last rows": lambda t: str(t.to_numpy()[-5:]),
+    "narrow": lambda t: np.array2string(t.to_numpy(), max_line_width=40, precision=4, threshold=20),
+    "list": lambda t: str(t.to_numpy()[:4].tolist()),
+    "column": lambda t: repr(t.to_numpy()[:, 0]),
+    "frame": lambda t: t.to_string(max_rows=10, max_cols=6, show_dimensions=True),
+    "wrapped": lambda t: t.head().to_string(line_width=60),
+    "no headings": lambda t: t.set_axis(range(t.shape[1]), axis=1).to_string(max_rows=8, max_cols=4),
+    "with text": lambda t: t.iloc[:5, :2].assign(kind="Iris setosa", batch=2).rename_axis("sample id").to_string(),
+    "turned": lambda t: t.iloc[:4, :3].T.to_string(),
+    "series": lambda t: repr(t["PC2"]),
+    "polars": lambda t: str(pl.DataFrame(t.to_numpy(), list(t.columns), orient="row")),
+}
+
+
+@pytest.mark.parametrize("form", PYTHON)
+def test_what_python_prints(form):
+    for seed in SEEDS:
+        scores = drawn_scores(seed)
+        if np.abs(scores).max(axis=None) < 1e-3 and form not in ("repr", "print", "list"):
+            scores *= 1e6  # pandas and Polars may print nothing but zeros
+        console = list(CONSOLES.values())[seed % len(CONSOLES)]
+        assert_read_truly(console("t", PYTHON[form](scores)), scores, least_cells=6)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "head(t)",
+        "tail(t, 4)",
+        "unname(t[1:5, ])",
+        "print(t, max = 100)",
+        "print(as.data.frame(t), max = 100)",
+        "print(head(t), digits = 3)",
+        "signif(head(t), 3)",
+        "t[, 1]",
+        "print(t[, 2], max = 10)",
+        "t[1:7, 2, drop = FALSE]",
+        "tibble::as_tibble(t)",
+        "dput(unname(t[1:6, 1:2]))",
+    ],
+)
+def test_what_r_prints(command, r_packages):
+    for seed in SEEDS[:7]:
+        scores = drawn_scores(seed)
+        names = "" if seed % 2 else "rownames(t) <- NULL;"
+        text = r_packages.printed(f"t <- as.matrix(x); {names} {command}", x=scores)
+        assert_read_truly(list(CONSOLES.values())[seed](command, text), scores, least_cells=6)
+
+
+@pytest.mark.parametrize(
+    ("text", "bounds"),
+    [
+        ("[0.5        0.25       0.12345678]", 5e-9),  # dropped zeros
+        ("[7.01111e+03 2.01990e+02 4.21100e+01 6.16000e+00]", 5e-3),  # rounded first, then padded
+        ("[1] 1.570 0.995 0.597", [5e-3, 5e-4, 5e-4]),  # signif()
+        ("[7011.,  202.,   42.]", 0.5),
+        ("PC1: 73% variance, PC2: 23% variance", 5e-3),
+        ("PC1 (36.2%)\nPC2 (19.21%)", 5e-5),
+    ],
+)
+def test_rounding(text, bounds):
+    readings = [as_result(text), *(other for other, _ in as_result(text).other_readings)]
+    reading = next(each for each in readings if "deviations" in each.assumed or not each.assumed)
+    assert_allclose(next(iter(reading.rounding.values())), bounds)
+
+
+@pytest.mark.parametrize("show", [repr, str])
+@pytest.mark.parametrize("size", [1, 1e5])
+def test_float32_is_known_with_or_without_its_name(show, size):
+    values = np.random.default_rng(1).normal(size=(5, 3)) * [size, 1, 1]
+    assert as_result(show(values.astype("float32"))).precision == "float32"
+    assert as_result(show(values)).precision == "float64"
+
+
+def test_columns_after_a_gap_are_placed_or_named():
+    values = np.random.default_rng(0).normal(size=(60, 20))
+    with_shape, without = as_result(repr(values)), as_result(str(values))
+    if "shape=" in repr(values):  # NumPy 2.2 and later
+        assert (with_shape.places, with_shape.excerpts) == ((0, 1, 2, 17, 18, 19), {"scores": Excerpt(3, 60)})
+    assert (without.scores.shape, without.unchecked, without.n_obs) == ((6, 3), ("scores of other components",), None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "PC2 (12.0%)\nPC3 (7.5%)",
+        "Dim2 (12%) Dim3 (7.5%)",
+        "Axis.2   [12%]\nAxis.3   [7.5%]",
+        '[1] "PC2: 12% variance" "PC3: 7.5% variance"',
+    ],
+)
+def test_axis_titles(text, saved):
+    for result in (as_result(text), as_result(saved(text, "a.txt"))):
+        assert (result.places, result.proportions.to_dict(), result.assumed) == (
+            (1, 2),
+            {"PC2": 0.12, "PC3": 0.075},
+            "",
+        )
+
+
+def test_a_bare_list_has_every_reading_and_a_member_has_one():
+    bare = as_result("[0.62 0.25 0.09 0.04]")
+    meanings = [note.removeprefix("its table holds ") for note in (bare.assumed, *dict(bare.other_readings).values())]
+    assert meanings == ["shares of the variance", "variances", "standard deviations", "singular values"]
+    assert_allclose(as_result("[0.62 0.87 0.96 1.  ]").proportions, [0.62, 0.25, 0.09, 0.04])
+    member = as_result("> f$sdev\n[1] 2.62 1.25 0.09\n")
+    assert (member.assumed, member.other_readings, member.sdev.iloc[0]) == ("", (), 2.62)
+
+
+def test_several_prints_in_one_paste(data):
+    fit = pp.prcomp(data, scale=True)
+    prints = [data.abs().head(), "Mean:", data.mean().to_numpy(), fit.variances.to_numpy(), fit.proportions.to_numpy()]
+    prints += ["Total explained: 0.958", fit.rotation, fit.x.head(), "> tail(x)", fit.x.tail(2)]
+    result = as_result("\n".join(map(str, prints)))
+    assert (result.scores.shape, result.excerpts, len(result.unchecked)) == ((7, 4), {"scores": Excerpt(2)}, 3)
+    assert len(pp.compare(fit, result).verified) == 4
+
+
+def test_a_whole_table_is_known_only_by_enough_digits(data):
+    scores = pp.prcomp(data, scale=True).x
+    assert (as_result(scores.to_string()).n_obs, as_result(scores.round(2).to_string()).n_obs) == (30, None)
+
+
+@pytest.mark.parametrize(
+    ("command", "shapes"),
+    [
+        ("FactoMineR::PCA(x, graph = FALSE)$var", {"loadings": (11, 5)}),
+        ("summary(FactoMineR::PCA(x, graph = FALSE))", {"sdev": (11,), "loadings": (10, 3), "scores": (10, 3)}),
+        ("psych::principal(x, 3, rotate = 'none')", {"sdev": (3,), "loadings": (11, 3)}),
+        ("print(psych::principal(x, 3, rotate = 'none'), cut = 0.4, sort = TRUE)", {"loadings": (11, 3)}),
+    ],
+)
+def test_packages_prints(command, shapes, r_packages):
+    fit = pp.princomp(r_packages.run("mtcars"), cor=True).result
+    result = as_result(r_packages.printed(f"x <- mtcars; {command}"))
+    assert {name: getattr(result, name).shape for name in shapes} == shapes
+    assert pp.compare(fit.replace(loadings=fit.loadings * fit.sdev), result).verdict == "same"
+
+
+def test_a_paste_that_was_cut_short_keeps_what_it_has(r):
+    lines = r.printed("prcomp(mtcars)").rstrip().splitlines()
+    result = as_result("\n".join(lines[:-2]))
+    assert (len(result.loadings), len(result.unchecked)) == (11, 1)
+    assert as_result("\n".join(lines[:10])).excerpts == {"loadings": Excerpt(0, 11)}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("PC_ 1\nPositive:  CST3, TYROBP\nNegative:  MALAT1, LTB\n", "holds no numbers of a PCA"),
+        ("[[0.1 0.2]\n [0.3]\n [0.5 0.6]]", "rows of this array differ in length"),
+        ("PC1 (36%)\nPC1 (99%)", "two shares for PC1"),
+        ("Loadings:\nComp.1 Comp.2 Comp.3\na 0.5 0.4\nb 0.7\n", "a number under each heading"),
+    ],
+)
+def test_faults(text, message):
+    with pytest.raises(pp.InputError, match=message):
+        as_result(text)
