@@ -223,3 +223,9 @@ def test_a_paste_that_was_cut_short_keeps_what_it_has(r):
 def test_faults(text, message):
     with pytest.raises(pp.InputError, match=message):
         as_result(text)
+
+
+@pytest.mark.parametrize(("rows", "is_excerpt"), [(1_600, True), (1_700, False)])
+def test_a_long_file_in_fixed_widths_is_a_saved_table(rows, is_excerpt, tmp_path):
+    np.savetxt(tmp_path / "scores.txt", np.random.default_rng(0).normal(size=(rows, 3)) + 1, fmt="%9.4f")
+    assert bool(as_result(tmp_path / "scores.txt").excerpts) == is_excerpt

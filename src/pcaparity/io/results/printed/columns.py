@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import pandas as pd
 
@@ -86,7 +86,9 @@ def _lies_under(heading: list[Token], cells: list[list[Token]]) -> bool:
     tokens = [token for cell in cells for token in cell]
     if not _has_figures(cells):
         return True
-    if not heading or max(map(len, cells)) > 1:
+    are_several = sum(component_number(token.text) is not None for token in heading) > 1
+    are_several |= any(second.start - first.end > 1 for first, second in pairwise(heading))
+    if not heading or are_several or max(map(len, cells)) > 1:
         return False
     start, end = min(token.start for token in tokens), max(token.end for token in tokens)
     return end == heading[-1].end or (len(heading) == 1 and heading[0].start <= start and end < heading[0].end)

@@ -1,7 +1,6 @@
 """A result from text that was copied from a console, a notebook, a report or a plot."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +11,7 @@ from pcaparity.errors import InputError
 from pcaparity.io.results.loose.assembly import spectrum_in
 from pcaparity.io.results.loose.guesses import SPECTRA, Clue, guesses, is_like_data, is_like_spectrum
 from pcaparity.io.results.loose.members import Member
-from pcaparity.io.results.loose.names import QUANTITIES, names_components
+from pcaparity.io.results.loose.names import COMPONENT_WORD, QUANTITIES, names_components
 from pcaparity.io.results.loose.part import Part
 from pcaparity.io.results.loose.readings import Table, from_tables
 from pcaparity.io.results.printed.block import Block
@@ -25,10 +24,11 @@ from pcaparity.tools import Tool
 
 _LONGEST_TITLE = 40
 _OBSERVATIONS = re.compile(r"\d+\s+variables and\s+(\d+) observations\.")
-# What no writer of tables puts in a file: brackets, rules, headings, and numbers lined up with runs of blanks.
-_PRINTED = re.compile(
-    r"(?m)\[[\s\[,]*(?:np\.|[-+]?\.?\d)|^[ \t]*[$┌|]|:[ \t]*$|^ +\S|\S  +[-+]?\.?\d|[\w']: +[-+]?\d*\.\d|\.\.\.\s"
-)
+# What no writer of tables puts in a file: brackets, boxes, members, and an indented heading of components.
+_PRINTED = re.compile(rf"(?mi)\[[\s\[,]*(?:np\.|[-+]?\.?\d)|^[ \t]*[$┌|]|^ +(?:{COMPONENT_WORD})[_.]?\d|\.\.\.\s")
+# Titles, and numbers lined up with runs of blanks. A long file that has only these was saved in fixed widths.
+_PERHAPS_PRINTED = re.compile(r"(?m):[ \t]*$|^ +\S|\S  +[-+]?\.?\d|[\w']: +[-+]?\d*\.\d")
+_LONGEST_PLAIN_PASTE = 50_000  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,15 +71,16 @@ def is_printout(text: str) -> bool:
     """Whether this was printed. A table with one header and single separators was saved, and is whole."""
     lines = [line for line in without_margins(text).splitlines() if line]
     is_delimited = "[" not in text and all(re.search("[,;]", line) for line in lines)
-    has_marks = bool(_PRINTED.search("\n".join(lines))) and not is_delimited
+    body = "\n".join(lines)
+    has_marks = _PRINTED.search(body) or (len(text) <= _LONGEST_PLAIN_PASTE and _PERHAPS_PRINTED.search(body))
     is_titles = bool(SHARE.search(text)) and not re.search(r"\d\.\d", SHARE.sub("", text))
-    return has_marks or is_titles or any(map(PROMPT.match, lines))
+    return bool(has_marks and not is_delimited) or is_titles or any(map(PROMPT.match, lines))
 
 
 def read_printout(text: str, origin: str, named: str | None = None) -> Printout:
     """`named` is the quantity that the file's name promises. It goes to a lone table that states none."""
     tool = tool_of(without_margins(text))
-    shown = list(_tables(blocks_in(text, origin), origin, tool))
+    shown = _tables(blocks_in(text, origin), origin, tool)
     if named and len(shown) == 1 and shown[0].clue.stated is None:
         is_vector = min(shown[0].part.table.shape) == 1
         clue = replace(shown[0].clue, stated=named) if is_vector or named not in SPECTRA else shown[0].clue
@@ -96,13 +97,13 @@ def read_printout(text: str, origin: str, named: str | None = None) -> Printout:
     return Printout(tables, passed_over, tool, int(observations[1]) if observations else None)
 
 
-def _tables(blocks: list[Block], origin: str, tool: Tool | None) -> Iterator[_Shown]:
+def _tables(blocks: list[Block], origin: str, tool: Tool | None) -> list[_Shown]:
     found: list[_Shown] = []
+    has_loadings = any(block.cells.index[0] == "SS loadings" for block in blocks)
     for block in blocks:
         caption = read_caption(block.caption)
         # A blank is a small loading. Anywhere else it is a number that got lost.
-        is_sparse = caption.clue.stated == OTHER or "loadings" in " ".join(block.caption[-2:]).lower()
-        is_sparse |= any(each.cells.index[0] == "SS loadings" for each in blocks)
+        is_sparse = has_loadings or caption.clue.stated == OTHER or "loadings" in " ".join(block.caption[-2:]).lower()
         part = numbers_of(block, f"{origin}, line {block.line}", is_by_r=caption.is_by_r, may_have_blanks=is_sparse)
         if part is None:
             continue
@@ -123,7 +124,7 @@ def _tables(blocks: list[Block], origin: str, tool: Tool | None) -> Iterator[_Sh
             found[-1] = replace(found[-1], part=_stacked(found[-1].part, part))
         else:
             found += _one_list_each(_Shown(name, part, clue))
-    return iter(found)
+    return found
 
 
 def _stacked(head: Part, tail: Part) -> Part:
@@ -154,9 +155,7 @@ def _one_list_each(shown: _Shown) -> list[_Shown]:
 def _is_aside(shown: _Shown) -> bool:
     """Whether it is more likely something else that was printed along the way: the data, its means, a total."""
     part, clue = shown.part, shown.clue
-    if spectrum_in(part):
-        return False
-    if clue.stated:
+    if clue.stated or spectrum_in(part):
         return False
     if part.table.size == 1:
         return not any(map(names_components, part.table.axes))
