@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from pcaparity.stats.princomp import princomp as princomp
     from pcaparity.stats.random import RRandom as RRandom
     from pcaparity.stats.random import matrix as matrix
+    from pcaparity.stats.rotation import promax as promax
+    from pcaparity.stats.rotation import varimax as varimax
 
 _HOMES = {
     "audit": "auditing.audit",
@@ -46,6 +48,8 @@ _HOMES = {
     "compare": "comparing",
     "matrix": "stats.random",
     "RRandom": "stats.random",
+    "varimax": "stats.rotation",
+    "promax": "stats.rotation",
     "cor": "stats.moments",
     "cov": "stats.moments",
     "scale": "stats.moments",

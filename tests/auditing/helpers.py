@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LinearRegression
 
 import pcaparity as pp
 
@@ -24,6 +25,16 @@ def counts(n=24, p=300, seed=0):
 
 def to_total(x, total=1.0):
     return x.div(x.sum(axis=1), axis=0) * total
+
+
+def by_size_factors(x):
+    logs = np.log(x.loc[:, (x > 0).all()])
+    return x.div(np.exp((logs - logs.mean()).median(axis=1)), axis=0)
+
+
+def residuals_on(x, covariates):
+    covariates = pd.DataFrame(covariates).to_numpy(float)
+    return x - LinearRegression().fit(covariates, x).predict(covariates)
 
 
 def gappy(x, cells=6, seed=0):

@@ -5,11 +5,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from auditing.drawn import Plan, carried_out, varimax
-from auditing.helpers import by_eigh, counts, gappy, of_sklearn, pca, table, to_total, z
+from auditing.helpers import by_eigh, by_size_factors, counts, gappy, of_sklearn, pca, residuals_on, table, to_total, z
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
 import pcaparity as pp
+from pcaparity.result import Excerpt
 
 
 def _planned(x, *parts, k=3, **plan):
@@ -56,6 +57,7 @@ def _missing_cells(x):
     yield "mean", x, a, pca(z(x.fillna(x.mean()))), "missing-values"
     yield "median", x, a, pca(z(x.fillna(x.median())), "scores", k=2, bare=True), "missing-values"
     yield "zero", x, a, pca(z(x.fillna(0)), "variances"), "missing-values"
+    yield "half the minimum", x, a, pca(z(x.fillna(x.min() / 2))), "missing-values"
     yield "zero after scaling", x, a, pca(z(x).fillna(0)), "missing-values"
     yield "columns dropped", x, a, pca(z(x.dropna(axis=1))), "missing-values"
     yield "pairwise", x, a, by_eigh(x.corr()), "missing-values"
@@ -106,6 +108,86 @@ def _normalizations(x):
     yield "log, normalise", x, pca(np.log1p(to_total(x, 1e4))), pca(to_total(np.log1p(x), 1e4)), "step-order"
 
 
+def _pipelines(x):
+    a, shares = pca(np.log2(to_total(x, 1e6) + 1), k=3), to_total(x)
+    yield "size factors", x, a, pca(np.log2(by_size_factors(x) + 1), "scores", k=2), "normalization"
+    logs = np.log(x + 0.5)
+    yield "CLR", x, pca(logs, k=3), pca(logs.sub(logs.mean(axis=1), axis=0), k=3), "normalization"
+    yield "Hellinger", x, pca(shares, k=3), pca(np.sqrt(shares), k=3), "power-transform"
+    yield "fourth root", x, pca(x, k=3), pca(x**0.25, "scores", k=2), "power-transform"
+    yield "any total", x, a, pca(np.log2(to_total(x, 37_500) + 1), k=3), "normalization"
+    yield "any pseudocount", x, pca(np.log2(x + 1), k=3), pca(np.log2(x + 7.5), k=3), "log-transform"
+    scaled = z(np.log1p(to_total(x, 1e4)))
+    residuals = z(residuals_on(scaled, x.sum(axis=1)))
+    yield "regressed on the total", x, pca(scaled, k=3), pca(residuals, k=3), "regressed-out"
+    yield "any cap", x, pca(scaled, k=3), pca(scaled.clip(-2.7, 2.7), k=3), "clipping"
+    scattered = scaled.loc[:, np.random.default_rng(0).random(x.shape[1]) < 0.4]
+    yield "chosen genes", x, pca(scaled, k=3), pca(scattered, k=3), "columns"
+    dosages = pd.DataFrame(np.random.default_rng(0).binomial(2, np.linspace(0.2, 0.8, 90), (30, 90)), dtype=float)
+    binomial = dosages / np.sqrt(dosages.mean() * (1 - dosages.mean() / 2))
+    yield "genotypes", dosages, pca(dosages, k=3), pca(binomial, k=3), "scaling"
+
+
+def _of_some_columns(x):
+    a, inches = pca(x), x * [1, 2.54, 1, 1, 1]
+    yield "units", x, a, pca(inches), "units"
+    yield "units, from scores", x, a, pca(x * [1, 1 / 2.20462, 1000, 1, 1], "scores", k=2), "units"
+    yield "units, from a model", x, a, PCA(2).fit(inches), "units"
+    yield "units, from all loadings", x, a, pca(inches, "variances", "loadings"), "units"
+    yield "units of all", x, a, pca(x / 1000, "variances"), "units"
+    logged = x.assign(g1=np.log(x.g1), g3=np.log(x.g3))
+    yield "two columns logged", x, pca(z(x)), pca(z(logged)), "log-transform"
+    yield "one column logged, a model", x, a, PCA().fit(x.assign(g2=np.log10(x.g2))), "log-transform"
+    yield "one column logged, variances", x, pca(z(x)), pca(z(x.assign(g2=np.log(x.g2))), "variances"), "log-transform"
+    rest, batch = x.drop(columns="g4"), pd.Series(list("uvw") * 20, x.index)
+    yield "regressed on a column", x, pca(rest), pca(residuals_on(rest, x.g4)), "regressed-out"
+    adjusted = pca(residuals_on(x, pd.get_dummies(batch)), "scores", k=2)
+    yield "regressed on a batch", x.assign(batch=batch), a, adjusted, "regressed-out"
+    yield "MAD", x, a, pca(x / (1.4826 * (x - x.median()).abs().median())), "scaling"
+
+
+def _of_the_fit(x):
+    train = np.arange(len(x)) % 4 > 0
+    split = x.assign(split=np.where(train, "train", "test"))
+    fit, leaky = pp.prcomp(x[train], scale=True), pp.prcomp(z(x)[train])
+    projected, held_out = fit.result.replace(scores=fit.predict(x)), pp.PCAResult(scores=fit.predict(x[~train]))
+    yield "learnt from a group", split, pca(z(x)), projected, "fitted-rows"
+    yield "refitted on the test rows", x, held_out, pca(z(x[~train]), "scores"), "fitted-rows"
+    yield "scaled before the split", split, projected, pp.PCAResult(scores=leaky.predict(z(x))), "fitted-rows"
+    yield "learnt from the first rows", x, pca(x), pp.PCAResult(scores=pp.prcomp(x[:41]).predict(x)), "fitted-rows"
+    yield "only the training rows shown", x, pca(x[train], "variances", "loadings"), pp.prcomp(x[train]), ""
+    rest, w = x.drop(columns="g4"), x.g4.to_numpy()
+    for name, bias in (("over their sum", True), ("as in cov.wt", False)):
+        weighted = by_eigh(np.cov(rest.T, aweights=w, bias=bias), rest - np.average(rest, axis=0, weights=w))
+        wanted = "weights variance-divisor"
+        yield (
+            f"row weights, {name}",
+            x,
+            pca(rest),
+            weighted.replace(loadings=weighted.loadings.set_axis(rest.columns)),
+            wanted,
+        )
+    yield "column weights", x, pca(z(x)), pca(z(x) * np.sqrt([1, 1, 4, 1, 0.5])), "weights"
+    a = pca(x)
+    yield "projected uncentred", x, a, a.replace(scores=x @ a.loadings), "projection"
+    scaled = pca(z(x))
+    yield "projected uncentred, scores", x, scaled, pp.PCAResult(scores=x / x.std() @ scaled.loadings), "projection"
+    yield "projected raw", x, scaled, scaled.replace(scores=x @ scaled.loadings), "projection"
+
+
+def _excerpts(x):
+    a, b = pca(z(x)), pca(z(x, 0))
+    yield "head of the scores", x, a, pp.PCAResult(scores=b.scores.head()), "scale-divisor"
+    yield "tail of the scores", x, a, pp.PCAResult(scores=pca(np.log(x)).scores.tail()), "log-transform scaling"
+    yield "head without labels", x, a, pp.PCAResult(scores=a.scores.to_numpy()[:6, :2]), ""
+    abridged = pp.PCAResult(scores=b.scores.to_numpy()[np.r_[:3, -3:0]], excerpts={"scores": Excerpt(tail=3)})
+    yield "abridged", x, a, abridged, "scale-divisor"
+    first = pp.PCAResult(loadings=pca(x).loadings[:3], excerpts={"loadings": Excerpt()})
+    yield "first loadings", x, a, first, "scaling"
+    later = pp.PCAResult(scores=b.scores[["PC2", "PC4"]], variances=b.variances[["PC2", "PC4"]], places=(1, 3))
+    yield "later components", x, a, later, "scale-divisor"
+
+
 def _other_orders(x):
     filled = x.fillna(x.mean())
     yield "filled, then a row lost", x, pca(x[1:].fillna(x[1:].mean())), pca(filled[1:]), "missing-values"
@@ -138,4 +220,5 @@ def kinds():
     x = table()
     found = [*_subsets(x, table(14, 90)), *_missing_cells(gappy(x)), *_transforms(x), *_conventions(x)]
     found += [*_normalizations(counts()), *_other_orders(gappy(x))]
+    found += [*_pipelines(counts()), *_of_some_columns(x), *_of_the_fit(x), *_excerpts(x)]
     return {name: (pd.DataFrame(data), a, b, set(wanted.split())) for name, data, a, b, wanted in found}

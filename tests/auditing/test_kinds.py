@@ -19,14 +19,15 @@ def audited(name):
     return pp.audit(*kinds()[name][:3])
 
 
-def in_python(code, data):
-    scope = {"data": data}
-    exec(code, scope)
+def in_python(side, data):
+    scope = {"data": data, "chosen": side.chosen}
+    exec(side.python, scope)
     return scope
 
 
-def in_r(r, code, data):
-    return r.run(f"{code}\nmget(intersect(wanted, ls()))", data=data, wanted=list(QUANTITIES))
+def in_r(r, side, data):
+    code = f"{side.r}\nmget(intersect(wanted, ls()))"
+    return r.run(code, data=data, chosen=list(side.chosen) or None, wanted=list(QUANTITIES))
 
 
 def assert_reproduces(made, side, *, rotated=False):
@@ -65,14 +66,14 @@ def test_the_sides_can_change_places(name):
 def test_python_snippets_reproduce_both_sides(name):
     data, a, b, _ = kinds()[name]
     for account, side in ((audited(name).a, a), (audited(name).b, b)):
-        assert_reproduces(in_python(account.python, data), side, rotated=account.recipe.rotation)
+        assert_reproduces(in_python(account, data), side, rotated=account.recipe.rotation)
 
 
 @pytest.mark.parametrize("name", kinds())
 def test_r_snippets_reproduce_both_sides(name, r):
     data, a, b, _ = kinds()[name]
     for account, side in ((audited(name).a, a), (audited(name).b, b)):
-        assert_reproduces(in_r(r, account.r, data), side, rotated=account.recipe.rotation)
+        assert_reproduces(in_r(r, account, data), side, rotated=account.recipe.rotation)
 
 
 def test_labels_stay_text_in_both_languages(r):
@@ -83,5 +84,5 @@ def test_labels_stay_text_in_both_languages(r):
     account = pp.audit(x, pca(z(x)), b).b
     assert "back" in account.python
     assert "back" in account.r
-    assert_reproduces(in_python(account.python, x), b)
-    assert_reproduces(in_r(r, account.r, x), b)
+    assert_reproduces(in_python(account, x), b)
+    assert_reproduces(in_r(r, account, x), b)

@@ -84,7 +84,7 @@ def test_a_python_library_and_the_r_that_reproduces_it(name, r):
     result = pp.PCAResult(**IN_PYTHON[name]())
     account = pp.audit(X, result).a
     assert name in account.resembles
-    assert_reproduces(in_r(r, account.r, X), result)
+    assert_reproduces(in_r(r, account, X), result)
 
 
 @pytest.mark.parametrize("name", IN_R)
@@ -92,5 +92,5 @@ def test_an_r_library_and_the_snippets_that_reproduce_it(name, r_packages):
     result = pp.PCAResult(**r_packages.run(IN_R[name], x=X))
     account = pp.audit(X, result).a
     assert name in account.resembles
-    assert_reproduces(in_python(account.python, X), result)
-    assert_reproduces(in_r(r_packages, account.r, X), result)
+    assert_reproduces(in_python(account, X), result)
+    assert_reproduces(in_r(r_packages, account, X), result)

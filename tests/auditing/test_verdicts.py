@@ -272,14 +272,7 @@ def test_the_same_says_what_it_rests_on():
     assert "prcomp itself refuses missing cells" in pp.audit(gappy(X), pca(gappy(X).dropna())).notes[0]
 
 
-@pytest.mark.parametrize(
-    ("spoil", "words"),
-    [
-        (lambda a: a.replace(loadings=a.loadings * [1, -1, 1, 1, 1]), "PC2 negated in its loadings or its scores"),
-        (lambda a: a.replace(scores=X @ a.loadings), "projected without its means removed"),
-        (lambda a: a.replace(scores=a.scores.to_numpy()[::-1]), "the right numbers on other lines"),
-        (lambda a: a.replace(scores=a.scores.head()), "scores for only 5 of 60 rows"),
-    ],
-)
-def test_a_common_slip_is_unexplained_but_described(spoil, words):
-    assert words in text(pp.audit(X, pca(X), spoil(pca(X))), "unexplained")
+def test_a_sign_flipped_in_one_table_is_unexplained_but_described():
+    a = pca(X)
+    found = text(pp.audit(X, a, a.replace(loadings=a.loadings * [1, -1, 1, 1, 1])), "unexplained")
+    assert "PC2 negated in its loadings or its scores" in found

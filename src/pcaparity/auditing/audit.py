@@ -1,21 +1,24 @@
 """Why do two PCA results differ?"""
 
 import os
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from pcaparity.auditing.dataset import unprepared
-from pcaparity.auditing.explain.evidence import Evidence, Searched
+from pcaparity.auditing.explain.evidence import Investigation, Searched
 from pcaparity.auditing.explain.verdict import judged
 from pcaparity.auditing.inputs import Given
 from pcaparity.auditing.outcome import Audit
+from pcaparity.auditing.reported import Reported
 from pcaparity.auditing.search.budget import Budget
 from pcaparity.auditing.search.placement import placements
-from pcaparity.auditing.search.preparing import Preparer
+from pcaparity.auditing.search.preparing import Preparation, Preparer
 from pcaparity.auditing.search.search import Search, search_both
-from pcaparity.comparison.compare import compare_results
+from pcaparity.auditing.tables.relation import oriented_like, related
+from pcaparity.comparing import compare
 from pcaparity.errors import InputError
 from pcaparity.io.choice import Choice
 from pcaparity.io.options import TableOptions
@@ -38,6 +41,7 @@ def audit(
     a: Any,
     b: Any = None,
     *,
+    data_b: Any = None,
     thorough: bool = False,
     layer: str | None = None,
     pick_a: str | None = None,
@@ -52,6 +56,8 @@ def audit(
         Missing cells stay in, and text columns are set aside.
     a, b
         Anything that `compare` takes. Without `b`, A is held against R's `prcomp` with its defaults.
+    data_b
+        B's own table, where the two sides did not start from one. `data` is then A's.
     thorough
         Try many more recipes before calling a result unexplained.
     layer
@@ -65,35 +71,50 @@ def audit(
     (`.a`, `.b`) its `.steps` and the `.python` and `.r` that reproduce it.
     """
     options = TableOptions.checked(na="keep", layer=layer)
-    if isinstance(data, str | os.PathLike) or is_anndata(data):
-        data = load_table(data, options)
-    elif layer is not None:
+    tables = [_read(table, options) for table in (data, data_b) if table is not None]
+    if layer is not None and not any(isinstance(table, LoadedTable) for table in tables):
         raise Choice.of_layer(options).needless("The data")
     second = None if b is None else Given.read("B", b, pick=pick_b)
-    return audit_given(data, Given.read("A", a, pick=pick_a), second, thorough=flag("thorough", thorough))
+    return audit_given(tables or [data], Given.read("A", a, pick=pick_a), second, thorough=flag("thorough", thorough))
 
 
-def audit_given(table: Any, a: Given, b: Given | None, *, thorough: bool) -> Audit:
-    """The audit of results that have been read."""
-    loaded = table if isinstance(table, LoadedTable) else None
-    data = unprepared(loaded.data, loaded.labels) if loaded else unprepared(table)
-    preparer = Preparer(data)
+def audit_given(tables: Sequence[Any], a: Given, b: Given | None, *, thorough: bool) -> Audit:
+    """The audit of results that have been read. There is one table, or one for each side."""
+    if len(tables) > 1 and b is None:
+        raise InputError("B's own table was given, but no result for B. Give both results.")
+    data = [unprepared(t.data, t.labels) if isinstance(t, LoadedTable) else unprepared(t) for t in tables]
+    given = (a, b) if b else (a,)
+    statement = [line for table, prepared in zip(tables, data, strict=True) for line in _statement(table, prepared)]
     with np.errstate(all="ignore"), progress("Trying recipes", 2) as advance:
-        budget = partial(Budget.for_table, data.values.size, advance, thorough=thorough)
-
-        def searched(side: Given) -> Searched:
-            found = placements(side.result, data.dataset, side.title, from_file=side.path is not None)
-            return Searched(side, Search(found, preparer, budget()))
-
-        first, second = searched(a), searched(b or _prcomp(preparer, budget()))
-        search_both(first.search, second.search)
-        direct = cache(partial(compare_results, first.given.result, second.given.result))
-        given = (a, b) if b else (a,)
+        budget = partial(Budget.for_table, data[0], advance, thorough=thorough)
         return judged(
-            Evidence(first, second, direct, against_prcomp=b is None),
-            statement=(*(loaded.statement if loaded else [_statement(data)]), *(side.statement for side in given)),
-            provenance=partial(_provenance, data, loaded, given, thorough),
+            _investigated(data, a, b, budget),
+            statement=(*statement, *(side.statement for side in given)),
+            provenance=partial(_provenance, tables, data, given, thorough),
         )
+
+
+def _read(table: Any, options: TableOptions) -> Any:
+    return load_table(table, options) if isinstance(table, str | os.PathLike) or is_anndata(table) else table
+
+
+def _investigated(data: list[Prepared], a: Given, b: Given | None, budget: Callable[[], Budget]) -> Investigation:
+    components = max(int(Reported.of(side.result).places[-1]) + 1 for side in (a, b) if side)
+    own = theirs = Preparer(data[0], components)
+    tables = None
+    if len(data) > 1:
+        theirs = Preparer(oriented_like(data[1], data[0]), components)
+        tables = related(own, theirs, budget())
+
+    def searched(side: Given, preparer: Preparer, ancestry: Preparation | None) -> Searched:
+        found = placements(side.result, preparer.data.dataset, side.title)
+        return Searched(side, Search(found, preparer, budget()), ancestry)
+
+    first = searched(a, own, tables.a_from_b if tables else None)
+    second = searched(b or _prcomp(own, budget()), theirs, tables.b_from_a if tables else None)
+    search_both(first.search, second.search)
+    direct = cache(partial(compare, first.given.result, second.given.result))
+    return Investigation(first, second, direct, against_prcomp=b is None, tables=tables)
 
 
 def _prcomp(preparer: Preparer, budget: Budget) -> Given:
@@ -105,18 +126,24 @@ def _prcomp(preparer: Preparer, budget: Budget) -> Given:
     raise InputError("Nothing in the data varies, so it has no PCA. Give the table that the result was computed from.")
 
 
-def _statement(data: Prepared) -> str:
+def _statement(table: Any, data: Prepared) -> Sequence[str]:
+    if isinstance(table, LoadedTable):
+        return table.statement
     text = data.annotations.columns
     aside = f" Set aside as text: {listing(text)}." if len(text) else ""
-    return f"The data has {count(data.shape[0], 'row')} and {count(data.shape[1], 'variable')}.{aside}"
+    return [f"The data has {count(data.shape[0], 'row')} and {count(data.shape[1], 'variable')}.{aside}"]
 
 
-def _provenance(data: Prepared, loaded: LoadedTable | None, sides: tuple[Given, ...], thorough: bool) -> dict[str, Any]:
-    def in_memory() -> dict[str, Any]:
-        return {"sha256": table_sha256(data.values), "rows": data.shape[0], "variables": data.shape[1]}
+def _provenance(
+    tables: Sequence[Any], data: list[Prepared], sides: tuple[Given, ...], thorough: bool
+) -> dict[str, Any]:
+    def described(table: Any, x: Prepared) -> dict[str, Any]:
+        if isinstance(table, LoadedTable):
+            return table.to_dict()
+        return {"sha256": table_sha256(x.values), "rows": x.shape[0], "variables": x.shape[1]}
 
     return {
-        "input": loaded.to_dict() if loaded else in_memory(),
+        **dict(zip(("input", "input_b"), map(described, tables, data), strict=False)),
         "results": {side.name.lower(): side.to_dict() for side in sides},
         "options": {"thorough": thorough},
         "versions": python_versions(),

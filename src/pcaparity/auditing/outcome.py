@@ -14,14 +14,21 @@ Verdict = Literal["same", "conventions", "different", "inaccurate", "unexplained
 
 @dataclass(frozen=True)
 class Cause:
-    """One way in which the results differ. `resembles` says which library's defaults that looks like, if any."""
+    """One way in which the results differ. `resembles` says which library's defaults that looks like, if any.
+
+    `fix` says how to mend it in a side's own library. Where several causes act, `share` is how much of the gap between
+    the two sides closes when this one alone is mended.
+    """
 
     id: str
     text: str
     resembles: str = ""
+    fix: str = ""
+    share: float | None = None
 
     def __str__(self) -> str:
-        return f"{self.text} {self.resembles}".rstrip()
+        closes = "" if self.share is None else f"Mending this alone closes {self.share:.0%} of the gap."
+        return " ".join(filter(None, [self.text, self.resembles, closes, self.fix]))
 
 
 @dataclass(frozen=True)
@@ -36,8 +43,8 @@ class Alternative:
 class AuditedSide:
     """What became of one side. With no `recipe` it is unexplained, and has no steps and no snippets.
 
-    `python` and `r` reproduce it, up to sign, from the table `data`. `verified` counts the components that the
-    proof covered.
+    `python` and `r` reproduce it, up to sign, from the table `data` and, if it is not empty, the variables' names
+    `chosen`. `verified` counts the components that the proof covered.
     """
 
     name: str
@@ -49,10 +56,12 @@ class AuditedSide:
     verified: int = 0
     python: str | None = None
     r: str | None = None
+    chosen: tuple[str, ...] = field(default=(), repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         plain = {name: value for name, value in vars(self).items() if name != "recipe"}
-        return {**plain, "steps": list(self.steps), "resembles": list(self.resembles), "explained": bool(self.recipe)}
+        lists = {name: list(value) for name, value in plain.items() if isinstance(value, tuple)}
+        return {**plain, **lists, "explained": bool(self.recipe)}
 
 
 @dataclass(frozen=True, repr=False)

@@ -15,8 +15,9 @@ S = TypeVar("S", bound=Step)
 
 
 @dataclass(frozen=True)
-class Rotation:
-    """A varimax. `order` has the rotated components as they were reported, and `matrix` gives them.
+class FactorRotation:
+    """A varimax, or with a `power` a promax. `order` has the rotated components as they were reported, and
+    `matrix` gives them.
 
     `weighted` vectors were multiplied by their sdev first, and `kaiser` rows were brought to unit length. With
     `own_variances`, the variances reported are those of the rotated components.
@@ -26,6 +27,7 @@ class Rotation:
     weighted: bool = True
     kaiser: bool = True
     own_variances: bool = False
+    power: int | None = None
     matrix: Floats | None = field(default=None, compare=False, repr=False)
 
 
@@ -43,7 +45,7 @@ class Recipe:
     scores: Form | None = None
     loadings: Form | None = None
     order: tuple[int, ...] | None = None
-    rotation: Rotation | None = None
+    rotation: FactorRotation | None = None
 
     def step(self, kind: type[S]) -> S | None:
         return next((step for step in self.steps if isinstance(step, kind)), None)
@@ -55,6 +57,10 @@ class Recipe:
     def is_rearranged(self) -> bool:
         """Whether its first column may be something other than PC1."""
         return bool(self.order or self.rotation)
+
+    @property
+    def rotation_cause(self) -> str | None:
+        return None if self.rotation is None else "promax" if self.rotation.power else "varimax"
 
     @property
     def is_capped(self) -> bool:

@@ -32,6 +32,8 @@ RUINOUS_CANCELLATION = 0.01  # Past this, a result without scores fits any recip
 
 # Evidence for an approximate solver.
 LEAST_CAPTURED = 0.7  # of each component's sdev. A subspace that holds less is no approximation of the PCA.
+MOST_OBLIQUE = 0.01  # a cosine between its vectors. However small a component, round-off excuses no more.
 
 # Evidence for a rotation.
-NEAR_MAXIMUM = 1e-4  # the share of the varimax criterion that further turning may gain; R stops at 1e-5 a round
+NEAR_MAXIMUM = 1e-4  # of a pair's varimax criterion, that further turning may gain; R stops at 1e-5 a round
+NEAR_PROMAX = 0.01  # in any cell of its matrix. Where the varimax before it stops moves them by less.

@@ -26,6 +26,12 @@ def audit(
     b: Annotated[
         Path | None, typer.Argument(metavar="B", help="The other result. Without one, R's prcomp of DATA.")
     ] = None,
+    data_b: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="B's own table, where the two sides did not start from one. DATA is then A's."
+        ),
+    ] = None,
     thorough: Annotated[bool, typer.Option("--thorough", help="Try many more recipes before giving up.")] = False,
     pick_a: PickA = None,
     pick_b: PickB = None,
@@ -42,15 +48,21 @@ def audit(
     from pcaparity.views.audit import audit_document
 
     # What each side did with the missing cells is one of the things to find out.
-    table = load_table(data, replace(table_options, na="keep") if table_options.na == "fail" else table_options)
+    options = replace(table_options, na="keep") if table_options.na == "fail" else table_options
+    paths = [data] if data_b is None else [data, data_b]
+    tables = [load_table(path, options) for path in paths]
     first = Given.read("A", a, table_options, pick_a)
     second = None if b is None else Given.read("B", b, table_options, pick_b)
-    inputs = [*data_files(data), *first.files, *(second.files if second else [])]
+    inputs = [*(file for path in paths for file in data_files(path)), *first.files, *(second.files if second else [])]
     if report is not None:
         refuse_overwriting(report, inputs)
-    result = audit_given(table, first, second, thorough=thorough)
+    result = audit_given(tables, first, second, thorough=thorough)
     document = audit_document(result, for_report=report is not None)
     deliver(
-        document, evidence=result.to_dict() if as_json else None, report=report, inputs=inputs, cautions=table.cautions
+        document,
+        evidence=result.to_dict() if as_json else None,
+        report=report,
+        inputs=inputs,
+        cautions=tables[0].cautions,
     )
     raise typer.Exit(SAME if result.ok else DIFFERENT)

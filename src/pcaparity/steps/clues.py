@@ -10,6 +10,10 @@ import numpy as np
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.steps.prepared import Positions, Prepared
 
+# A parameter that is read off a result makes one of its numbers fit for free. This many must fit for each, since the
+# numbers of a PCA are not independent: unit length and right angles fix up to half of them. It decides verdicts.
+CELLS_PER_PARAMETER = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Rounded:
@@ -47,17 +51,31 @@ class Rounded:
 
 @dataclass(frozen=True, eq=False)
 class Clues:
-    """What the result does not show is None. `rows` and `columns` are where its labels put it in the data."""
+    """What the result does not show is None. So are `scores` and `loadings` if they are only excerpts."""
 
-    n_rows: int | None
-    n_columns: int | None
-    rows: Positions | None
-    columns: Positions | None
-    scores: Rounded | None
-    is_rounded: bool
-    spend: Callable[[float], None]  # charges the search for work, in cells
+    has_counts: bool  # whether the data began as counts
+    spend: Callable[[float], None]  # charges the search for work, in cells; each call costs a little itself
+    n_rows: int | None = None
+    n_columns: int | None = None
+    n_obs: int | None = None  # the rows that it says it learnt from
+    rows: Positions | None = None  # where its labels put it in the data
+    columns: Positions | None = None
+    listed: Positions | None = None  # the lines of `scores` in the order in which the result lists them
+    scores: Rounded | None = None
+    loadings: Rounded | None = None
+    sdev: Rounded | None = None
+    center: Floats | None = None
+    shown_rows: Callable[[Prepared], Positions | None] = lambda x: None  # the lines of x that an excerpt of scores has
+    is_rounded: bool = True
+    cells: int = 0  # how many numbers it holds
 
     def scores_of(self, x: Prepared) -> Rounded | None:
         """The scores, if they can be those of the rows of `x`, one for one."""
-        fits = self.scores is not None and len(self.scores.values) == len(x.rows) and x.scored is None
-        return self.scores if fits else None
+        return self.scores if self.scores is not None and len(self.scores.values) == len(x.rows) else None
+
+    def center_of(self, x: Prepared) -> Floats | None:
+        return self.center if self.center is not None and len(self.center) == len(x.columns) else None
+
+    def confirms(self, parameters: int) -> bool:
+        """Whether the result has enough numbers to confirm so many parameters that were read off it."""
+        return self.cells >= CELLS_PER_PARAMETER * parameters

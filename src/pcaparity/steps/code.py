@@ -77,10 +77,15 @@ def data_column(x: Prepared, name: object) -> CodePair:
     )
     if str(name).isascii() and make_names([str(name)]) == [name]:
         r = f"data${name}"
+    return at_rows(x, CodePair(python, r))
+
+
+def at_rows(x: Prepared, vector: CodePair) -> CodePair:
+    """Of a vector with a value for each of the data's rows, those for the rows of `x`."""
     if len(x.rows) == len(x.row_names):
-        return CodePair(python, r)
+        return vector
     rows = position_list(x.rows)
-    return CodePair(f"{python}[{rows.python}]", f"{r}[{rows.r}]")
+    return CodePair(f"{vector.python}[{rows.python}]", f"{vector.r}[{rows.r}]")
 
 
 def learning_rows(x: Prepared) -> CodePair:

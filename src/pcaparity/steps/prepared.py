@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,12 @@ class Dataset:
     row_names: pd.Index
     column_names: pd.Index
     annotations: pd.DataFrame
+    is_turned: bool = False  # whether the user's table lies the other way round
+
+    @cached_property
+    def totals(self) -> tuple[Floats, Floats]:
+        """Of each row, and of each column."""
+        return np.asarray(self.values.sum(axis=1)), np.asarray(self.values.sum(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +54,9 @@ class Prepared:
     transposed: bool = False
     standardized: bool = False
     weights: Floats | None = None  # how much each row counts in every statistic; 0 for a row that is only scored
-    scored: Mask | None = None  # the rows that get scores, if not all
     pairwise: Mask | None = None  # the cells that the covariances leave out, though they have been filled
+    projection: Literal["centred", "scaled", "raw"] = "centred"  # what is multiplied by the loadings to give scores
+    loading_divisors: Floats | None = None  # one for each column, by which the reported loadings are divided
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Prepared":
@@ -80,14 +87,10 @@ class Prepared:
         return _NO_ANNOTATIONS if self.transposed else self.dataset.annotations
 
     @property
-    def scored_rows(self) -> Positions:
-        return self.rows if self.scored is None else self.rows[self.scored]
-
-    @property
     def identity(self) -> tuple[object, ...]:
         """All that sets one table apart from another, but for its values."""
-        arrays = (self.rows, self.columns, self.weights, self.scored, self.pairwise)
-        return self.transposed, *(None if array is None else hash(array.tobytes()) for array in arrays)
+        arrays = (self.rows, self.columns, self.weights, self.pairwise, self.loading_divisors)
+        return self.transposed, self.projection, *(None if array is None else hash(array.tobytes()) for array in arrays)
 
     @property
     def missing_cells(self) -> int:
@@ -124,6 +127,13 @@ class Prepared:
         block = self.values[:rows]
         return np.asarray(block.toarray() + (0 if self.shift is None else self.shift) if self.is_sparse else block)
 
+    def block(self, rows: Positions, columns: Positions) -> Floats:
+        """Those cells, dense."""
+        cells = self.values[rows][:, columns]
+        return np.asarray(
+            cells.toarray() + (0 if self.shift is None else self.shift[columns]) if self.is_sparse else cells
+        )
+
     def times(self, vectors: Floats) -> Floats:
         """The table times a matrix."""
         product = np.asarray(self.values @ vectors)
@@ -155,9 +165,7 @@ class Prepared:
         """None if that is all of them, or too few for a PCA."""
         if not 2 <= len(kept) < len(self.rows):
             return None
-        parts = {
-            name: _taken(getattr(self, name), kept) for name in ("values", "rows", "weights", "scored", "pairwise")
-        }
+        parts = {name: _taken(getattr(self, name), kept) for name in ("values", "rows", "weights", "pairwise")}
         return replace(self, **parts, gaps=_if_any(_taken(self.gaps, kept)))
 
     def take_columns(self, kept: Positions) -> "Prepared | None":

@@ -1,9 +1,16 @@
 """Every step, in the order in which people usually take them. The audit tries other orders too, as rarer."""
 
+from pcaparity.steps.fitting.column_weights import ColumnWeights
+from pcaparity.steps.fitting.fitted_rows import FittedRows
+from pcaparity.steps.fitting.projection import UncentredScores
+from pcaparity.steps.fitting.row_weights import RowWeights
 from pcaparity.steps.missing.fill import Fill
 from pcaparity.steps.missing.omit import OmitColumns, OmitRows
 from pcaparity.steps.missing.pairwise import Pairwise
+from pcaparity.steps.normalization.center_rows import CenterRows
 from pcaparity.steps.normalization.row_total import RowTotal
+from pcaparity.steps.normalization.size_factors import SizeFactors
+from pcaparity.steps.normalization.tmm import Tmm
 from pcaparity.steps.selection.columns import DropColumns
 from pcaparity.steps.selection.constant import DropConstant
 from pcaparity.steps.selection.index import AddIndex
@@ -13,23 +20,38 @@ from pcaparity.steps.selection.transpose import Transpose
 from pcaparity.steps.step import Step
 from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.log import Log
+from pcaparity.steps.transforms.log_columns import LogColumns
+from pcaparity.steps.transforms.regress import RegressOut
+from pcaparity.steps.transforms.root import Root
 from pcaparity.steps.transforms.single_precision import SinglePrecision
 from pcaparity.steps.transforms.standardize import Standardize
+from pcaparity.steps.transforms.units import Units
 
 STEPS: tuple[type[Step], ...] = (
     Transpose,
     SinglePrecision,
     DropRows,
     RowTotal,
+    SizeFactors,
+    Tmm,
     DropColumns,
     OmitRows,
     OmitColumns,
+    FittedRows,
+    LogColumns,
+    Root,
     Log,
+    CenterRows,
     Fill,
     DropConstant,
     TopVariance,
+    RegressOut,
     AddIndex,
+    Units,
     Standardize,
     Clip,
+    ColumnWeights,
+    RowWeights,
     Pairwise,
+    UncentredScores,
 )

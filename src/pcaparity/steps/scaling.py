@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from math import sqrt
+from math import nan, sqrt
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +12,9 @@ from pcaparity.steps.code import CodePair, assign
 from pcaparity.steps.prepared import Prepared
 
 Center = Literal["mean", "none", "min", "median"]
-Scale = Literal["none", "sd", "rms", "pareto", "variance", "range", "iqr", "max"]
+Scale = Literal[
+    "none", "sd", "rms", "pareto", "variance", "length", "range", "iqr", "max", "mad", "binomial", "patterson"
+]
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,12 @@ _SCALES: dict[Scale, _Statistic] = {
         "the root of its sd (Pareto scaling)", lambda s: np.sqrt(s.sd()), "np.sqrt({sd})", "sqrt({sd})", 0.5, True
     ),
     "variance": _Statistic("its variance", lambda s: s.sd() ** 2, "{sd} ** 2", "({sd})^2", 2, True),
+    "length": _Statistic(
+        "its length after centring",
+        lambda s: s.spread,
+        "{x}.std() * np.sqrt(len({x}) - 1)",
+        "apply({x}, 2, sd) * sqrt(nrow({x}) - 1)",
+    ),
     "range": _Statistic(
         "its range",
         lambda s: s.limits[1] - s.limits[0],
@@ -71,6 +79,26 @@ _SCALES: dict[Scale, _Statistic] = {
         lambda s: np.maximum(-s.limits[0], s.limits[1]),
         "{x}.abs().max()",
         "apply(abs({x}), 2, max)",
+    ),
+    "mad": _Statistic(
+        "its median absolute deviation, times 1.4826",
+        lambda s: 1.4826 * s.median_deviation,
+        "1.4826 * ({x} - {x}.median()).abs().median()",
+        "apply({x}, 2, mad)",
+    ),
+    "binomial": _Statistic(
+        "√(2f(1 − f)), where f is its allele frequency",
+        lambda s: np.sqrt((s.mean * (1 - s.mean / 2)).clip(0)),
+        "np.sqrt({x}.mean() * (1 - {x}.mean() / 2))",
+        "sqrt(colMeans({x}) * (1 - colMeans({x}) / 2))",
+        degree=nan,
+    ),
+    "patterson": _Statistic(
+        "√(f(1 − f)), where f is its allele frequency",
+        lambda s: np.sqrt((s.mean * (1 - s.mean / 2)).clip(0) / 2),
+        "np.sqrt({x}.mean() / 2 * (1 - {x}.mean() / 2))",
+        "sqrt(colMeans({x}) / 2 * (1 - colMeans({x}) / 2))",
+        degree=nan,
     ),
 }
 

@@ -65,7 +65,8 @@ class DenseStatistics(ColumnStatistics):
 
     @cached_property
     def spread(self) -> Floats:
-        return column_norms(np.array([column_norms(block) for block in self.centred_blocks()]))
+        by_block = [column_norms(block) for block in self.centred_blocks()]
+        return column_norms(np.array(by_block)) if by_block[1:] else by_block[0]
 
     @cached_property
     def limits(self) -> tuple[Floats, Floats]:
@@ -80,6 +81,10 @@ class DenseStatistics(ColumnStatistics):
         below, quarters = np.divmod(np.array([1, 2, 3]) * last, 4)
         low, high = (np.take_along_axis(ordered, at, axis=1) for at in (below, np.minimum(below + 1, last)))
         return np.asarray((low + (high - low) * quarters / 4).T)
+
+    @cached_property
+    def median_deviation(self) -> Floats:
+        return np.asarray(DenseStatistics(np.abs(self._values - self.quartiles[1]), None, None).quartiles[1])
 
     @cached_property
     def scatter(self) -> Floats:

@@ -60,6 +60,18 @@ class Step(ABC):
         """For a step that changes how the PCA of the prepared `x` is made: the lines that assign `fit`."""
         return ()
 
+    def after_code(self, x: Prepared, scaling: Scaling) -> Sequence[CodePair]:
+        """For a step that changes what the PCA reports: the lines that assign `fit` again."""
+        return ()
+
+    @property
+    def parameter(self) -> float | None:
+        """A positive number that people set as they like, so that the audit may have to fit it to the result."""
+        return None
+
+    def with_parameter(self, value: float) -> Self:
+        return self
+
     def multiples(self) -> Iterable[tuple[float, Self, float]]:
         """The variants whose output is a constant times this one's, each with its rarity and that constant.
 

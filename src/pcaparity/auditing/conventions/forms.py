@@ -18,7 +18,8 @@ from pcaparity.numerics.blocks import Floats
 class Terms:
     """`s` is prcomp's sdev of the components reported, `sdev` that of all, and `total` the root of all variance.
 
-    `n` counts the rows. `spread` gives the sd, with n, of the scores reported and of all. `arrow` gives the constant
+    `n` counts the rows and `p` the variables. `unbiased` stands for n - 1 where rows have weights.
+    `spread` gives the sd, with n, of the scores reported and of all. `arrow` gives the constant
     by which ggfortify stretches its arrows. Both cost a pass over the scores, so they wait to be called.
     """
 
@@ -26,6 +27,8 @@ class Terms:
     sdev: Floats
     total: float
     n: int
+    p: int
+    unbiased: float
     spread: Callable[[], tuple[Floats, Floats]]
     arrow: Callable[[], float]
 
@@ -50,11 +53,24 @@ def _over_n(t: Terms) -> float:
     return float(sqrt((t.n - 1) / t.n))
 
 
+def _over_unbiased(t: Terms) -> float:
+    """NaN where that is n - 1, which another form has."""
+    return np.nan if t.unbiased == t.n - 1 else float(sqrt((t.n - 1) / t.unbiased))
+
+
+def _over_p(t: Terms) -> float:
+    return float(sqrt((t.n - 1) / t.p))
+
+
 # The code is a factor on the variances, and the function one on sdev.
 VARIANCES = (
     Form("variance", "n - 1", "divided by n − 1", "1", lambda t: 1.0, 0),
     Form("variance", "n", "divided by n", "(n - 1) / n", _over_n, 0.3),
     Form("variance", "1", "as sums of squares, with no divisor", "(n - 1)", lambda t: sqrt(t.n - 1), 0.6),
+    Form(
+        "weighted", "n - 1", "with cov.wt's divisor for weights", "(n - 1) / (n - sum(w**2) / n)", _over_unbiased, 0.4
+    ),
+    Form("variance", "p", "as sums of squares over the number of variables", "(n - 1) / p", _over_p, 1.5),
     Form(
         "of-scores",
         "n",
@@ -127,6 +143,14 @@ SCORES = (
         "in vegan's scaling 3",
         "1 / sqrt(s * sqrt(n - 1))",
         lambda t: 1 / sqrt(t.s * sqrt(t.n - 1)),
+        1.5,
+    ),
+    Form(
+        "per-variable",
+        None,
+        "divided by the root of the number of variables",
+        "1 / sqrt(p)",
+        lambda t: 1 / sqrt(t.p),
         1.5,
     ),
     Form("stretched", "n - 1", "multiplied by sdev", "s", lambda t: t.s, 2),

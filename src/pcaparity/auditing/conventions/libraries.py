@@ -5,11 +5,17 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from pcaparity.auditing.conventions.forms import form
-from pcaparity.auditing.recipe import Recipe, Rotation
+from pcaparity.auditing.recipe import FactorRotation, Recipe
+from pcaparity.steps.normalization.row_total import RowTotal
+from pcaparity.steps.normalization.size_factors import SizeFactors
+from pcaparity.steps.normalization.tmm import Tmm
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.selection.top import TopVariance
 from pcaparity.steps.selection.transpose import Transpose
+from pcaparity.steps.step import Steps
 from pcaparity.steps.transforms.clip import Clip
+from pcaparity.steps.transforms.log import Log
+from pcaparity.steps.transforms.root import Root
 from pcaparity.steps.transforms.standardize import Standardize
 from pcaparity.tools import Tool
 
@@ -18,13 +24,18 @@ Language = Literal["R", "Python"]
 
 @dataclass(frozen=True)
 class Library:
-    """`tool` is the name by which a result's format shows this library. Tests run every library that `is_tested`."""
+    """`tool` is the name by which a result's format shows this library. One that `is_pipeline` starts from counts."""
 
     name: str
-    language: Language
+    language: Language | None
     recipe: Recipe
     tool: Tool | None = None
-    is_tested: bool = True
+    is_pipeline: bool = False
+
+    @property
+    def searched_steps(self) -> Steps:
+        """Each as the multiple of it that the search tries."""
+        return tuple(next(iter(step.multiples()))[1] for step in self.recipe.steps)
 
 
 def _recipe(
@@ -46,6 +57,14 @@ def _recipe(
     return Recipe(**(fields | others))
 
 
+def _pipeline(
+    name: str, language: Language, tool: Tool | None, steps: Steps, scaling: Scaling | None = None, **forms: Any
+) -> Library:
+    """The genes that a tool chooses by its own method are no step here: the result's labels give them."""
+    return Library(name, language, _recipe(steps=steps, scaling=scaling or Scaling(), **forms), tool, is_pipeline=True)
+
+
+_SCALED = Scaling(scale="sd")
 _LIKE_FACTOMINER = _recipe(ddof=0, divisor="n", loadings=("stretched", "n"))
 
 _LIKE_PSYCH: dict[str, Any] = {"ddof": 1, "scores": ("whitened", "n - 1"), "loadings": ("stretched", "n - 1")}
@@ -77,19 +96,34 @@ LIBRARIES = (
     Library("FactoMineR::PCA", "R", _LIKE_FACTOMINER, "FactoMineR::PCA"),
     Library("ade4::dudi.pca", "R", _LIKE_FACTOMINER, "ade4::dudi.pca"),
     Library("vegan::rda", "R", _recipe(scores=("vegan-2",), loadings=("vegan-2",)), "vegan::rda"),
-    Library("psych::principal", "R", _recipe(**_LIKE_PSYCH, rotation=Rotation(())), "psych::principal"),
+    Library("psych::principal", "R", _recipe(**_LIKE_PSYCH, rotation=FactorRotation(())), "psych::principal"),
     Library('psych::principal(rotate = "none")', "R", _recipe(**_LIKE_PSYCH), "psych::principal"),
     Library("statsmodels' PCA", "Python", _recipe(ddof=0, divisor="1", scores=("unit",)), "statsmodels.PCA"),
     Library("prince.PCA", "Python", _LIKE_FACTOMINER, "prince.PCA"),
-    Library("scanpy's pca after pp.scale", "Python", _recipe(ddof=1), "scanpy.pca", is_tested=False),
-    Library(
-        "Seurat's RunPCA",
+    Library("recipes::step_pca", "R", _recipe(scaling=Scaling(center="none")), "recipes::step_pca"),
+    Library("caret::preProcess", "R", _recipe(ddof=1), "caret::preProcess"),
+    Library("cmdscale", "R", _recipe(divisor="1"), "cmdscale"),
+    Library("ape::pcoa", "R", _recipe(divisor="1"), "ape::pcoa"),
+    Library("PLINK", None, _recipe(divisor="p", scores=("unit",), scaling=Scaling("mean", "binomial"))),
+    Library("PCAtools::pca", "R", _recipe(steps=(Transpose(),))),
+    _pipeline(
+        "Seurat's default",
         "R",
-        _recipe(steps=(Standardize(), Clip(10, both_tails=False)), scaling=Scaling(center="none")),
-        is_tested=False,
+        "Seurat::RunPCA",
+        (RowTotal(1e4), Log(1.0), Standardize(), Clip(10, both_tails=False)),
+        Scaling(center="none"),
     ),
-    Library("DESeq2::plotPCA", "R", _recipe(steps=(TopVariance(500),)), is_tested=False),
-    Library("PCAtools::pca", "R", _recipe(steps=(Transpose(),)), is_tested=False),
+    _pipeline("scanpy's default", "Python", "scanpy.pca", (RowTotal("median"), Log(1.0))),
+    _pipeline("scanpy's with pp.scale", "Python", "scanpy.pca", (RowTotal("median"), Log(1.0)), _SCALED),
+    _pipeline("scanpy's with target_sum=1e4", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0))),
+    _pipeline("scanpy's with target_sum=1e4 and pp.scale", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0)), _SCALED),
+    _pipeline("scanpy's tutorial", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0), Standardize(), Clip(10))),
+    _pipeline("DESeq2's plotPCA", "R", None, (SizeFactors(), Log(1.0, 2.0), TopVariance(500))),
+    _pipeline("edgeR's log-CPM", "R", None, (Tmm("mean"), Log(2.0, 2.0))),
+    _pipeline("scater's runPCA", "R", "scater::runPCA", (RowTotal("mean"), Log(1.0, 2.0), TopVariance(500))),
+    _pipeline(
+        "vegan's Hellinger PCA", "R", "vegan::rda", (RowTotal(1.0), Root()), scores=("vegan-2",), loadings=("vegan-2",)
+    ),
 )
 
 _CHOICES: dict[str, Callable[[Recipe], object]] = {
@@ -99,7 +133,7 @@ _CHOICES: dict[str, Callable[[Recipe], object]] = {
     "variance-divisor": lambda recipe: recipe.variances,
     "score-scaling": lambda recipe: recipe.scores,
     "loading-scaling": lambda recipe: recipe.loadings,
-    "varimax": lambda recipe: recipe.rotation is not None,
+    "varimax": lambda recipe: recipe.rotation_cause == "varimax",
 }
 
 
@@ -119,6 +153,14 @@ class Origin:
         of_tool = [library for library in libraries if self.tool and library.tool == self.tool]
         return of_tool or [library for library in libraries if library.language == self.language] or libraries
 
+    def pipeline(self, recipe: Recipe) -> Library | None:
+        """The longest pipeline that the recipe follows, unless the format shows that another tool made it."""
+        followed = [library for library in resembled(recipe) if library.is_pipeline]
+        is_own = any(library.is_pipeline and library.tool == self.tool for library in LIBRARIES) and self.tool
+        possible = [library for library in followed if library.tool == self.tool or not is_own]
+        possible = [library for library in possible if self.language in (None, library.language)]
+        return max(possible, key=lambda library: len(library.recipe.steps), default=None)
+
     def contradicts(self, recipe: Recipe) -> bool:
         """A tool's own output has that tool's divisor, whatever was done to the data before it."""
         divisors = [library.recipe.variances for library in LIBRARIES if self.tool and library.tool == self.tool]
@@ -133,7 +175,8 @@ def resembled(recipe: Recipe) -> list[Library]:
 def sharing(recipe: Recipe, cause: str) -> list[Library]:
     """The libraries that make the recipe's choice where it differs from another by this cause."""
     choice = _CHOICES.get(cause, lambda recipe: recipe.choices(cause))
-    return [library for library in LIBRARIES if choice(recipe) and choice(library.recipe) == choice(recipe)]
+    usual = (library for library in LIBRARIES if not library.is_pipeline or cause in ("normalization", "clipping"))
+    return [library for library in usual if choice(recipe) and choice(library.recipe) == choice(recipe)]
 
 
 def _agrees(recipe: Recipe, usual: Recipe) -> bool:
@@ -141,6 +184,7 @@ def _agrees(recipe: Recipe, usual: Recipe) -> bool:
     return (
         (recipe.center, recipe.scale, recipe.ddof) == (usual.center, usual.scale, usual.ddof)
         and all(shown in (None, default) for shown, default in forms)
-        and (recipe.rotation is None) == (usual.rotation is None)
+        and recipe.rotation_cause == usual.rotation_cause
         and {step.choice for step in usual.steps} <= {step.choice for step in recipe.steps}
+        and (not usual.steps or (recipe.is_capped, recipe.scaling.center) == (usual.is_capped, usual.scaling.center))
     )

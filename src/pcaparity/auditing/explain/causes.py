@@ -4,14 +4,17 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from pcaparity.auditing.conventions.fixes import Goal, fix
 from pcaparity.auditing.conventions.libraries import resembled, sharing
 from pcaparity.auditing.explain.differences import STEP_ORDER, swapped
 from pcaparity.auditing.explain.evidence import Solved
+from pcaparity.auditing.explain.overlap import Lines
 from pcaparity.auditing.explain.wording import components, described_steps, phrase
 from pcaparity.auditing.outcome import Cause
 from pcaparity.auditing.search.solution import Solution
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import ADDED
+from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.transforms.standardize import Standardize
 from pcaparity.text import listing
 
@@ -26,12 +29,33 @@ _QUOTED = {
 
 def described(cause: str, a: Solved, b: Solved, causes: tuple[str, ...]) -> Cause:
     """`causes` are all those by which the two differ."""
-    if cause == "scale-divisor":
-        return Cause(cause, _scale_divisor(a, b, alone=causes == (cause,)), _resemblance(cause, a, b))
+    text = _scale_divisor(a, b, alone=causes == (cause,)) if cause == "scale-divisor" else _contrast(cause, a, b)
+    return Cause(cause, text, _resemblance(cause, a, b), " ".join(filter(None, [_fix(cause, b, a), _fix(cause, a, b)])))
+
+
+def _contrast(cause: str, a: Solved, b: Solved) -> str:
     first, second = ("" if cause == STEP_ORDER else phrase(cause, side.solution) for side in (a, b))
     orders = list(_orders(cause, a, b))
     contrast = [f"{a.name} {first}; {b.name} {second}."] if first != second or not orders else []
-    return Cause(cause, " ".join([*contrast, *orders, *_numbers(cause, a, b)]), _resemblance(cause, a, b))
+    return " ".join([*contrast, *orders, *_numbers(cause, a, b)])
+
+
+def _fix(cause: str, side: Solved, other: Solved) -> str:
+    call = fix(cause, side.tool, Goal(other.solution.recipe, other.tool, len(other.solution.table.columns)))
+    if call is None or side.name == "prcomp":
+        return ""
+    where = f", where `chosen` has {other.name}'s variables" * ("chosen" in call)
+    return f"To give {side.name} {other.name}'s choice: {call}{where}."
+
+
+def _overlap(cause: str, a: Solved, b: Solved) -> Iterator[str]:
+    x, y = a.solution.table, b.solution.table
+    first, second = (Lines.rows(x), Lines.rows(y)) if cause == "rows" else (Lines.columns(x), Lines.columns(y))
+    only = {a.name: first.describe_others(second, cause[:-1]), b.name: second.describe_others(first, cause[:-1])}
+    if x.transposed == y.transposed and (all(only.values()) or x.dataset is not y.dataset):
+        shared, most = len(first.shared_with(second)[0]), max(len(first.positions), len(second.positions))
+        yield f"They chose different {cause}: {shared:,} of {most:,} are shared."
+        yield from (f"Only {name} has {lines}." for name, lines in only.items() if lines)
 
 
 def _orders(cause: str, a: Solved, b: Solved) -> Iterator[str]:
@@ -58,13 +82,16 @@ def _scale_divisor(a: Solved, b: Solved, *, alone: bool) -> str:
 def _numbers(cause: str, a: Solved, b: Solved) -> Iterable[str]:
     if cause in ("scaling", "log-transform"):
         return filter(None, (_dominance(side) for side in (a, b)))
+    if cause in ("rows", "columns"):
+        return _overlap(cause, a, b)
     if cause == "centering":
         return (_share_of_means(side) for side in (a, b) if side.solution.recipe.center != "mean")
     if cause == "variance-divisor" and _divisors_cancel(a.solution, b.solution):
         return ["In the variances, that cancels the difference in the scale."]
     quantity, subject = _QUOTED.get(cause, ("", ""))
     sides = [side.solution for side in (a, b) if quantity in side.solution.side.quantities]
-    if len(sides) < 2 or sides[0].exact is not sides[1].exact or any(side.recipe.is_rearranged for side in sides):
+    are_first = all(not (s.recipe.is_rearranged or s.side.places[0] or quantity in s.side.excerpts) for s in sides)
+    if len(sides) < 2 or sides[0].exact is not sides[1].exact or not are_first:
         return []
     first, second = (side.side.quantities[quantity].lengths[0] ** (2 if quantity == "sdev" else 1) for side in sides)
     return [f"With n = {sides[0].exact.n:,}, PC1's {subject} is {first:.6g} in {a.name} and {second:.6g} in {b.name}."]
@@ -83,9 +110,9 @@ def _divisors_cancel(a: Solution, b: Solution) -> bool:
 
 def _dominance(side: Solved) -> str | None:
     exact, x = side.solution.exact, side.solution.table
-    shares = exact.loadings**2 @ (exact.sdev / exact.total) ** 2
+    shares = (x.statistics.sd() / exact.total) ** 2
     top = int(shares.argmax())
-    if side.solution.recipe.scale != "none" or shares[top] < _DOMINANT or x.columns[top] == ADDED:
+    if side.solution.recipe.overall_scaling != Scaling() or shares[top] < _DOMINANT or x.columns[top] == ADDED:
         return None
     variable = named(x.column_names, [x.columns[top]], "column")
     return f"In {side.name}, {variable} alone carries {shares[top]:.1%} of the variance."
@@ -98,6 +125,7 @@ def _resemblance(cause: str, a: Solved, b: Solved) -> str:
         in_this = sharing(side.solution.recipe, cause)
         in_everything = [library for library in resembled(side.solution.recipe) if library in in_this]
         alike = side.given.origin.likeliest(in_everything or in_this)
+        alike = [] if side.pipeline else alike  # The headline names it.
         if alike and not any(library.name in ("prcomp", "prcomp(scale. = TRUE)") for library in in_this):
             sentences.append(f"{side.name}'s way is that of {listing([x.name for x in alike[:3]], quote=False)}.")
     return " ".join(sentences)
@@ -131,6 +159,8 @@ def harmless_causes(a: Solved, b: Solved) -> Iterator[Cause]:
 
 
 def _is_turned(a: Solution, b: Solution, quantity: str, place: int) -> bool:
+    if quantity in (*a.side.excerpts, *b.side.excerpts):
+        return False
     units, allowed = [], 0.0
     for solution in (a, b):
         table, column = solution.side.quantities[quantity], solution.proof.places.tolist().index(place)

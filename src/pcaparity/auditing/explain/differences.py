@@ -2,24 +2,32 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from itertools import combinations, product
+from operator import or_
 
 import numpy as np
 
 from pcaparity.auditing.conventions.forms import Form
 from pcaparity.auditing.conventions.libraries import Origin
+from pcaparity.auditing.explain.overlap import Lines
 from pcaparity.auditing.recipe import Recipe
 from pcaparity.auditing.search.solution import Solution
+from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.registry import STEPS
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.steps.transforms.standardize import Standardize
 
 STEP_ORDER = "step-order"
+_LINES = {"rows": Aspect.ROWS, "columns": Aspect.COLUMNS}
 _MOST_SOLUTIONS = 48  # of each side
 _MOST_RIVALS = 3
 # The cause of two steps in another order is the first of these that either has. When missing cells are dealt with,
 # or columns chosen, is part of how that is done.
-_ORDER_CAUSES = {"normalization": STEP_ORDER, **{cause: cause for cause in ("missing-values", "columns", "scaling")}}
+_ORDER_CAUSES = {
+    "normalization": STEP_ORDER,
+    **{cause: cause for cause in ("missing-values", "fitted-rows", "columns", "scaling")},
+}
 
 
 def swapped(a: Recipe, b: Recipe) -> Iterator[tuple[str, Step, Step]]:
@@ -31,17 +39,33 @@ def swapped(a: Recipe, b: Recipe) -> Iterator[tuple[str, Step, Step]]:
             yield next(causes, STEP_ORDER), first, second
 
 
-def steps_differ(cause: str, a: Solution, b: Solution) -> bool:
+def _steps_differ(cause: str, a: Solution, b: Solution) -> bool:
     own = [[step for step in side.recipe.steps if step.cause == cause] for side in (a, b)]
+    changes = reduce(or_, (step.changes for step in (*own[0], *own[1])), Aspect.NOTHING)
+    if a.table.dataset is not b.table.dataset and cause in _LINES:
+        # Positions in two tables cannot be compared, and a line may be missing from one of the tables themselves.
+        x, y = ((side.own or side).preparation.tables[0] for side in (a, b))
+        is_same_rule = _same_cells(x, y, _LINES[cause]) and a.recipe.choices(cause) == b.recipe.choices(cause)
+        return not is_same_rule and not _same_cells(a.table, b.table, _LINES[cause])
     if a.recipe.choices(cause) == b.recipe.choices(cause):
         return False
-    changes = Aspect.NOTHING
-    for step in (*own[0], *own[1]):
-        changes |= step.changes
     if Aspect.GAPS in changes and not all(own):
         return False  # A side that met no missing cell made no choice about them.
     # Different rules can pick the same rows or columns.
-    return not (all(step.only_selects for step in (*own[0], *own[1])) and _same_cells(a, b, changes))
+    return not (all(step.only_selects for step in (*own[0], *own[1])) and _same_cells(a.table, b.table, changes))
+
+
+def _rows_or_fitted_rows(found: set[str], a: Solution, b: Solution) -> set[str]:
+    """Rows that were left out and rows that were only scored both go unlearnt. What the sides show tells them apart."""
+    if not found & {"rows", "fitted-rows"} or a.table.transposed != b.table.transposed:
+        return found
+    others = found - {"rows", "fitted-rows"}
+    if Lines.rows(a.table, a.learnt_rows).are_those_of(Lines.rows(b.table, b.learnt_rows)):
+        return others
+    are_scored = all("scores" in side.side.tables for side in (a, b))
+    if are_scored and Lines.rows(a.table, a.shown_rows).are_those_of(Lines.rows(b.table, b.shown_rows)):
+        return others | {"fitted-rows"}
+    return found
 
 
 def _with_scaling(recipe: Recipe) -> tuple[Step, ...]:
@@ -49,12 +73,11 @@ def _with_scaling(recipe: Recipe) -> tuple[Step, ...]:
     return (*recipe.steps, Standardize(recipe.scaling.ddof)) if is_last else recipe.steps
 
 
-def _same_cells(a: Solution, b: Solution, aspects: Aspect) -> bool:
-    first, second = ((side.table.rows, np.sort(side.table.columns)) for side in (a, b))
-    if a.table.transposed != b.table.transposed:
-        return all(map(np.array_equal, first, second[::-1]))
-    compared = (Aspect.ROWS in aspects, Aspect.COLUMNS in aspects)
-    return all(np.array_equal(own, other) for own, other, wanted in zip(first, second, compared, strict=True) if wanted)
+def _same_cells(x: Prepared, y: Prepared, aspects: Aspect) -> bool:
+    if x.transposed != y.transposed:
+        return Lines.rows(x).are_those_of(Lines.columns(y)) and Lines.columns(x).are_those_of(Lines.rows(y))
+    same_rows = Aspect.ROWS not in aspects or Lines.rows(x).are_those_of(Lines.rows(y))
+    return same_rows and (Aspect.COLUMNS not in aspects or Lines.columns(x).are_those_of(Lines.columns(y)))
 
 
 def _centering(a: Recipe, b: Recipe) -> bool:
@@ -67,6 +90,11 @@ def _variance_divisor(a: Recipe, b: Recipe) -> bool:
         # Variances about the mean of uncentred scores are part of not centring.
         return a.variances != b.variances and not (a.variances.kind != b.variances.kind and _centering(a, b))
     return _only_divisor(a, b, a.loadings, b.loadings)
+
+
+def _with_stated_divisor(solution: Solution) -> Recipe:
+    """Singular values are no variances, so their lack of a divisor is no choice."""
+    return replace(solution.recipe, variances=None) if solution.placement.result.singular else solution.recipe
 
 
 def _only_divisor(a: Recipe, b: Recipe, first: Form | None, second: Form | None) -> bool:
@@ -104,11 +132,17 @@ def _proportions(a: Solution, b: Solution) -> bool:
 
 
 def _component_order(a: Solution, b: Solution) -> bool:
+    if a.recipe.order is None is b.recipe.order:
+        return False
     common = min(len(a.proof.places), len(b.proof.places))
     return not np.array_equal(a.proof.places[:common], b.proof.places[:common])
 
 
-def _varimax(a: Solution, b: Solution) -> bool:
+def _rotation(cause: str, a: Solution, b: Solution) -> bool:
+    """A promax against a varimax is put down to the promax, which begins with one."""
+    causes = {a.recipe.rotation_cause, b.recipe.rotation_cause}
+    if cause not in causes or (cause == "varimax" and "promax" in causes):
+        return False
     rotations = [r and replace(r, order=tuple(sorted(r.order))) for r in (a.recipe.rotation, b.recipe.rotation)]
     # A rotated side that also gives the unrotated variances agrees with a side that gives only those.
     agrees = any(
@@ -128,12 +162,14 @@ _AFTER_THE_STEPS: dict[str, Callable[[Solution, Solution], bool]] = {
     "centering": _of_recipes(_centering),
     "scaling": _of_recipes(lambda a, b: a.scale != b.scale),
     "scale-divisor": _of_recipes(lambda a, b: None not in (a.ddof, b.ddof) and a.ddof != b.ddof),
-    "variance-divisor": _of_recipes(_variance_divisor),
+    "variance-divisor": lambda a, b: _variance_divisor(*map(_with_stated_divisor, (a, b))),
     "proportion-formula": _proportions,
     "score-scaling": _of_recipes(_score_scaling),
     "loading-scaling": _of_recipes(_loading_scaling),
     "component-order": _component_order,
-    "varimax": _varimax,
+    "varimax": partial(_rotation, "varimax"),
+    "promax": partial(_rotation, "promax"),
+    "mislabelled": lambda a, b: bool(a.mislabelled or b.mislabelled),
 }
 _OF_STEPS = dict.fromkeys(kind.cause for kind in STEPS if kind.cause not in (*_AFTER_THE_STEPS, "float32"))
 CAUSES = (*_OF_STEPS, STEP_ORDER, *_AFTER_THE_STEPS)
@@ -141,8 +177,8 @@ CAUSES = (*_OF_STEPS, STEP_ORDER, *_AFTER_THE_STEPS)
 
 def differences(a: Solution, b: Solution) -> tuple[str, ...]:
     found = {cause for cause, differ in _AFTER_THE_STEPS.items() if differ(a, b)}
-    if a.recipe.steps != b.recipe.steps:
-        found |= {cause for cause in _OF_STEPS if steps_differ(cause, a, b)}
+    if a.recipe.steps != b.recipe.steps or a.table.dataset is not b.table.dataset:
+        found |= _rows_or_fitted_rows({cause for cause in _OF_STEPS if _steps_differ(cause, a, b)}, a, b)
         found |= {cause for cause, _, _ in swapped(a.recipe, b.recipe) if a.exact is not b.exact}
     if a.recipe.is_capped and b.recipe.is_capped and a.recipe.scaling != b.recipe.scaling:
         found.add("clipping")  # Only one of them centred again.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pcaparity.auditing.explain.differences import Pairing
-from pcaparity.auditing.explain.evidence import Evidence
+from pcaparity.auditing.explain.evidence import Investigation
 from pcaparity.auditing.thresholds import LEAST_BITS
 from pcaparity.comparison.compare import compare_results
 from pcaparity.comparison.labels import match
@@ -17,10 +17,10 @@ class Doubt(NamedTuple):
     reason: str
 
 
-def doubts(pair: Pairing, evidence: Evidence, *, is_exact: bool) -> Iterator[Doubt]:
+def doubts(pair: Pairing, evidence: Investigation, *, is_exact: bool) -> Iterator[Doubt]:
     """`is_exact` if neither an inaccuracy nor a tie excuses a difference between the two."""
-    for side in (evidence.a, evidence.b):
-        if unknown := side.given.result.unidentified:
+    for side, solution in ((evidence.a, pair.a), (evidence.b, pair.b)):
+        if unknown := solution.placement.result.unidentified:
             yield Doubt(
                 f"{side.name} holds a table that could not be checked",
                 f"{listing(unknown)} could be scores or loadings, and the data does not show which. "
@@ -37,12 +37,12 @@ def doubts(pair: Pairing, evidence: Evidence, *, is_exact: bool) -> Iterator[Dou
         yield Doubt("A and B differ slightly", reason)
 
 
-def _clashing_labels(pair: Pairing, evidence: Evidence) -> str | None:
+def _clashing_labels(pair: Pairing, evidence: Investigation) -> str | None:
     """Names that the data lacks are passed over, but the two sides must still agree on them."""
     for quantity, axis in (("loadings", "columns"), ("scores", "rows")):
-        a, b = (getattr(side.given.result, quantity) for side in (evidence.a, evidence.b))
+        a, b = (getattr(solution.placement.result, quantity) for solution in (pair.a, pair.b))
         in_order = all(getattr(solution.placement, axis).positions is None for solution in (pair.a, pair.b))
-        if a is None or b is None or not in_order or len(a) != len(b):
+        if a is None or b is None or not in_order or len(a) != len(b) or pair.a.side.excerpts or pair.b.side.excerpts:
             continue
         found = match(a.index, b.index)
         if len(moved := found.a[found.a != found.b]) and not evidence.direct().ok:
@@ -54,7 +54,7 @@ def _clashing_labels(pair: Pairing, evidence: Evidence) -> str | None:
     return None
 
 
-def _contradiction(pair: Pairing, evidence: Evidence) -> Cell | None:
+def _contradiction(pair: Pairing, evidence: Investigation) -> Cell | None:
     """Two results can each be within the tolerance of one answer, and not of each other.
 
     The data may overrule `compare` only by lining the two up, and by showing the centre that they lost digits to.

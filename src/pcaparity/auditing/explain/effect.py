@@ -6,6 +6,7 @@ from math import floor
 import numpy as np
 
 from pcaparity.auditing.explain.evidence import Solved
+from pcaparity.auditing.explain.overlap import Lines
 from pcaparity.auditing.search.solution import Solution
 from pcaparity.auditing.thresholds import ALIKE_CORRELATION, ALIKE_SHARE
 from pcaparity.numerics.blocks import Floats, column_norms
@@ -33,7 +34,7 @@ def effect(a: Solved, b: Solved) -> Effect:
     first = "The first component" if a.solution.recipe.is_rearranged or b.solution.recipe.is_rearranged else "PC1"
     text = f"{first} holds {shares_a[0]:.1%} of the variance in {a.name} and {shares_b[0]:.1%} in {b.name}"
     x, y = a.solution.table, b.solution.table
-    _, in_a, in_b = np.intersect1d(x.scored_rows, y.scored_rows, assume_unique=True, return_indices=True)
+    in_a, in_b = Lines.rows(x).shared_with(Lines.rows(y))
     correlations = None
     if len(in_a) > 2 and x.transposed == y.transposed:
         correlations = np.nan_to_num(np.abs((_unit(scores_a[in_a]) * _unit(scores_b[in_b])).sum(axis=0)))
@@ -51,7 +52,7 @@ def _leading(solution: Solution, k: int) -> tuple[Floats, Floats]:
         return (exact.sdev[places] / exact.total) ** 2, exact.scores[:, places]
     sdev, matrix = exact.sdev[: len(rotation.matrix)], rotation.matrix[:, :k]
     scores = exact.scores[:, : len(sdev)] / (sdev if rotation.weighted else 1.0)
-    return (sdev / exact.total) ** 2 @ matrix**2, scores @ matrix
+    return (sdev / exact.total) ** 2 @ matrix**2, scores @ np.linalg.inv(rotation.matrix).T[:, :k]
 
 
 def _unit(scores: Floats) -> Floats:

@@ -4,21 +4,26 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from pcaparity.auditing.conventions.forms import form
+from pcaparity.auditing.conventions.libraries import Library
 from pcaparity.auditing.inputs import Given
+from pcaparity.auditing.search.preparing import Preparation
 from pcaparity.auditing.search.search import Search
 from pcaparity.auditing.search.solution import Solution
+from pcaparity.auditing.tables.relation import TableRelation
 from pcaparity.auditing.thresholds import MUCH_CLOSER
 from pcaparity.comparison.outcome import Comparison
+from pcaparity.tools import Tool
 
 _MANY_BITS = 100  # With fewer, one recipe can be much closer than another by the luck of the rounding.
 
 
 @dataclass(frozen=True, eq=False)
 class Searched:
-    """A result, and the search for its recipe."""
+    """A result, and the search for its recipe. `ancestry` makes its table from the other side's, if known steps do."""
 
     given: Given
     search: Search
+    ancestry: Preparation | None = None
 
     @property
     def name(self) -> str:
@@ -26,6 +31,9 @@ class Searched:
 
     def solutions(self) -> list[Solution]:
         found = _closest(_with_most_loadings(self.search.solutions))
+        found = [solution for solution in found if not solution.placement.result.unidentified] or found
+        if self.ancestry is not None:
+            found = [_from_ancestor(solution, self.ancestry) for solution in found]
         if self.given.result.scores is None and self.given.result.whitened:
             # A fitted model holds no scores, but says whether it would whiten them.
             whitened = form("scores", "whitened", "n - 1")
@@ -45,18 +53,37 @@ class Solved:
     solution: Solution
 
     @property
+    def pipeline(self) -> Library | None:
+        return self.given.origin.pipeline(self.solution.recipe)
+
+    @property
+    def tool(self) -> Tool | None:
+        return self.given.result.tool or (self.pipeline.tool if self.pipeline else None)
+
+    @property
     def name(self) -> str:
         return self.given.name
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """`direct` compares A with B as they stand. B is R's prcomp of the data if `against_prcomp`."""
+class Investigation:
+    """`direct` compares A with B as they stand. B is R's prcomp of the data if `against_prcomp`.
+
+    Where each side has its own table, `tables` says how their cells differ, beyond any known steps.
+    """
 
     a: Searched
     b: Searched
     direct: Callable[[], Comparison]
     against_prcomp: bool
+    tables: TableRelation | None = None
+
+
+def _from_ancestor(solution: Solution, ancestry: Preparation) -> Solution:
+    own = solution.preparation
+    whole = Preparation((*ancestry.steps, *own.steps), (*ancestry.tables[:-1], *own.tables))
+    recipe = replace(solution.recipe, steps=(*ancestry.steps, *solution.recipe.steps))
+    return replace(solution, recipe=recipe, preparation=whole, own=solution)
 
 
 def _with_most_loadings(solutions: list[Solution]) -> list[Solution]:

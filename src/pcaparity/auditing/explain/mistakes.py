@@ -19,16 +19,11 @@ def mistakes(name: str, proof: Proof) -> Iterator[str]:
         if (table := getattr(proof.as_prcomp, quantity)) is None:
             continue
         k = min(_CHECKED, table.shape[1], proof.recomputed.rank)
-        held, right = table.to_numpy()[:, :k], proof.recomputed.table(quantity)[:, :k]
+        held, right = table.to_numpy()[:, :k], proof.recomputed.whole(quantity)[:, :k]
         rounding = proof.as_prcomp.rounding.get(quantity, np.zeros((1, k)))[:, :k].max(axis=0)
         allowed = 2 * rounding + 10 * np.sqrt(proof.side.epsilon) * np.abs(right).max(axis=0)
         if (found := _signs(held, right, allowed)).all():
             signs[quantity] = found
-        elif _signs(np.sort(np.abs(held), axis=0), np.sort(np.abs(right), axis=0), allowed).all():
-            if not _signs(np.abs(held), np.abs(right), allowed).all():
-                yield f"{name}'s {quantity} have the right numbers on other lines: look for a sort without labels."
-        elif quantity == "scores" and _signs(held - held.mean(axis=0), right, allowed).all():
-            yield f"{name}'s scores are only shifted, as when the data is projected without its means removed."
     if len(signs) == 2 and len(odd := np.flatnonzero([a != b for a, b in zip(*signs.values(), strict=False)])):
         yield f"{name} has {components(odd)} negated in its loadings or its scores, but not in both."
 

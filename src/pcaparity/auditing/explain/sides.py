@@ -11,22 +11,36 @@ from pcaparity.auditing.inputs import Given
 from pcaparity.auditing.outcome import AuditedSide
 from pcaparity.auditing.search.solution import Solution
 from pcaparity.auditing.thresholds import LEAST_BITS
+from pcaparity.steps.selection.columns import DropColumns
+from pcaparity.text import count
 
 
 def audited(given: Given, solution: Solution | None) -> AuditedSide:
     if solution is None:
         return AuditedSide(given.name, given.result.source, given.holds)
-    code, alike = snippets(solution), resembled(solution.recipe)
-    ranked = dict.fromkeys([*given.origin.likeliest(alike), *alike])
-    names = tuple(lib.name for lib in ranked if lib.is_tested or lib.recipe.steps or lib.tool == given.result.tool)
-    found = (solution.recipe, whole_recipe(solution), names, solution.proof.verified, code.python, code.r)
+    solution = solution.own or solution
+    code, alike, origin = snippets(solution), resembled(solution.recipe), given.origin
+    pipeline = filter(None, [origin.pipeline(solution.recipe)])
+    plain = [library for library in alike if not library.is_pipeline]
+    names = tuple(library.name for library in dict.fromkeys([*pipeline, *origin.likeliest(plain), *plain]))
+    steps = zip(solution.recipe.steps, solution.preparation.tables, strict=False)
+    chosen = next((step.chosen(x) for step, x in steps if isinstance(step, DropColumns)), ())
+    found = (solution.recipe, whole_recipe(solution), names, solution.proof.verified, code.python, code.r, chosen)
     return AuditedSide(given.name, given.result.source, given.holds, *found)
 
 
 def caveats(side: Searched, solution: Solution) -> Iterator[str]:
     name = side.name
     if solution.placement.note:
-        yield f"{name} fits the data only if {solution.placement.note}, so it was read that way."
+        if side.given.result.assumed:
+            yield f"{name} does not say what it holds. It fits the data if {solution.placement.note}."
+        else:
+            yield f"{name} fits the data only if {solution.placement.note}, so it was read that way."
+    for quantity, lines in solution.placement.shown(solution.table).items():
+        whole = count(
+            *((len(solution.table.rows), "row") if quantity == "scores" else (len(solution.table.columns), "variable"))
+        )
+        yield f"{name} shows its {quantity} for {len(lines):,} of {whole}. The others could not be checked."
     if solution.inaccuracy and not solution.error.ok and not is_noticeable(solution):
         yield f"{name} has traces of its solver ({solution.inaccuracy}), but only where they are too small to matter."
     if side.search.bits < LEAST_BITS:

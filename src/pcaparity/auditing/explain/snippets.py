@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 
 from pcaparity.auditing.conventions.forms import Form
-from pcaparity.auditing.recipe import Recipe, Rotation
+from pcaparity.auditing.recipe import FactorRotation, Recipe
 from pcaparity.auditing.search.solution import Solution
-from pcaparity.steps.code import CodePair, are_distinct_names, assign, r_is_among, r_string
+from pcaparity.steps.code import CodePair, are_distinct_names, assign, position_list, r_is_among, r_string
 from pcaparity.steps.missing.pairwise import Pairwise
 from pcaparity.steps.prepared import Dataset
 
@@ -18,7 +18,8 @@ _IMPORTS = {"np": "import numpy as np", "pd": "import pandas as pd", "pp": "impo
 # The terms of the forms' code, each defined only if a later line uses it.
 _TERMS = (
     assign("n", "len(x)", "nrow(x)"),
-    assign("total", "np.sqrt(fit.variances.sum())", "sqrt(sum(sdev^2 * sign(sdev)))"),
+    assign("p", "x.shape[1]", "ncol(x)"),
+    assign("total", "np.sqrt(fit.variances.sum())", "sqrt(sum(fit$sdev^2 * sign(fit$sdev)))"),
     assign("vegan", "np.sqrt(total * np.sqrt(n - 1))", "sqrt(total * sqrt(n - 1))"),
     assign("spread", "fit.scores.std(ddof=0).to_numpy()", "apply(fit$x, 2, sd) * sqrt((n - 1) / n)"),
     assign(
@@ -28,14 +29,6 @@ _TERMS = (
     ),
 )
 _KEEPING = r"\.iloc\[:, keep\]|\[, keep, drop = FALSE\]|\[keep\]"
-_VARIMAX = """\
-turn, reached = np.eye({k}), 0
-for _ in range(1000):  # varimax, stopped where R stops it
-    z = base @ turn
-    u, d, vt = np.linalg.svd(base.T @ (z**3 - z * (z**2).mean(axis=0)))
-    turn, before, reached = u @ vt, reached, d.sum()
-    if reached < before * (1 + 1e-5):
-        break"""
 
 
 def snippets(solution: Solution) -> CodePair:
@@ -45,7 +38,7 @@ def snippets(solution: Solution) -> CodePair:
         if any(_variable(term.python.split()[0]).search(f"{line.python} {line.r}") for line in report):
             report.insert(0, term)
     report = _with_sdev(report)
-    lines = [*_preparing(solution), *report]
+    lines = [*_preparing(solution), *report, *_excerpts(solution)]
     python = "\n".join(line.python for line in lines if line.python)
     imports = [line for name, line in _IMPORTS.items() if re.search(rf"\b{name}\.", python)]
     return CodePair("\n".join([*imports, "", python]), "\n".join(line.r for line in lines if line.r))
@@ -67,11 +60,16 @@ def _with_sdev(report: list[CodePair]) -> list[CodePair]:
 def _preparing(solution: Solution) -> Iterator[CodePair]:
     """From `data` to `fit`."""
     recipe, x = solution.recipe, solution.table
+    steps = zip(recipe.steps, solution.preparation.tables, strict=False)
+    lines = [line for step, before in steps for line in step.code(before)]
     yield _numbers(x.dataset)
-    for step, before in zip(recipe.steps, solution.preparation.tables, strict=False):
-        yield from step.code(before)
-    special = [lines for step in recipe.steps if (lines := step.pca_code(x, recipe.scaling))]
+    yield from [assign("x", "x.T", "t(x)")] * x.dataset.is_turned
+    if any(line.python.count("raw.to_numpy()") for line in lines):
+        yield assign("raw", "x.T", "t(x)") if x.transposed else assign("raw", "x.copy()", "x")
+    yield from lines
+    special = [fit for step in recipe.steps if (fit := step.pca_code(x, recipe.scaling))]
     yield from special[0] if special else recipe.scaling.code(x, CodePair("x", "x"))
+    yield from (line for step in recipe.steps for line in step.after_code(x, recipe.scaling))
 
 
 def _numbers(data: Dataset) -> CodePair:
@@ -98,7 +96,7 @@ def _reporting(solution: Solution) -> Iterator[CodePair]:
         ]
         name = "variances" if quantity == "sdev" else quantity
         line = _quantity(name, getattr(recipe, name), recipe)
-        if places == list(range(len(solution.exact.sdev))):
+        if places == list(range(len(solution.exact.sdev))) and solution.exact.is_whole:
             yield CodePair(*(re.sub(r"\bs\b", "sdev", re.sub(_KEEPING, "", code)) for code in (line.python, line.r)))
             continue
         if places != kept:
@@ -112,6 +110,12 @@ def _reporting(solution: Solution) -> Iterator[CodePair]:
         yield line
 
 
+def _excerpts(solution: Solution) -> Iterator[CodePair]:
+    for quantity, lines in solution.placement.shown(solution.table).items():
+        listed = position_list(lines)
+        yield assign(quantity, f"{quantity}.iloc[{listed.python}]", f"{quantity}[{listed.r}, , drop = FALSE]")
+
+
 def _quantity(name: str, form: Form, recipe: Recipe) -> CodePair:
     factor = form.code.replace("sqrt", "np.sqrt"), form.code.replace("**", "^")
     plain, rotation = form.code == "1", recipe.rotation
@@ -120,7 +124,9 @@ def _quantity(name: str, form: Form, recipe: Recipe) -> CodePair:
         if not plain:
             python = f"{python} * {factor[0]}".replace(" * 1 / ", " / ")
             r = f"{r} * {factor[1]}" if not re.search(r"\bs\b", form.code) else f'sweep({r}, 2, {factor[1]}, "*")'
-        return assign(name, f"{python} @ turn", f"({r}) %*% turn") if rotation else assign(name, python, r)
+        is_oblique = rotation is not None and rotation.power is not None and name == "scores"
+        turn = ("np.linalg.inv(turn).T", "t(solve(turn))") if is_oblique else ("turn", "turn")
+        return assign(name, f"{python} @ {turn[0]}", f"({r}) %*% {turn[1]}") if rotation else assign(name, python, r)
     python, r = ("s * np.abs(s)", "s * abs(s)") if recipe.step(Pairwise) else ("s**2", "s^2")
     if rotation and rotation.own_variances:
         python, r = "s**2 @ turn**2", "drop(s^2 %*% turn^2)"
@@ -129,17 +135,21 @@ def _quantity(name: str, form: Form, recipe: Recipe) -> CodePair:
     return assign(name, python, r) if plain else assign(name, f"{python} * {factor[0]}", f"{r} * {factor[1]}")
 
 
-def _rotating(rotation: Rotation) -> Iterator[CodePair]:
+def _rotating(rotation: FactorRotation) -> Iterator[CodePair]:
     k = len(rotation.order)
     python, r = f"fit.loadings.to_numpy()[:, :{k}]", f"fit$rotation[, 1:{k}]"
     if rotation.weighted:
         python, r = f"{python} * sdev[:{k}]", f"{r} %*% diag(sdev[1:{k}])"
     yield assign("base", python, r)
-    if rotation.kaiser:
-        yield CodePair("base = base / np.linalg.norm(base, axis=1, keepdims=True).clip(1e-300)", "")
-    yield CodePair(
-        _VARIMAX.format(k=k), f"turn <- varimax(base{'' if rotation.kaiser else ', normalize = FALSE'})$rotmat"
-    )
+    if rotation.power is None:
+        python, r = ("", "") if rotation.kaiser else (", normalize=False", ", normalize = FALSE")
+        yield assign("turn", f"pp.varimax(base{python}).rotmat", f"varimax(base{r})$rotmat")
+    else:
+        if rotation.kaiser:
+            yield assign("base", "base / np.linalg.norm(base, axis=1, keepdims=True)", "base / sqrt(rowSums(base^2))")
+        yield assign(
+            "turn", f"pp.promax(base, m={rotation.power}).rotmat", f"promax(base, m = {rotation.power})$rotmat"
+        )
     if rotation.order != tuple(range(k)):
         order = ", ".join(str(place + 1) for place in rotation.order)
         yield assign("turn", f"turn[:, {list(rotation.order)}]", f"turn[, c({order})]")

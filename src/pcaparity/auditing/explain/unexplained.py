@@ -20,10 +20,6 @@ def unexplained(side: Searched) -> str:
 
 
 def _ruled_out(name: str, search: Search) -> Iterator[str]:
-    placement = search.placements[0]
-    rows, n = placement.side.length("scores"), search.preparer.data.shape[placement.transposed]
-    if rows is not None and 2 * rows < n:
-        yield f"It has scores for only {rows:,} of {count(n, 'row')}: if those are a `head`, give all of them or none."
     if not search.failed:
         yield "None even gives tables of its size, and its labels do not say which rows or columns it used."
         return
@@ -62,6 +58,6 @@ def _labelled(cell: Cell, x: Prepared) -> Cell:
     """The proof goes by position; the reader wants the name."""
     if cell.label is None or not cell.label.isdecimal():
         return cell
-    names, positions = (x.row_names, x.scored_rows) if cell.quantity == "scores" else (x.column_names, x.columns)
+    names, positions = (x.row_names, x.rows) if cell.quantity == "scores" else (x.column_names, x.columns)
     position = positions[int(cell.label)]
     return replace(cell, label="the extra column" if position == ADDED else str(names[position]))

@@ -1,15 +1,17 @@
 """From the recipes that were found to a verdict and its causes."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pcaparity.auditing.explain.causes import described, harmless_causes
 from pcaparity.auditing.explain.differences import Pairing, pairings
 from pcaparity.auditing.explain.doubts import doubts
 from pcaparity.auditing.explain.effect import effect
-from pcaparity.auditing.explain.evidence import Evidence, Solved
+from pcaparity.auditing.explain.evidence import Investigation, Solved
 from pcaparity.auditing.explain.inaccuracies import inaccuracies, is_noticeable, look_alikes
+from pcaparity.auditing.explain.own_tables import INPUT_MATRIX, with_tables
+from pcaparity.auditing.explain.shares import shares
 from pcaparity.auditing.explain.sides import audited, caveats
 from pcaparity.auditing.explain.unexplained import unexplained
 from pcaparity.auditing.explain.wording import phrase
@@ -26,8 +28,13 @@ _MEANINGS = {
         "On this data the effect is small: the leading components nearly agree. "
         "To make the numbers match, choose one analysis and use it on both sides."
     ),
+    "mislabelled": "This matters: whatever is read from those labels is wrong. Mend the labels.",
     "inaccurate": "Both are the same analysis. Recompute the inaccurate one.",
 }
+_OWN_TABLES = (
+    "If a side took a step that the audit does not know, save the matrix that went into each PCA, and give A's as the "
+    "data and B's as --data-b, or data_b=."
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,9 @@ class _Conclusion:
     meaning: str = ""
 
 
-def judged(evidence: Evidence, *, statement: tuple[str, ...], provenance: Callable[[], Mapping[str, Any]]) -> Audit:
+def judged(
+    evidence: Investigation, *, statement: tuple[str, ...], provenance: Callable[[], Mapping[str, Any]]
+) -> Audit:
     sides = evidence.a, evidence.b
     pairs = pairings(evidence.a.solutions(), evidence.b.solutions(), (evidence.a.given.origin, evidence.b.given.origin))
     found = _explained(evidence, pairs) if pairs else _unexplained(evidence)
@@ -52,24 +61,23 @@ def judged(evidence: Evidence, *, statement: tuple[str, ...], provenance: Callab
     return Audit(*said, a, b, statement, evidence.direct, provenance)
 
 
-def _explained(evidence: Evidence, pairs: list[Pairing]) -> _Conclusion:
-    best, solutions = pairs[0], (pairs[0].a, pairs[0].b)
+def _explained(evidence: Investigation, pairs: list[Pairing]) -> _Conclusion:
+    best, of_tables = with_tables(pairs[0], evidence.tables) if evidence.tables else (pairs[0], [])
+    solutions = best.a, best.b
     a, b = Solved(evidence.a.given, best.a), Solved(evidence.b.given, best.b)
     ids = _cause_ids(best, evidence)
     inaccurate = [side.name for side in (a, b) if is_noticeable(side.solution)]
     flaws, harmless = inaccuracies(a, b), tuple(harmless_causes(a, b))
-    if not ids and len(inaccurate) == 2 and evidence.direct().ok:
+    if not (ids or of_tables) and len(inaccurate) == 2 and evidence.direct().ok:
         headline = "The same PCA, but both are inaccurate in the same way"
         return _Conclusion("same", headline, solutions, harmless, notes=tuple(map(str, flaws)))
-    causes = (*(described(cause, a, b, ids) for cause in ids), *flaws, *harmless)
+    closed = shares(ids, best.a, best.b, evidence.a.search)
+    of_recipes = [replace(described(cause, a, b, ids), share=closed.get(cause)) for cause in ids]
+    causes = (*of_tables, *sorted(of_recipes, key=lambda cause: -(cause.share or 0)), *flaws, *harmless)
     rivals = (*(_alternative(rival, evidence) for rival in pairs[1:]), *look_alikes(a), *look_alikes(b))
-    named = listing([*ids, *(flaw.id for flaw in flaws)], quote=False, most=len(causes))
-    if not all(_is_convention(cause, best) for cause in ids):
-        size = effect(a, b)
-        meaning = _MEANINGS["small" if size.is_small else "large"]
-        return _Conclusion(
-            "different", f"Different analyses: {named}", solutions, causes, rivals, (size.text,), meaning
-        )
+    named = listing([cause.id for cause in causes if cause not in harmless], quote=False, most=len(causes))
+    if of_tables or not all(_is_convention(cause, best) for cause in ids):
+        return _different(a, b, named, causes, rivals)
     if inaccurate:
         who = f"One side is inaccurate, {inaccurate[0]}" if len(inaccurate) == 1 else "Both sides are inaccurate"
         return _Conclusion("inaccurate", f"{who}: {named}", solutions, causes, rivals, meaning=_MEANINGS["inaccurate"])
@@ -86,28 +94,45 @@ def _explained(evidence: Evidence, pairs: list[Pairing]) -> _Conclusion:
     return _Conclusion("same", f"{headline}: {_coverage(evidence, best)}", solutions, causes, notes=notes)
 
 
-def _coverage(evidence: Evidence, pair: Pairing) -> str:
+def _different(
+    a: Solved, b: Solved, named: str, causes: tuple[Cause, ...], rivals: tuple[Alternative, ...]
+) -> _Conclusion:
+    solutions = a.solution, b.solution
+    if a.solution.exact is b.solution.exact and (a.solution.mislabelled or b.solution.mislabelled):
+        headline = f"The right numbers under the wrong labels: {named}"
+        return _Conclusion("different", headline, solutions, causes, rivals, meaning=_MEANINGS["mislabelled"])
+    size = effect(a, b)
+    pipelines = ", ".join(f"{side.name} follows {side.pipeline.name}" for side in (a, b) if side.pipeline)
+    headline = f"Different analyses: {named}" + f". {pipelines}" * bool(pipelines)
+    meaning = _MEANINGS["small" if size.is_small else "large"]
+    return _Conclusion("different", headline, solutions, causes, rivals, (size.text,), meaning)
+
+
+def _coverage(evidence: Investigation, pair: Pairing) -> str:
     """What "the same" rests on: the quantities, the components, and what was held but not checked."""
     sides = [(evidence.a, pair.a), (evidence.b, pair.b)][: 1 if evidence.against_prcomp else 2]
     held = [listing(solution.side.quantities, quote=False) for _, solution in sides]
-    verified, rank = min(solution.proof.verified for _, solution in sides), pair.a.exact.rank
+    verified, rank = min(solution.proof.verified for _, solution in sides), pair.a.exact.most_components
     components = f"all {count(rank, 'component')}" if verified >= rank else f"{verified} of {count(rank, 'component')}"
     quantities = held[0] if len(set(held)) == 1 else f"A's {held[0]}, and B's {held[1]},"
     clauses = [f"{quantities} agree on {components}"]
     if len(sides) == 2 and not set(pair.a.side.quantities) & set(pair.b.side.quantities):
         clauses.append("they have no quantity in common, but one recipe gives both")
-    if unchecked := [name for side, _ in sides for name in side.given.result.unchecked]:
+    for side, solution in sides:
+        shown = solution.placement.shown(solution.table)
+        clauses += [f"{side.name} shows only {count(len(lines), 'line')} of its {q}" for q, lines in shown.items()]
+    if unchecked := [name for _, solution in sides for name in solution.placement.result.unchecked]:
         clauses.append(f"not checked: {listing(dict.fromkeys(unchecked), quote=False, most=3)}")
     return "; ".join(clauses)
 
 
-def _cause_ids(pair: Pairing, evidence: Evidence) -> tuple[str, ...]:
+def _cause_ids(pair: Pairing, evidence: Investigation) -> tuple[str, ...]:
     if evidence.against_prcomp and pair.a.recipe.ddof == 0 and pair.b.recipe.ddof is None and "scaling" in pair.causes:
         # Even when asked to scale, prcomp would not divide by n.
         at = pair.causes.index("scaling") + 1
         return (*pair.causes[:at], "scale-divisor", *pair.causes[at:])
     if not pair.causes and pair.a.recipe.rotation and pair.b.recipe.rotation and evidence.direct().differences:
-        return ("varimax",)  # the same criterion, but another order or another place to stop
+        return (pair.a.recipe.rotation_cause or "",)  # the same criterion, but another order or another place to stop
     return pair.causes
 
 
@@ -119,7 +144,7 @@ def _is_convention(cause: str, pair: Pairing) -> bool:
     return cause in _CONVENTIONS or (is_multiple and any(step.cause == cause for step in pair.a.recipe.steps))
 
 
-def _alternative(rival: Pairing, evidence: Evidence) -> Alternative:
+def _alternative(rival: Pairing, evidence: Investigation) -> Alternative:
     a, b = Solved(evidence.a.given, rival.a), Solved(evidence.b.given, rival.b)
     opening = f"These numbers cannot tell that from {listing(rival.causes, quote=False)}, where:"
     return Alternative(
@@ -127,7 +152,9 @@ def _alternative(rival: Pairing, evidence: Evidence) -> Alternative:
     )
 
 
-def _what_the_data_added(evidence: Evidence, pair: Pairing) -> Iterator[str]:
+def _what_the_data_added(evidence: Investigation, pair: Pairing) -> Iterator[str]:
+    if evidence.tables and not evidence.tables.is_known and evidence.tables.cells.unequal.any():
+        yield f"{evidence.tables.cells.describe()} That has no effect on this PCA."
     if evidence.against_prcomp and pair.b.recipe.choices("missing-values"):
         yield f"prcomp itself refuses missing cells, so it {phrase('missing-values', pair.b)} first."
     if not evidence.against_prcomp and not (direct := evidence.direct()).ok:
@@ -138,11 +165,20 @@ def _what_the_data_added(evidence: Evidence, pair: Pairing) -> Iterator[str]:
         )
 
 
-def _unexplained(evidence: Evidence) -> _Conclusion:
+def _unexplained(evidence: Investigation) -> _Conclusion:
     solutions = evidence.a.likeliest(), evidence.b.likeliest()
     lost = [side for side, solution in zip((evidence.a, evidence.b), solutions, strict=True) if solution is None]
     if len(lost) == 2 and evidence.direct().ok:
         headline = "The same PCA, but no recipe reproduces it from this data"
         return _Conclusion("same", headline, solutions, notes=(unexplained(lost[0]),))
     headline = f"Unexplained: no recipe reproduces {' or '.join(side.name for side in lost)}"
-    return _Conclusion("unexplained", headline, solutions, (Cause("unexplained", " ".join(map(unexplained, lost))),))
+    text = " ".join(
+        [*map(unexplained, lost), *[_OWN_TABLES] * (evidence.tables is None and not evidence.against_prcomp)]
+    )
+    tables = evidence.tables
+    of_tables = (
+        [Cause(INPUT_MATRIX, tables.cells.describe())]
+        if tables and not tables.is_known and tables.cells.unequal.any()
+        else []
+    )
+    return _Conclusion("unexplained", headline, solutions, (Cause("unexplained", text), *of_tables))

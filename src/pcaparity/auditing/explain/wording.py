@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from pcaparity.auditing.search.solution import Solution
-from pcaparity.steps.prepared import Positions
+from pcaparity.steps.names import named
+from pcaparity.steps.prepared import Positions, Prepared
 from pcaparity.steps.registry import STEPS
-from pcaparity.steps.step import Step
+from pcaparity.steps.step import Aspect, Step
 from pcaparity.steps.transforms.standardize import Standardize
 from pcaparity.text import count, listing
 
@@ -35,8 +36,9 @@ def phrase(cause: str, solution: Solution) -> str:
     if own := [words for step, words in described_steps(solution) if step.cause == cause]:
         return " and ".join(own) + " and did not centre again" * (cause == "clipping" and _is_uncentred(solution))
     x = solution.table
-    rows = count(len(x.rows), "row" if len(x.rows) == len(x.row_names) else "complete row")
-    columns = count(len(x.columns), "column" if len(x.columns) == len(x.column_names) else "complete column")
+    complete = "complete " * any(step.only_selects and Aspect.GAPS in step.changes for step in solution.recipe.steps)
+    rows = count(len(x.rows), complete * (len(x.rows) < len(x.row_names)) + "row")
+    columns = count(len(x.columns), complete * (len(x.columns) < len(x.column_names)) + "column")
     return next(kind for kind in STEPS if kind.cause == cause).omitted.format(rows=rows, columns=columns)
 
 
@@ -50,6 +52,7 @@ def whole_recipe(solution: Solution) -> tuple[str, ...]:
         "loading-scaling": recipe.loadings and recipe.loadings.rarity,
         "component-order": recipe.order,
         "varimax": recipe.rotation,
+        "mislabelled": solution.mislabelled,
     }
     scaling = [recipe.scaling.describe_center(), recipe.scaling.describe_scale()]
     if recipe.step(Standardize):
@@ -89,12 +92,31 @@ def _rotation(solution: Solution) -> str:
     rotation = solution.recipe.rotation
     if rotation is None:
         return "rotated nothing"
+    method = "varimax" if rotation.power is None else f"promax (an oblique rotation, with the power {rotation.power})"
     details = {
         "of the unit vectors": not rotation.weighted,
-        "without Kaiser's normalisation": not rotation.kaiser,
+        "without Kaiser's normalisation": not rotation.kaiser and rotation.power is None,
+        "with Kaiser's normalisation throughout": rotation.kaiser and rotation.power is not None,
         "and reports their variances": rotation.own_variances,
     }
-    return " ".join([f"rotated the first {len(rotation.order)} components by varimax", *filter(details.get, details)])
+    return " ".join([f"rotated the first {len(rotation.order)} components by {method}", *filter(details.get, details)])
+
+
+def _labels(solution: Solution) -> str:
+    faults = [_mislabelling(solution.table, *fault) for fault in solution.mislabelled]
+    return " and ".join(faults) or "has its labels in place"
+
+
+def _mislabelling(x: Prepared, quantity: str, sources: Positions | None) -> str:
+    if sources is None:
+        return f"has the right {quantity} the wrong way round: the lines that are labelled as variables hold components"
+    names, lines, noun = (x.row_names, x.rows, "row") if quantity == "scores" else (x.column_names, x.columns, "column")
+    moved = np.flatnonzero(sources != np.arange(len(sources)))
+    right, wrong = (named(names, [lines[at]], noun) for at in (moved[0], sources[moved[0]]))
+    return (
+        f"has the right {quantity} under the wrong labels on {len(moved):,} of {count(len(sources), 'line')}, "
+        f"as after a sort that left the labels behind: those of {right} stand at {wrong}"
+    )
 
 
 _AFTER_THE_STEPS: dict[str, Callable[[Solution], str]] = {
@@ -106,4 +128,6 @@ _AFTER_THE_STEPS: dict[str, Callable[[Solution], str]] = {
     "loading-scaling": _form("loadings"),
     "component-order": _order,
     "varimax": _rotation,
+    "promax": _rotation,
+    "mislabelled": _labels,
 }

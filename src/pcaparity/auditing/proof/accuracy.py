@@ -27,11 +27,18 @@ def suspects(side: Reported, exact: Recomputed) -> Iterator[Suspect]:
     falling = np.argsort(-spectrum.values[0], kind="stable")
     for suspect in _in_order(side.take(falling), exact):
         yield suspect._replace(side=suspect.side.take(np.argsort(falling)))
-    yield from approximate(side, exact)  # TruncatedSVD's variances need not fall, though its components are in order.
+    if has_traces(side, exact):
+        yield from approximate(side, exact)  # TruncatedSVD's variances need not fall, though its components do.
+
+
+def has_traces(side: Reported, exact: Recomputed) -> bool:
+    """Whether the result has the whole vectors of a plain PCA, on which a solver leaves its traces."""
+    return not side.excerpts and side.has_leading_components and exact.is_plain
 
 
 def _in_order(side: Reported, exact: Recomputed) -> Iterator[Suspect]:
     yield from float32.shown(side, exact)
-    yield from round_off(side, exact)
-    yield from approximate(side, exact)
+    if has_traces(side, exact):
+        yield from round_off(side, exact)
+        yield from approximate(side, exact)
     yield from float32.unshown(side, exact)

@@ -12,7 +12,7 @@ import numpy as np
 from pcaparity.auditing.proof.allowances import UNROUNDED, Suspect, inheriting, is_orthogonal, product_error
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.reported import Reported
-from pcaparity.auditing.thresholds import LEAST_CAPTURED
+from pcaparity.auditing.thresholds import LEAST_CAPTURED, MOST_OBLIQUE
 from pcaparity.numerics.blocks import Floats, column_norms
 
 # How many products with the data can lie between a table and the solver's subspace, and whether that is of the rows.
@@ -21,16 +21,38 @@ _BEYOND_ONE_CELL = 30  # times the rounding. A smaller error could be a mistake 
 
 
 def approximate(side: Reported, exact: Recomputed) -> Iterator[Suspect]:
-    for quantity in side.tables:
-        yield from _from_table(side, exact, quantity)
+    for quantity, table in side.tables.items():
+        # Any one vector is the exact answer within its own span.
+        is_any_vector = table.width == 1 and list(side.quantities) == ["loadings"]
+        if table.width < exact.rank and not is_any_vector and np.isfinite(table.relative_error + table.lengths).all():
+            yield from _from_table(side, exact, quantity) if exact.is_whole else ()
+            yield from _by_products(side, exact, quantity)
+
+
+def _by_products(side: Reported, exact: Recomputed, quantity: str) -> Iterator[Suspect]:
+    """Where the table itself spans the subspace, one product with the data gives the other table.
+
+    That needs no later components, and allows loadings that reach outside the span of the data's rows, as irlba's do.
+    """
+    table, k = side.quantities[quantity], side.quantities[quantity].width
+    unit, error = table.values / table.lengths, product_error(side, table)
+    image = exact.times(unit) if quantity == "loadings" else exact.transposed_times(unit)
+    own = column_norms(image) / np.sqrt(exact.n - 1)
+    is_exact = is_orthogonal(unit, error) and is_orthogonal(image, min(error * own[0] / own[-1], MOST_OBLIQUE))
+    cosines = np.abs((unit * exact.table(quantity)[:, :k]).sum(axis=0)) / exact.lengths(quantity)[:k]
+    is_beyond_rounding = error <= UNROUNDED or (1 - cosines**2).max() > (_BEYOND_ONE_CELL * error) ** 2
+    if is_exact and is_beyond_rounding and (own >= LEAST_CAPTURED * exact.sdev[:k]).all():
+        loadings = unit if quantity == "loadings" else image / column_norms(image)
+        scores = image if quantity == "loadings" else unit * column_norms(image)
+        inexact = replace(
+            exact, loadings=loadings, scores=scores, own_sdev=np.append(own, exact.sdev[k:]), accurate=exact
+        )
+        yield Suspect("approximate-solver", inheriting(side, exact, error), inexact)
 
 
 def _from_table(side: Reported, exact: Recomputed, quantity: str) -> Iterator[Suspect]:
     table, rank = side.quantities[quantity], exact.rank
     k, sdev = table.width, exact.sdev[:rank, None] / exact.sdev[0]
-    is_any_vector = k == 1 and list(side.quantities) == ["loadings"]  # which is the exact answer within its own span
-    if k >= rank or is_any_vector or not np.isfinite(table.relative_error + table.lengths).all():
-        return
     error = product_error(side, table) + 10 * side.epsilon * exact.offset / exact.sdev[k - 1] * (quantity == "scores")
     basis = exact.table(quantity)[:, :rank]
     coordinates = basis.T @ (table.values / table.lengths) / exact.lengths(quantity)[:rank, None]
@@ -42,7 +64,9 @@ def _from_table(side: Reported, exact: Recomputed, quantity: str) -> Iterator[Su
         confined, confined_error = _before_products(coordinates, sdev, error, products)
         image = confined * sdev
         own = column_norms(image)
-        is_exact = is_orthogonal(confined, confined_error) and is_orthogonal(image, confined_error / own[-1])
+        is_exact = is_orthogonal(confined, confined_error) and is_orthogonal(
+            image, min(confined_error / own[-1], MOST_OBLIQUE)
+        )
         if not is_exact or (own < LEAST_CAPTURED * sdev[:k, 0]).any():
             continue
         vectors = image / own if of_rows else confined

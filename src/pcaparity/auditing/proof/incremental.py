@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pcaparity.auditing.proof.accuracy import has_traces
 from pcaparity.auditing.proof.allowances import Suspect, is_orthogonal, product_error
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.reported import Reported
@@ -16,7 +17,11 @@ _MOST_BATCHES, _MOST_CELLS = 20, 200_000
 
 def incremental(side: Reported, exact: Recomputed) -> Iterator[Suspect]:
     n, k = exact.n, side.width
-    if not k < exact.rank or exact.scores.size > _MOST_CELLS or not _could_be_projections(side, exact):
+    if (
+        not (k < exact.rank and has_traces(side, exact))
+        or exact.scores.size > _MOST_CELLS
+        or not _could_be_projections(side, exact)
+    ):
         return
     from sklearn.decomposition import IncrementalPCA  # slow to import, and seldom needed
 

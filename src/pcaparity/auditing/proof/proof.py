@@ -42,7 +42,7 @@ class Proof:
 
     @cached_property
     def as_prcomp(self) -> PCAResult:
-        """The side as prcomp would report it. The recomputed answer fills in the components that the side skips."""
+        """The side as prcomp would report it. The recomputed answer fills in the components and lines that it skips."""
         tables: dict[str, Any] = {}
         rounding = {}
         for quantity, held in self.side.quantities.items():
@@ -55,6 +55,11 @@ class Proof:
             tables[quantity] = _placed(held.values, factors, places, usable, whole)
             if held.rounding is not None:
                 rounding[quantity] = _placed(held.rounding, np.abs(factors), places, usable, np.zeros_like(whole))
+            if (shown := self.recomputed.shown.get(quantity)) is not None:
+                rest = self.recomputed.whole(quantity)[:, : tables[quantity].shape[1]]
+                signs = np.where((tables[quantity] * rest[shown]).sum(axis=0) < 0, -1.0, 1.0)
+                tables[quantity] = _among(tables[quantity], shown, rest * signs)
+                rounding[quantity] = _among(rounding.get(quantity, 0.0), shown, np.zeros_like(rest))
         return PCAResult(
             **tables, rounding=rounding, n_obs=self.recomputed.n, route=self.side.route, precision=self.side.precision
         )
@@ -66,3 +71,8 @@ def _placed(values: Floats, factors: Floats, places: Positions, usable: Mask, wh
     table = whole[:, : places.max() + 1].copy()
     table[:, places[usable]] = values[:, usable] / factors[usable]
     return table
+
+
+def _among(lines: Floats | float, shown: Positions, rest: Floats) -> Floats:
+    rest[shown] = lines
+    return rest

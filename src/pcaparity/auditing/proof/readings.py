@@ -15,8 +15,8 @@ import numpy as np
 from pcaparity.auditing.conventions.forms import FORMS, Form
 from pcaparity.auditing.proof.proof import Proof
 from pcaparity.auditing.proof.recomputed import Recomputed
-from pcaparity.auditing.proof.varimax import unrotated
-from pcaparity.auditing.recipe import Recipe, Rotation
+from pcaparity.auditing.proof.rotations import unrotated
+from pcaparity.auditing.recipe import FactorRotation, Recipe
 from pcaparity.auditing.reported import Reported
 from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.prepared import Positions
@@ -26,7 +26,7 @@ _MOST_PROOFS, _MOST_FAILURES = 8, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Interpretation:
     """A recipe whose sizes agree with the result. Recipes that give the very same numbers share a proof."""
 
     recipe: Recipe
@@ -43,7 +43,7 @@ class _SizedForm:
     misfit: float
 
 
-def proved(side: Reported, recomputed: Recomputed, recipe: Recipe, charge: Callable[[], None]) -> list[Reading]:
+def proved(side: Reported, recomputed: Recomputed, recipe: Recipe, charge: Callable[[], None]) -> list[Interpretation]:
     """The ways to complete `recipe` so that it gives the side, likeliest first. The first has been proved.
 
     `charge` is called for each proof that fails.
@@ -51,7 +51,7 @@ def proved(side: Reported, recomputed: Recomputed, recipe: Recipe, charge: Calla
     for arranged, places, rotation in _arrangements(side, recomputed):
         if not _points_alike(arranged, recomputed, places):
             continue
-        order = None if (places == np.arange(len(places))).all() else tuple(places.tolist())
+        order = None if (places == side.places).all() else tuple(places.tolist())
         found = _readings(arranged, recomputed, places, replace(recipe, order=order, rotation=rotation))
         proofs = list(dict.fromkeys(reading.proof for reading in found))[:_MOST_PROOFS]
         for tried, proof in enumerate(proofs[:_MOST_FAILURES]):
@@ -61,9 +61,9 @@ def proved(side: Reported, recomputed: Recomputed, recipe: Recipe, charge: Calla
     return []
 
 
-def nearest(side: Reported, recomputed: Recomputed, recipe: Recipe) -> Reading:
+def nearest(side: Reported, recomputed: Recomputed, recipe: Recipe) -> Interpretation:
     """The usual forms, unless others fit or are far closer in size: for saying how a result fails."""
-    places = np.arange(side.width)
+    places = side.places
 
     def remoteness(quantity: str, sized: _SizedForm) -> float:
         expected = recomputed.lengths(quantity, 1)[0] * abs(sized.factors[0])
@@ -71,18 +71,22 @@ def nearest(side: Reported, recomputed: Recomputed, recipe: Recipe) -> Reading:
         return sized.form.rarity + (0.0 if sized.misfit <= 1 else 3 + 3 * float(ratio))
 
     readings = []
-    for factor, rarity, multiple in _multiples(recipe, recomputed.n):
+    for factor, rarity, multiple in multiples_of(recipe, recomputed.n):
         forms = {q: _sized_forms(side, q, recomputed, places, factor, recipe) for q in side.quantities}
         best = {q: min(forms[q], key=partial(remoteness, q)) for q in forms}
         proof = Proof(side, recomputed, places, {q: sized.factors for q, sized in best.items()})
         rarity += sum(remoteness(q, sized) for q, sized in best.items())
-        readings.append(Reading(_with_forms(multiple, best), rarity, proof))
+        readings.append(Interpretation(_with_forms(multiple, best), rarity, proof))
     return min(readings, key=lambda reading: reading.rarity)
 
 
-def _arrangements(side: Reported, recomputed: Recomputed) -> Iterator[tuple[Reported, Positions, Rotation | None]]:
-    falling = np.arange(side.width)
+def _arrangements(
+    side: Reported, recomputed: Recomputed
+) -> Iterator[tuple[Reported, Positions, FactorRotation | None]]:
+    falling = side.places
     yield side, falling, None
+    if not side.has_leading_components:
+        return
     seen = {falling.tobytes()}
     for places in _orders(side, recomputed):
         if places.tobytes() not in seen:
@@ -96,9 +100,9 @@ def _orders(side: Reported, recomputed: Recomputed) -> Iterator[Positions]:
     """The places of the side's components: by its own variances, from the smallest up, or by its vectors."""
     if side.spectrum is not None and side.spectrum.width == side.width:
         yield np.argsort(np.argsort(-side.spectrum.values[0], kind="stable"))
-    if side.width <= len(recomputed.loadings):
+    if side.width <= len(recomputed.loadings) and recomputed.is_whole:
         yield len(recomputed.loadings) - 1 - np.arange(side.width)
-    for quantity, table in list(side.tables.items())[:1]:
+    for quantity, table in list(side.whole_tables.items())[:1]:
         basis = recomputed.table(quantity)
         if table.width == side.width <= basis.shape[1] and np.isfinite(table.lengths).all():
             cosines = np.nan_to_num(np.abs(table.values.T @ basis) / recomputed.lengths(quantity), posinf=0)
@@ -124,9 +128,9 @@ def _points_alike(side: Reported, recomputed: Recomputed, places: Positions) -> 
     return True
 
 
-def _readings(side: Reported, recomputed: Recomputed, places: Positions, recipe: Recipe) -> list[Reading]:
+def _readings(side: Reported, recomputed: Recomputed, places: Positions, recipe: Recipe) -> list[Interpretation]:
     found, proofs = [], dict[bytes, Proof]()
-    for factor, rarity, multiple in _multiples(recipe, recomputed.n):
+    for factor, rarity, multiple in multiples_of(recipe, recomputed.n):
         fitting = []
         for quantity in side.quantities:
             fitting.append(
@@ -139,7 +143,9 @@ def _readings(side: Reported, recomputed: Recomputed, places: Positions, recipe:
             key = np.log(np.abs(np.concatenate([sized.factors for sized in forms]))).round(11) + 0.0
             proof = Proof(side, recomputed, places, {quantity: sized.factors for quantity, sized in choice.items()})
             rarities = rarity + sum(sized.form.rarity for sized in forms)
-            found.append(Reading(_with_forms(multiple, choice), rarities, proofs.setdefault(key.tobytes(), proof)))
+            found.append(
+                Interpretation(_with_forms(multiple, choice), rarities, proofs.setdefault(key.tobytes(), proof))
+            )
     return sorted(found, key=lambda reading: reading.rarity)
 
 
@@ -148,7 +154,7 @@ def _with_forms(recipe: Recipe, choice: dict[str, _SizedForm]) -> Recipe:
     return replace(recipe, **fields)
 
 
-def _multiples(recipe: Recipe, n: int) -> Iterator[tuple[float, float, Recipe]]:
+def multiples_of(recipe: Recipe, n: int) -> Iterator[tuple[float, float, Recipe]]:
     """The recipes whose table is a constant times this one's: that constant, the added rarity, and the recipe."""
     for variants in product(*(step.multiples() for step in recipe.steps)):
         factor, rarity = 1.0, 0.0
@@ -178,4 +184,5 @@ def _sized_forms(
         factors = np.broadcast_to(form.factor(terms) * (factor if quantity in ("sdev", "scores") else 1), len(places))
         expected = lengths * np.abs(factors[large])
         allowed = held.absolute_error[large] + relative * np.fmin(expected, 2 * reported) + 1e-300
-        yield _SizedForm(form, factors, float((np.abs(reported - expected) / allowed).max()) if large.any() else np.inf)
+        misfit = float((np.abs(reported - expected) / allowed).max()) if large.any() else np.inf
+        yield _SizedForm(form, factors, np.inf if isnan(misfit) else misfit)

@@ -22,7 +22,7 @@ _COARSE_GRID = 1000  # A sum falls on a grid this much coarser than its own erro
 
 
 def round_off(side: Reported, exact: Recomputed) -> Iterator[Suspect]:
-    if side.route == "svd":
+    if side.route == "svd" or not exact.is_whole:
         return
     if not side.tables:
         yield from _with_vectors(side, exact, None, 0.0)

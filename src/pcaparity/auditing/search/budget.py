@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pcaparity.steps.prepared import Prepared
+
 CALL = 40_000  # what Python's own time for one screening is worth
 SMALL_TABLE = 50_000  # cells
 
 _OF_TINY_TABLES = 90_000_000  # about half a second. A SMALL_TABLE gets half of it.
 _IN_TABLES = 6  # The budget of a large table is this many times its cells.
+_OF_COUNTS = 8  # times that, since a pipeline from counts has several steps before it can be screened at all
 _THOROUGH = 50  # times the usual budget
 
 
@@ -21,8 +24,12 @@ class Budget:
     spent: float = 0.0
 
     @classmethod
-    def for_table(cls, cells: int, advance: Callable[[float], None], *, thorough: bool) -> "Budget":
-        usual = max(_OF_TINY_TABLES / (1 + (cells / SMALL_TABLE) ** 0.5), _IN_TABLES * cells)
+    def for_table(cls, data: Prepared, advance: Callable[[float], None], *, thorough: bool) -> "Budget":
+        cells = data.values.size
+        usual = max(
+            _OF_TINY_TABLES / (1 + (cells / SMALL_TABLE) ** 0.5),
+            _IN_TABLES * cells * (_OF_COUNTS if data.has_counts else 1),
+        )
         return cls(usual * (_THOROUGH if thorough else 1), advance, thorough)
 
     def spend(self, work: float) -> None:

@@ -18,7 +18,7 @@ from pcaparity.auditing.search.budget import CALL, Budget
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.auditing.search.preparing import Preparer
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.prepared import GLANCE, Prepared
 from pcaparity.steps.registry import STEPS
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.selection.transpose import Transpose
@@ -47,8 +47,12 @@ BY_SORTING = {
     Scaling("none", "range"): 2.5,
     Scaling("none", "iqr"): 2.5,
     Scaling("none", "max"): 2.5,
+    Scaling("mean", "length"): 2.5,
+    Scaling("mean", "mad"): 2.5,
+    Scaling("median", "mad"): 2.5,
 }
-SCALING_RARITY = BY_MOMENTS | BY_SORTING
+OF_GENOTYPES = {Scaling("mean", "binomial"): 0.2, Scaling("mean", "patterson"): 0.6}
+SCALING_RARITY = BY_MOMENTS | BY_SORTING | OF_GENOTYPES
 SHARED_RARITY = 0.05  # of a step that the other side took: two results of one study share most choices
 
 _SORTING_DELAY = 1.05  # so that the logarithms come first
@@ -93,9 +97,13 @@ class _Branch(NamedTuple):
 def scalings_for(x: Prepared, *, by_sorting: bool) -> tuple[Scaling, ...]:
     if x.standardized:
         return () if by_sorting else (Scaling(), Scaling(center="none"))[: 1 + (x.pairwise is None)]
-    if x.pairwise is not None:
+    is_weighted = x.weights is not None and x.weights.all()
+    if x.pairwise is not None or is_weighted or x.projection != "centred":
         return () if by_sorting else (Scaling(), Scaling(scale="sd"))
-    return () if by_sorting and x.is_sparse else tuple(BY_SORTING if by_sorting else BY_MOMENTS)
+    if by_sorting:
+        return () if x.is_sparse else tuple(BY_SORTING)
+    are_dosages = 0 <= x.statistics.mean.min() <= x.statistics.mean.max() <= 2 and x.head(GLANCE).max() == 2
+    return (*BY_MOMENTS, *(OF_GENOTYPES if are_dosages else ()))
 
 
 class Candidates:
@@ -161,7 +169,7 @@ class Candidates:
 
     def _propose(self, parent: _Branch) -> None:
         kind, x = STEPS[parent.place], self._table(parent.steps)
-        self._budget.spend(CALL / 32)
+        self._budget.spend(CALL / 16)
         for rarity, step in kind.propose(x, self._clues[parent.placement]) if x else ():
             own = kind.rarity + rarity
             self._later(parent.rarity + own, self._insert, parent, own, step, len(parent.steps))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcaparity.auditing.proof.recomputed import Recomputed, recompute
+from pcaparity.auditing.proof.recomputed import Recomputed, components_to_compute, recompute
 from pcaparity.auditing.search.budget import CALL, Budget
 from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.prepared import Prepared
@@ -29,8 +29,10 @@ class Preparation:
 
 
 class Preparer:
-    def __init__(self, data: Prepared) -> None:
-        self.data = data
+    """`components` is how many the results need, at most."""
+
+    def __init__(self, data: Prepared, components: int) -> None:
+        self.data, self.components = data, components
         self._latest: dict[Steps, Preparation] = {}
         self._cells = 0
         self._impossible: set[Steps] = set()
@@ -60,15 +62,16 @@ class Preparer:
         for known, known_digest, recomputed in self._recomputed:
             if known == key and np.allclose(digest, known_digest, rtol=1e-14, atol=0):
                 return recomputed
-        budget.spend(x.values.size * (_COPY + min(x.shape) / 300) + (0 if x.pairwise is None else 8 * CALL))
-        self._recomputed.append((key, digest, recompute(x, scaling)))
+        k = components_to_compute(x, self.components)
+        budget.spend(x.values.size * (_COPY + (k or min(x.shape) / 300)) + (0 if x.pairwise is None else 8 * CALL))
+        self._recomputed.append((key, digest, recompute(x, scaling, k)))
         return self._recomputed[-1][2]
 
     def _make(self, steps: Steps, budget: Budget) -> Preparation | None:
         before = self.prepare(steps[:-1], budget)
         if before is None:
             return None
-        budget.spend(CALL / 8)
+        budget.spend(CALL / 4)
         table = steps[-1].apply(before.table)
         if table is None:
             return None

@@ -5,16 +5,18 @@ rotated ones still span an invariant subspace. Testing that takes two passes ove
 A recipe that passes must still be proved, so nothing here can make a wrong one count.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from pcaparity.auditing.reported import Reported
+from pcaparity.auditing.search.placement import Placement
 from pcaparity.comparison.round_off import cancellation
 from pcaparity.numerics.blocks import Floats, column_norms, slices
 from pcaparity.steps.clues import Rounded
-from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.prepared import Positions, Prepared
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.statistics import BLOCK_CELLS, DenseStatistics
 
@@ -67,9 +69,22 @@ class _Scaled:
 
 
 class Screen:
-    def __init__(self, side: Reported) -> None:
-        self._side = side
-        self._probes = list(_probes(side))
+    def __init__(self, placement: Placement) -> None:
+        self._placement, self._side = placement, placement.side
+        self._probes = list(_probes(self._side))
+
+    @cached_property
+    def _centred_probes(self) -> list[_Probe]:
+        """For scores that were taken without removing the centre."""
+        scores = self._side.whole_tables.get("scores")
+        centred = (
+            {} if scores is None else {"scores": Rounded(scores.values - scores.values.mean(axis=0), scores.rounding)}
+        )
+        has_loadings = "loadings" in self._side.whole_tables
+        side = replace(
+            self._side, quantities={"loadings": self._side.quantities["loadings"]} if has_loadings else centred
+        )
+        return list(_probes(side))
 
     def work(self, x: Prepared, scalings: Sequence[Scaling]) -> float:
         """In cells: a pass over the table for each probe, or else the cross-products and their eigenvalues."""
@@ -85,14 +100,16 @@ class Screen:
         # Removing a large mean leaves its round-off behind. Forming X'X first leaves the square of that.
         allowed = np.sqrt(side.epsilon) / 4 + 64 * side.epsilon * offsets
         cancelled = cancellation(side.precision, n, 1.0) * offsets**2
-        if self._probes:
-            excess, distances = np.fmin.reduce(np.array([_residuals(probe, z) for probe in self._probes]), axis=0)
+        if probes := self._probes if x.projection == "centred" else self._centred_probes:
+            excess, distances = np.fmin.reduce(np.array([_residuals(probe, z) for probe in probes]), axis=0)
             round_off = cancelled + 1e-4
-        elif side.spectrum is not None and (products := _cross_products(z, scalings)) is not None:
-            excess, distances = _spectra(side, side.spectrum, products)
+        elif (products := _cross_products(z, scalings)) is not None:
+            excess, distances = _of_few_numbers(side, z, products, self._placement.shown(x))
             allowed, round_off = allowed + 30 * np.sqrt(side.epsilon), np.sqrt(min(n, p) * cancelled) + 1e-3
-        else:
-            return [Misfit(False, False, np.inf)] * len(scalings)
+        else:  # Nothing cheap can be said of a sparse table, so the usual scalings go straight to the proof.
+            return [
+                Misfit(scaling.center == "mean" and scaling.scale in ("none", "sd"), False, 1.0) for scaling in scalings
+            ]
         is_cut = bool(side.tables) and min(table.width for table in side.tables.values()) < min(n - 1, p)
         near = (excess <= allowed + round_off) | (is_cut & (distances < _APPROXIMATE))
         distances = np.nan_to_num(distances, nan=np.inf)
@@ -102,9 +119,9 @@ class Screen:
 
 def _probes(side: Reported) -> Iterator[_Probe]:
     """The leading column of the table with more digits. An oblique table still has its singular vectors."""
-    leading = {quantity: _leading(side, table) for quantity, table in side.tables.items()}
+    leading = {quantity: _leading(side, table) for quantity, table in side.whole_tables.items()}
     angles = {quantity: float(side.quantities[quantity].relative_error[at]) for quantity, at in leading.items()}
-    oblique = [quantity for quantity, table in side.tables.items() if _is_oblique(table)]
+    oblique = [quantity for quantity, table in side.whole_tables.items() if _is_oblique(table)]
     for quantity in sorted(filter(lambda q: angles[q] < np.inf, angles), key=lambda q: (q in oblique, angles[q]))[:1]:
         table, at = side.quantities[quantity], leading[quantity]
         span = _span(table) if 1 < table.width <= _MOST_ROTATED else None
@@ -140,25 +157,53 @@ def _residuals(probe: _Probe, z: _Scaled) -> tuple[Floats, Floats]:
     """For each scaling, how far the probe's image leaves its span: beyond what rounding allows, and as an angle."""
     vector, span, (n, p) = probe.vector[:, None], probe.span, z.x.shape
     if probe.quantity == "loadings":
-        image = z.transposed_times(z.times(vector))
-    elif z.x.scored is None:
-        image = z.times(z.transposed_times(vector))
+        divisors = 1.0 if z.x.loading_divisors is None else z.x.loading_divisors[:, None]
+        image = z.transposed_times(z.times(vector * divisors)) / divisors
     else:
-        padded = np.zeros((n, 1))
-        padded[z.x.scored] = vector
-        image = z.times(z.transposed_times(padded))[z.x.scored]
+        image = z.times(z.transposed_times(vector))
     if span is None or span.shape[1] >= min(n - 1, p):
         span = vector  # All the components together span everything, which would rule nothing out.
     residuals = column_norms(image - span @ (span.T @ image))
     return residuals - 4 * probe.angle * np.sqrt(span.shape[1]), residuals / column_norms(image)
 
 
-def _spectra(side: Reported, spectrum: Rounded, products: Floats) -> tuple[Floats, Floats]:
-    """The same for the shape of the spectrum. Its size depends on the form."""
-    falling = np.argsort(-spectrum.values[0])[: products.shape[1]]
+def _of_few_numbers(side: Reported, z: _Scaled, products: Floats, shown: Mapping[str, Positions]) -> Floats:
+    """The same for a result that has no whole vector, which takes a decomposition of the cross-products."""
+    products, found = np.nan_to_num(products, posinf=0, neginf=0), []
+    if side.spectrum is not None:
+        found.append(_spectra(side, side.spectrum, np.asarray(np.linalg.eigvalsh(products)[:, ::-1])))
+    if shown:
+        vectors = np.asarray(np.linalg.eigh(products)[1][:, :, ::-1])
+        found += [_excerpt(side, quantity, z, vectors, lines) for quantity, lines in shown.items()]
+    return np.asarray(np.max(found, axis=0) if found else np.full((2, len(products)), np.inf))
+
+
+def _excerpt(side: Reported, quantity: str, z: _Scaled, vectors: Floats, lines: Positions) -> tuple[Floats, Floats]:
+    """How far the first column of an excerpt is from those lines of its component, or of a rotation of several."""
+    table, (n, p) = side.quantities[quantity], z.x.shape
+    may_be_rotated = 1 < table.width <= min(_MOST_ROTATED, len(lines) - 2) and side.has_leading_components
+    images = []
+    for place in side.places[: table.width if may_be_rotated else 1].clip(max=vectors.shape[2] - 1):
+        image = vectors[:, :, place].T
+        if n < p:  # The cross-products were those of the rows.
+            roots = np.ones(n) if z.x.weights is None else np.sqrt(np.where(z.x.weights > 0, z.x.weights, 1.0))
+            image = z.transposed_times(image / roots[:, None])
+        if quantity == "scores":
+            image = z.times(image) if z.x.projection == "centred" else z.x.times(z.factors * image)
+        images.append(image[lines].T)
+    basis = np.linalg.qr(np.nan_to_num(np.stack(images, axis=2)))[0]
+    unit = table.values[:, 0] / table.lengths[0]
+    residuals = column_norms((unit - np.einsum("slk,sk->sl", basis, unit @ basis)).T)
+    return residuals - 2 * table.relative_error[0], residuals
+
+
+def _spectra(side: Reported, spectrum: Rounded, variances: Floats) -> tuple[Floats, Floats]:
+    """How far the shape of the spectrum is from each scaling's. Its size depends on the form."""
+    places = side.places[: spectrum.width]
+    places = places[places < variances.shape[1]] if places[0] < variances.shape[1] else np.zeros(1, np.intp)
+    falling = np.argsort(-spectrum.values[0])[: len(places)]
     first, rounding = spectrum.values[0, falling[0]], spectrum.absolute_error[falling]
-    shape = spectrum.values[0, falling].clip(0) / first
-    values = np.linalg.eigvalsh(np.nan_to_num(products, posinf=0, neginf=0))[:, ::-1][:, : len(shape)]
+    shape, values = spectrum.values[0, falling].clip(0) / first, variances[:, places]
     # sdev is a root of the variances. Proportions are shares of that root, its square or its fourth power.
     powers = (0.5,) if "sdev" in side.quantities else (0.5, 1.0, 2.0)
     errors = np.array([np.abs((values.clip(0) / values[:, :1]) ** power - shape) for power in powers])

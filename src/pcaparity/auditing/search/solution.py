@@ -5,13 +5,15 @@ from functools import cached_property
 
 from pcaparity.auditing.proof.allowances import Inaccuracy
 from pcaparity.auditing.proof.proof import Proof
+from pcaparity.auditing.proof.readings import multiples_of
 from pcaparity.auditing.proof.recomputed import Recomputed
+from pcaparity.auditing.proof.relabelling import Mislabelling
 from pcaparity.auditing.recipe import Recipe
 from pcaparity.auditing.reported import Reported
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.auditing.search.preparing import Preparation
 from pcaparity.comparison.outcome import Comparison
-from pcaparity.steps.prepared import Prepared
+from pcaparity.steps.prepared import Positions, Prepared
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Solution:
     preparation: Preparation
     exact: Recomputed
     inaccuracy: Inaccuracy | None = None
+    mislabelled: tuple[Mislabelling, ...] = ()
+    own: "Solution | None" = None  # as found from its own table, if this one starts from the other side's
 
     @property
     def side(self) -> Reported:
@@ -34,9 +38,33 @@ class Solution:
     def table(self) -> Prepared:
         return self.preparation.table
 
+    @property
+    def factor(self) -> float:
+        """What the recipe's steps multiply the table of the `exact` answer by. The divisor of an sd is left aside."""
+        own = self.own or self
+        searched = Recipe(own.preparation.steps, replace(own.recipe.scaling, ddof=1))
+        return next(
+            factor for factor, _, recipe in multiples_of(searched, self.exact.n) if recipe.steps == own.recipe.steps
+        )
+
+    @property
+    def shown_rows(self) -> Positions:
+        """The rows of the data that it has scores for, or would have."""
+        return self.table.rows[self.placement.shown(self.table).get("scores", slice(None))]
+
+    @property
+    def learnt_rows(self) -> Positions:
+        return self.table.rows if self.table.weights is None else self.table.rows[self.table.weights > 0]
+
     @cached_property
     def error(self) -> Comparison:
         """The result, with no allowance made for its solver, against the accurate answer."""
         if self.inaccuracy is None:
             return self.proof.comparison
-        return replace(self.proof, side=self.proof.side if self.recipe.rotation else self.side).against(self.exact)
+        side, exact = (
+            self.proof.side if self.recipe.rotation else self.side,
+            self.exact.showing(self.placement.shown(self.table)),
+        )
+        return replace(self.proof, side=side, recomputed=exact if side.excerpts else self.proof.recomputed).against(
+            exact
+        )

@@ -12,7 +12,7 @@ from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
 
-Filling = Literal["mean", "median", "zero"]
+Filling = Literal["mean", "median", "zero", "half-minimum", "minimum", "fifth-minimum"]
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,22 @@ class _Value:
     r: str
 
 
+def _share_of_minimum(rarity: float, words: str, divisor: int) -> _Value:
+    """For cells that are missing because they lie below a limit of detection."""
+    over = f" / {divisor}" * (divisor != 1)
+    python, r = f"{{x}}.min(){over}", f"(apply({{x}}, 2, min, na.rm = TRUE){over})"
+    return _Value(rarity, f"{words} the column minimum".lstrip(), lambda s: s.limits[0] / divisor, python, r)
+
+
 _VALUES: dict[Filling, _Value] = {
     "mean": _Value(0.0, "the column mean", lambda s: s.mean, "{x}.mean()", "colMeans({x}, na.rm = TRUE)"),
     "median": _Value(
         0.1, "the column median", lambda s: s.quartiles[1], "{x}.median()", "apply({x}, 2, median, na.rm = TRUE)"
     ),
     "zero": _Value(0.2, "zero", lambda s: 0.0, "0", "0"),
+    "half-minimum": _share_of_minimum(0.5, "half", 2),
+    "minimum": _share_of_minimum(1.2, "", 1),
+    "fifth-minimum": _share_of_minimum(1.2, "a fifth of", 5),  # MetaboAnalyst's default
 }
 
 

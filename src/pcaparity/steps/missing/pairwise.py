@@ -16,14 +16,12 @@ from pcaparity.text import count
 
 @dataclass(frozen=True)
 class Pairwise(Step):
-    """An incomplete row gets no scores, or else those of the row with each missing cell at its column's mean."""
-
-    scores_incomplete_rows: bool = True
+    """An incomplete row is scored with each missing cell at its column's mean."""
 
     cause = "missing-values"
     omitted = "had no missing cells"
     rarity = 0.3
-    changes = Aspect.GAPS | Aspect.ROWS
+    changes = Aspect.GAPS | Aspect.VALUES
     depends = Aspect.ROWS | Aspect.VALUES
     can_come_earlier = False
 
@@ -31,19 +29,15 @@ class Pairwise(Step):
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
         if x.gaps is not None:
             yield 0.0, cls()
-            if clues.n_rows is not None:
-                yield 0.05, cls(scores_incomplete_rows=False)
 
     def apply(self, x: Prepared) -> Prepared | None:
         if x.gaps is None or x.weights is not None or not np.isfinite(x.statistics.mean).all():
             return None
-        scored = None if self.scores_incomplete_rows else ~x.gaps.any(axis=1)
-        return x.with_values(np.where(x.gaps, x.statistics.mean, x.values), gaps=None, pairwise=x.gaps, scored=scored)
+        return x.with_values(np.where(x.gaps, x.statistics.mean, x.values), gaps=None, pairwise=x.gaps)
 
     def describe(self, x: Prepared) -> str:
         cells = count(x.missing_cells, "missing cell")
-        unscored = ", and gave the incomplete rows no scores" * (not self.scores_incomplete_rows)
-        return f"took each covariance from the rows that have both values, around {cells} (pairwise deletion){unscored}"
+        return f"took each covariance from the rows that have both values, around {cells} (pairwise deletion)"
 
     def code(self, x: Prepared) -> Iterable[CodePair]:
         return ()
@@ -54,7 +48,7 @@ class Pairwise(Step):
         lines = [
             assign("e", f'pp.eigen(pp.{moment}(x, use="pairwise"))', f'eigen({moment}(x, use = "pairwise"))'),
             assign("z", f"pp.scale(x, scale={scaled})", f"scale(x, scale = {str(scaled).upper()})"),
-            *([CodePair("z = z.fillna(0)", "z[is.na(z)] <- 0")] if self.scores_incomplete_rows else []),
+            CodePair("z = z.fillna(0)", "z[is.na(z)] <- 0"),
         ]
         python, r = "e.values", "e$values"
         if scaled and scaling.ddof == 0:

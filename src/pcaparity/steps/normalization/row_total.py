@@ -1,7 +1,7 @@
 """Scaling each row to one total."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -42,6 +42,13 @@ class RowTotal(Step):
             return None
         factors = (getattr(np, self.target)(totals) if isinstance(self.target, str) else self.target) / totals
         return None if (factors == 1).all() else x.times_rows(factors)
+
+    @property
+    def parameter(self) -> float | None:
+        return None if isinstance(self.target, str) else self.target
+
+    def with_parameter(self, value: float) -> Self:
+        return replace(self, target=value)
 
     def describe(self, x: Prepared) -> str:
         if isinstance(self.target, str):

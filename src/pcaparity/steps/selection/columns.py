@@ -1,28 +1,31 @@
 """Leaving out some columns."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from pcaparity.steps import regression
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.code import CodePair, assign, membership
+from pcaparity.steps.code import CodePair, are_distinct_names, assign, membership
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import ADDED, Mask, Positions, Prepared
 from pcaparity.steps.selection.subsets import all_subsets
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
 
+_MOST_BREAKS = 100  # between kept and dropped columns, which take two lines of positions
 _CLEAR_GAP = 20  # between the slopes of the columns that were used and those that are only round-off
 
 
 @dataclass(frozen=True)
 class DropColumns(Step):
-    """`dropped` are positions in the data."""
+    """`dropped` are positions in the data. `by_labels` if the result's own labels name the others."""
 
     dropped: frozenset[int]
+    by_labels: bool = field(default=False, compare=False)
 
     cause = "columns"
     omitted = "used all {columns}"
@@ -35,7 +38,7 @@ class DropColumns(Step):
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
         for rarity, columns in _guesses(x, clues):
             if dropped := frozenset(x.columns[list(columns)].tolist()):
-                yield rarity, cls(dropped)
+                yield rarity, cls(dropped, by_labels=clues.columns is not None)
 
     def apply(self, x: Prepared) -> Prepared | None:
         return x.take_columns(np.flatnonzero(~self._marks(x)))
@@ -43,11 +46,30 @@ class DropColumns(Step):
     def describe(self, x: Prepared) -> str:
         dropped = x.columns[self._marks(x)]
         used = f"{len(x.columns) - len(dropped):,} of {count(len(x.columns), 'column')}"
-        return f"used {used} (not {named(x.column_names, dropped, 'column')})"
+        return f"used {used}" + f" (not {named(x.column_names, dropped, 'column')})" * (not self.chosen(x))
 
     def code(self, x: Prepared) -> Iterator[CodePair]:
+        if self.chosen(x):
+            # Seurat writes - for _, and read.csv writes a dot for both.
+            python = 'x.columns.str.replace("_", "-").isin([name.replace("_", "-") for name in chosen])'
+            r = 'make.names(chartr("_", "-", colnames(x))) %in% make.names(chartr("_", "-", chosen))'
+            if not any("_" in name or not name.isalnum() for name in x.column_names[x.columns]):
+                python, r = "x.columns.isin(chosen)", "make.names(colnames(x)) %in% make.names(chosen)"
+            yield CodePair(*["# chosen: the variables' names in this side's loadings"] * 2)
+            yield assign("x", f"x.loc[:, {python}]", f"x[, {r}, drop = FALSE]")
+            return
         marks = membership(x, np.flatnonzero(self._marks(x)), rows=False)
         yield assign("x", f"x.loc[:, ~{marks.python}]", f"x[, !{marks.r}, drop = FALSE]")
+
+    def chosen(self, x: Prepared) -> tuple[str, ...]:
+        """The names of the columns that are kept, if they are too many and too scattered for a snippet to list."""
+        marks = self._marks(x)
+        is_long = self.by_labels and np.count_nonzero(np.diff(marks)) > _MOST_BREAKS and ADDED not in x.columns
+        is_safe = is_long and not isinstance(x.column_names, pd.RangeIndex)
+        is_safe = is_safe and are_distinct_names(
+            x.column_names.map(lambda n: n.replace("_", "-") if isinstance(n, str) else n)
+        )
+        return tuple(x.column_names[x.columns[~marks]]) if is_safe else ()
 
     def _marks(self, x: Prepared) -> Mask:
         return np.isin(x.columns, np.fromiter(self.dropped, np.intp, len(self.dropped)))

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, islice
 from math import comb
 
-import numpy as np
 import pandas as pd
 
 from pcaparity.steps.prepared import Mask, Prepared
 
 _MOST_TRIED = 300
-_MOST_LEVELS = 12  # A column with more levels identifies rows, and does not group them.
+MOST_LEVELS = 12  # A column with more levels identifies rows, and does not group them.
 MOST_ANNOTATIONS = 4
 
 
@@ -21,9 +20,12 @@ def all_subsets(length: int, size: int) -> Iterable[tuple[int, ...]]:
 
 
 def groups(x: Prepared) -> Iterator[Mask]:
+    return (members[x.rows] for members in groups_in(x.annotations))
+
+
+def groups_in(annotations: pd.DataFrame) -> Iterator[Mask]:
     """For each level of each column of labels: its rows, and all the others."""
-    for _, column in islice(x.annotations.items(), MOST_ANNOTATIONS):
+    for _, column in islice(annotations.items(), MOST_ANNOTATIONS):
         codes, levels = pd.factorize(column)
-        for level in range(len(levels) if 1 < len(levels) <= _MOST_LEVELS else 0):
-            members = np.asarray(codes[x.rows] == level)
-            yield from (members, ~members)
+        for level in range(len(levels) if 1 < len(levels) <= MOST_LEVELS else 0):
+            yield from (codes == level, codes != level)

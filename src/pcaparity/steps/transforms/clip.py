@@ -1,7 +1,7 @@
 """Capping scaled values, as Seurat and scanpy do."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -49,6 +49,13 @@ class Clip(Step):
             )
         values = x.dense()
         return None if values is None else x.with_values(values.clip(self._floor, self.cap))
+
+    @property
+    def parameter(self) -> float | None:
+        return self.cap
+
+    def with_parameter(self, value: float) -> Self:
+        return replace(self, cap=value)
 
     def describe(self, x: Prepared) -> str:
         cells = x.values if x.shift is None else x.values.data + x.shift[x.values.indices]

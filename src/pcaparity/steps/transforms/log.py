@@ -14,7 +14,8 @@ from pcaparity.steps.statistics import with_cells
 from pcaparity.steps.step import Aspect, Step
 
 _PSEUDOCOUNTS = {1.0: 0.0, 0.0: 0.0, 0.5: 1.5, 0.1: 2.2, 0.01: 2.5, 1e-3: 2.6, 1e-6: 2.6, 2.0: 2.6, 10.0: 2.6}
-_BASES = {e: 0.0, 2.0: 0.0, 10.0: 0.1}
+_OF_COUNTS = 0.5  # Counts need a pseudocount, and their tools differ in it.
+BASES = {e: 0.0, 2.0: 0.0, 10.0: 0.1}
 _FUNCTIONS = {e: np.log, 2.0: np.log2, 10.0: np.log10}
 
 
@@ -35,7 +36,11 @@ class Log(Step):
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
         lowest = np.fmin.reduce(x.head(GLANCE), axis=None)
-        yield from ((rarity, cls(added)) for added, rarity in _PSEUDOCOUNTS.items() if not lowest <= -added)
+        yield from (
+            (rarity * (_OF_COUNTS if clues.has_counts else 1), cls(added))
+            for added, rarity in _PSEUDOCOUNTS.items()
+            if not lowest <= -added
+        )
 
     def apply(self, x: Prepared) -> Prepared | None:
         if x.is_sparse and x.shift is None:
@@ -46,18 +51,26 @@ class Log(Step):
         shifted = values + self.pseudocount
         return x.with_values(_FUNCTIONS[self.base](shifted, out=shifted))
 
+    @property
+    def parameter(self) -> float | None:
+        return self.pseudocount or None
+
+    def with_parameter(self, value: float) -> Self:
+        return replace(self, pseudocount=value)
+
     def describe(self, x: Prepared) -> str:
-        return f"took {self._call}"
+        return f"took {self.call('x')}"
 
     def code(self, x: Prepared) -> Iterator[CodePair]:
-        yield assign("x", f"np.{self._call}", self._call)
+        yield assign("x", f"np.{self.call('x')}", self.call("x"))
 
     def multiples(self) -> Iterator[tuple[float, Self, float]]:
-        return ((rarity, replace(self, base=base), log(self.base) / log(base)) for base, rarity in _BASES.items())
+        return ((rarity, replace(self, base=base), log(self.base) / log(base)) for base, rarity in BASES.items())
 
-    @property
-    def _call(self) -> str:
-        return f"{_FUNCTIONS[self.base].__name__}(x{f' + {number(self.pseudocount)}' if self.pseudocount else ''})"
+    def call(self, table: str) -> str:
+        return (
+            f"{_FUNCTIONS[self.base].__name__}({table}{f' + {number(self.pseudocount)}' if self.pseudocount else ''})"
+        )
 
     def _of_sparse(self, x: Prepared) -> Prepared | None:
         """log(x + c) is log1p(x / c) + log(c), and the first term is zero where x is."""

@@ -1,0 +1,51 @@
+"""What the sides' own tables add to the causes that their recipes show."""
+
+from dataclasses import replace
+
+from pcaparity.auditing.explain.differences import Pairing
+from pcaparity.auditing.explain.overlap import Lines
+from pcaparity.auditing.outcome import Cause
+from pcaparity.auditing.tables.cells import SharedCells
+from pcaparity.auditing.tables.relation import TableRelation
+from pcaparity.comparison.compare import compare_results
+from pcaparity.steps.registry import STEPS
+from pcaparity.steps.step import Aspect
+
+INPUT_MATRIX = "input-matrix"
+
+_OF_VALUES = {kind.cause for kind in STEPS if kind.changes == Aspect.VALUES} - {"scaling", "weights"}
+
+
+def with_tables(pair: Pairing, tables: TableRelation) -> tuple[Pairing, list[Cause]]:
+    """The pair, less any causes that the tables undo; and the cause that lies in the tables, if it has an effect."""
+    if _are_one_pca(pair):
+        return replace(pair, causes=tuple(cause for cause in pair.causes if cause not in _OF_VALUES)), []
+    prepared = SharedCells.of(pair.a.table, pair.b.table)
+    if tables.is_known or not tables.cells.unequal.any():
+        is_explained = {*pair.causes} & {*(kind.cause for kind in STEPS), "centering", "step-order"}
+        return pair, [] if is_explained else [Cause(INPUT_MATRIX, prepared.describe())]
+    # One side's table may already have had a step that the other's recipe takes.
+    if _OF_VALUES & {*pair.causes} and prepared.a.size and prepared.correlation > tables.cells.correlation:
+        rest = tuple(cause for cause in pair.causes if cause not in _OF_VALUES)
+        return replace(pair, causes=rest), [Cause(INPUT_MATRIX, f"After each side's own steps: {prepared.describe()}")]
+    return pair, [Cause(INPUT_MATRIX, tables.cells.describe())]
+
+
+def _are_one_pca(pair: Pairing) -> bool:
+    """Whether the two exact answers agree, as when the tables differ only in a shift that centring removes."""
+    x, y = pair.a.table, pair.b.table
+    if not (Lines.rows(x).are_those_of(Lines.rows(y)) and Lines.columns(x).are_those_of(Lines.columns(y))):
+        return False
+    answers = []
+    lines = Lines.rows(x).shared_with(Lines.rows(y)), Lines.columns(x).shared_with(Lines.columns(y))
+    for side, rows, columns in zip((pair.a, pair.b), *lines, strict=True):
+        exact, factor = side.exact, side.factor
+        lined_up = replace(
+            exact, loadings=exact.loadings[columns], center=exact.center[columns], scale=exact.scale[columns] / factor
+        )
+        answers.append(
+            replace(
+                lined_up, sdev=exact.sdev * factor, total=exact.total * factor, scores=exact.scores[rows] * factor
+            ).result()
+        )
+    return compare_results(*answers, derive=False).ok

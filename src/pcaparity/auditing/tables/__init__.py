@@ -1,0 +1,1 @@
+"""How the two sides' own tables differ, where each has one."""

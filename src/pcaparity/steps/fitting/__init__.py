@@ -1,0 +1,1 @@
+"""Steps that change how the PCA learns from the table, or scores it."""

@@ -1,0 +1,87 @@
+"""Learning the PCA, and every later statistic, from some rows only, and scoring the others with it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from pcaparity.steps import regression
+from pcaparity.steps.clues import Clues, Rounded
+from pcaparity.steps.code import CodePair, assign, membership
+from pcaparity.steps.names import named
+from pcaparity.steps.prepared import Mask, Positions, Prepared
+from pcaparity.steps.scaling import Scaling
+from pcaparity.steps.selection.subsets import groups
+from pcaparity.steps.step import Aspect, Step
+from pcaparity.text import count
+
+_ZERO_MEAN = 1e-5  # of the scores' sd. The scores of the rows that were learnt from have the mean zero.
+_LEAST_ROWS = 3
+
+
+@dataclass(frozen=True)
+class FittedRows(Step):
+    """`train` are positions in the data."""
+
+    train: frozenset[int]
+
+    cause = "fitted-rows"
+    omitted = "learnt from the {rows} that it used"
+    rarity = 0.4
+    changes = Aspect.ROWS
+    depends = Aspect.NOTHING
+    can_come_earlier = False
+
+    @classmethod
+    def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
+        masks: list[tuple[float, Mask]] = []
+        if (scores := clues.scores_of(x)) is not None:
+            masks += [
+                (0.0, mask) for mask in _centred_subsets(x, scores.take(np.s_[:, : regression.COMPONENTS]), clues)
+            ]
+        elif (shown := clues.shown_rows(x)) is not None:
+            unscored = ~np.isin(np.arange(len(x.rows)), shown)
+            masks += [(0.3, unscored), *((1.2, mask) for mask in groups(x))]
+            masks += [(1.2, np.arange(len(x.rows)) < clues.n_obs)] if clues.n_obs else []
+        yield from ((rarity, cls(frozenset(x.rows[mask].tolist()))) for rarity, mask in masks)
+
+    def apply(self, x: Prepared) -> Prepared | None:
+        train = self._marks(x)
+        return replace(x, weights=train.astype(float)) if _LEAST_ROWS <= train.sum() < len(train) else None
+
+    def describe(self, x: Prepared) -> str:
+        train = x.rows[self._marks(x)]
+        used = f"{len(train):,} of {count(len(x.rows), 'row')} ({named(x.row_names, train, 'row')})"
+        return f"learnt from {used} and projected the others"
+
+    def code(self, x: Prepared) -> Iterator[CodePair]:
+        marks = membership(x, np.flatnonzero(self._marks(x)), rows=True)
+        yield assign("train", marks.python, marks.r)
+
+    def pca_code(self, x: Prepared, scaling: Scaling) -> list[CodePair]:
+        return [
+            *scaling.code(x, CodePair("x[train]", "x[train, , drop = FALSE]")),
+            CodePair("fit = fit.result.replace(scores=fit.predict(x))", "fit$x <- predict(fit, x)"),
+        ]
+
+    def _marks(self, x: Prepared) -> Mask:
+        return np.isin(x.rows, list(self.train))
+
+
+def _centred_subsets(x: Prepared, scores: Rounded, clues: Clues) -> Iterator[Mask]:
+    """The groups, and the first or last lines of the data or of the scores, whose scores have the mean zero."""
+    n = len(x.rows)
+
+    def are_centred(sums: np.ndarray, sizes: np.ndarray) -> Mask:
+        allowed = scores.bounds.max(axis=0) + _ZERO_MEAN * scores.lengths / np.sqrt(n)
+        return np.asarray((np.abs(sums) <= np.multiply.outer(sizes, allowed)).all(axis=-1))
+
+    if are_centred(scores.values.sum(axis=0), np.array(n)):
+        return
+    yield from (mask for mask in groups(x) if are_centred(scores.values[mask].sum(axis=0), np.array(mask.sum())))
+    orders: list[Positions] = [np.arange(n), np.arange(n)[::-1]]
+    orders += [] if clues.listed is None else [clues.listed, clues.listed[::-1]]
+    for order in orders:
+        sizes = np.flatnonzero(are_centred(np.cumsum(scores.values[order], axis=0), np.arange(1, n + 1))) + 1
+        yield from (np.isin(np.arange(n), order[:size]) for size in sizes[-3:])
