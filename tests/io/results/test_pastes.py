@@ -216,6 +216,7 @@ def test_a_paste_that_was_cut_short_keeps_what_it_has(r):
     [
         ("PC_ 1\nPositive:  CST3, TYROBP\nNegative:  MALAT1, LTB\n", "holds no numbers of a PCA"),
         ("[[0.1 0.2]\n [0.3]\n [0.5 0.6]]", "rows of this array differ in length"),
+        pytest.param("[1] 1.5\n" * 101, "more than 100 tables", id="a whole log"),
         ("PC1 (36%)\nPC1 (99%)", "two shares for PC1"),
         ("Loadings:\nComp.1 Comp.2 Comp.3\na 0.5 0.4\nb 0.7\n", "a number under each heading"),
     ],

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from pcaparity.errors import InputError
+from pcaparity.errors import InputError, TooLargeError
 from pcaparity.io.results.loose.names import COMPONENT_WORD, component_number, quantity_mentioned
 from pcaparity.io.results.printed.block import Block
 from pcaparity.io.results.printed.brackets import split_at_brackets
@@ -24,6 +24,7 @@ _SIZE_BEFORE = re.compile(
 _SIZE_AFTER = re.compile(r"\s*\[?(\d+) rows [x×] (\d+) columns\]?\s*")
 _OMITTED = re.compile(r"max\.print.*omitted (\d+) (row|entr)")
 _SERIES_END = re.compile(r"\s*(?:Name: (?P<name>.*?), )?(?:Length: (?P<length>\d+), )?dtype: (?P<type>\w+)\s*")
+MOST_TABLES = 100  # a session's whole log, in which nothing says which fit is meant
 _MOST_WORDS_OF_A_LABEL = 6
 
 
@@ -67,6 +68,8 @@ class _Scanner:
                 self.caption.append(line)
 
     def add(self, block: Block) -> None:
+        if len(self.blocks) >= MOST_TABLES:
+            raise TooLargeError(f"{self.origin} has more than {MOST_TABLES} tables. Copy only those of the PCA.")
         caption = tuple(line.text.strip() for line in self.caption)
         self.caption = []
         if size := _SIZE_BEFORE.search("\n".join(caption[-3:])):
