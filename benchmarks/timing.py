@@ -2,8 +2,11 @@
 
 import os
 import time
+from pathlib import Path
 
 import numpy as np
+import scipy.sparse
+from scipy.optimize import brentq
 from threadpoolctl import threadpool_info
 
 
@@ -15,6 +18,39 @@ def correlated(n, p, seed=0):
     x *= rng.uniform(0.5, 5, p)
     x += rng.uniform(-10, 10, p)
     return x
+
+
+def log_counts(n, p, density, seed=0):
+    """Single-cell data as CSR: 25 cell types of unequal size and 15 gradients, as log1p of counts per 10,000."""
+    rng = np.random.default_rng(seed)
+    levels = rng.normal(0, 1.5, p)
+    types = rng.normal(0, 1.2, (25, p)) * (rng.random((25, p)) < 0.08)
+    gradients = rng.normal(0, 0.5, (15, p)) * (rng.random((15, p)) < 0.15) / np.sqrt(np.arange(1, 16))[:, None]
+    shares = rng.dirichlet(np.ones(25))
+
+    def rates(rows):
+        logs = levels + types[rng.choice(25, rows, p=shares)] + rng.standard_normal((rows, 15)) @ gradients
+        return np.exp(logs + rng.normal(0, 0.3, (rows, 1)))
+
+    sample = rates(100)
+    depth = brentq(lambda depth: -np.expm1(-depth * sample).mean() - density, 1e-9, 1e3)
+    blocks = []
+    for start in range(0, n, step := max(1, 2_000_000 // p)):
+        counts = scipy.sparse.csr_array(rng.poisson(depth * rates(min(step, n - start))))
+        blocks.append((scipy.sparse.diags_array(1e4 / counts.sum(axis=1).clip(1)) @ counts).log1p())
+    return scipy.sparse.vstack(blocks).sorted_indices()
+
+
+def working_memory(fit_pca):
+    """The bytes used beyond the outputs, by Linux's record of the peak, which sees LAPACK's own workspace."""
+
+    def resident(key):
+        return 1024 * int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0])
+
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = resident("VmRSS")
+    fit = fit_pca()
+    return resident("VmHWM") - before - 8 * (fit.x.size + fit.rotation.size)
 
 
 def best_time(call, repeats=5, patience=4.0):

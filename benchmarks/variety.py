@@ -6,14 +6,13 @@ python benchmarks/variety.py [forms | functions | scaling | signs]...
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import scipy.sparse
 from sklearn.decomposition import PCA
-from timing import best_time, correlated, print_header, print_machine, print_row
+from timing import best_time, correlated, print_header, print_machine, print_row, working_memory
 
 import pcaparity as pp
 from pcaparity.bridge.connect import connect
@@ -98,18 +97,10 @@ def functions():
         print_row(name, *cells)
 
 
-def resident(key):
-    return 1024 * int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0])
-
-
 def extra_memory(shape, rank):
-    """By Linux's record of the peak, which sees LAPACK's own workspace as tracemalloc does not."""
     x = correlated(*shape)
     pp.prcomp(correlated(20_000, 20))  # loads the libraries
-    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before = resident("VmRSS")
-    fit = pp.prcomp(x, scale=True, rank=rank)
-    return resident("VmHWM") - before - 8 * (fit.x.size + fit.rotation.size)
+    return working_memory(partial(pp.prcomp, x, scale=True, rank=rank))
 
 
 def scaling():

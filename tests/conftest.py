@@ -45,7 +45,7 @@ def r():
 @pytest.fixture(scope="session")
 def r_packages():
     """A private R with the packages whose conventions pcaparity knows."""
-    return connect("4.5", ["r-factominer", "r-ade4", "r-vegan", "r-psych", "r-ggfortify"])
+    return connect("4.5", ["r-factominer", "r-ade4", "r-vegan", "r-psych", "r-ggfortify", "r-irlba"])
 
 
 @pytest.fixture

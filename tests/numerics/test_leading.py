@@ -17,14 +17,18 @@ FORMS = {
 }
 
 
-@pytest.fixture(params=["lanczos", "gram"])
+@pytest.fixture(params=["Lanczos", "float32 Gram", "Gram and Lanczos", "Gram and eigh"])
 def route(request, monkeypatch):
     """Make prcomp_irlba take one route, in strips small enough that small tables have several."""
+
+    def steps(*routes):
+        return lambda plan, k: 5000 * (request.param in routes and plan._can_iterate(k))
+
     monkeypatch.setattr(costs.Plan, "prefers_full", lambda *_: False)
-    monkeypatch.setattr(costs.Plan, "_fits", lambda *_, **__: request.param == "gram")
-    monkeypatch.setattr(costs.Plan, "_lanczos", lambda *_: np.inf)
-    monkeypatch.setattr(costs, "_DENSE_BLOCK", 4)
-    monkeypatch.setattr(costs, "_SPARSE_BLOCK", 4)
+    monkeypatch.setattr(costs.Plan, "steps_on_table", steps("Lanczos"))
+    monkeypatch.setattr(costs.Plan, "steps_on_gram", steps("float32 Gram", "Gram and Lanczos"))
+    monkeypatch.setattr(costs.Plan, "_float32_saving", lambda *_: request.param == "float32 Gram")
+    monkeypatch.setattr(costs, "_GRAM_CELLS", 10_000)
     monkeypatch.setattr(cells, "_DENSE_STRIP_CELLS", 10_000)
     monkeypatch.setattr(cells, "_SPARSE_STRIP_CELLS", 10_000)
     return request.param

@@ -1,13 +1,12 @@
 """Passes over a matrix in blocks of rows that stay in the processor's cache."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pcaparity.numerics.threads import BROAD, fold
+from pcaparity.numerics.threads import BROAD, fold, shares
 
 Floats = NDArray[np.float64]
 R = TypeVar("R")
@@ -49,8 +48,7 @@ def over_rows(matrix: Matrix, work: Callable[[range], R], merge: Callable[[R, R]
     size = block_rows(p)
 
     def split(threads: int) -> list[range]:
-        parts = threads * -(-n // (threads * size * _BLOCKS_A_PART))
-        return [range(*ends) for ends in pairwise(n * i // parts for i in range(parts + 1))]
+        return shares(n, threads * -(-n // (threads * size * _BLOCKS_A_PART)))
 
     affordable = int(_SCRATCH_BYTES // (8 * p * (size + 2 * p)))
     return fold(work, split, merge, most_threads=min(n // size, affordable), columns=p)

@@ -1,71 +1,23 @@
-"""A dense or sparse table as something to multiply by. It is read in strips, on threads, and never copied."""
+"""A dense or a sparse table, less a shift, as something to multiply by."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeVar
+from operator import add
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pcaparity.numerics.blocks import Floats, Matrix, block_rows, column_norms, column_sums, has_safe_size, slices
-from pcaparity.numerics.threads import fold
+from pcaparity.numerics.strips import EVERY, Strip, column_totals, over_strips, product
 
-R = TypeVar("R")
-
-EVERY = slice(None)
-_DENSE_STRIP_CELLS, _DENSE_STRIP_LINES = 250_000, 64
+_DENSE_STRIP_CELLS, _DENSE_STRIP_LINES = 250_000, 32  # A strip stays in the cache from one product to the next.
+_LONG = 10  # Rows or columns this many times longer than the other side would not.
 _SPARSE_STRIP_CELLS = 1_000_000
 _SPARSE_STRIP_LINES = 20  # in full lines, so that adding up the strips' products costs little beside making them
-
-
-@dataclass(frozen=True)
-class Strip:
-    """Some whole rows or some whole columns. `read` gives their cells, or with True the transpose."""
-
-    rows: slice
-    columns: slice
-    read: Callable[[bool], Any]
-
-
-def _over(strips: Sequence[Strip], work: Callable[[Sequence[Strip]], R], merge: Callable[[R, R], R]) -> R:
-    def split(threads: int) -> list[Sequence[Strip]]:
-        return [strips[a:b] for a, b in pairwise(len(strips) * i // threads for i in range(threads + 1))]
-
-    return fold(work, split, merge, most_threads=len(strips), columns=0)
-
-
-def _product(strips: Sequence[Strip], shape: tuple[int, ...], factor: Floats, transposed: bool) -> Floats:
-    """Strips that each give some rows of the product write into one array. Otherwise each thread keeps a sum."""
-    size = shape[transposed], factor.shape[1]
-    is_sum = (strips[0].columns if transposed else strips[0].rows) == EVERY
-    shared = np.empty(0 if is_sum else size)
-
-    def work(part: Sequence[Strip]) -> Floats:
-        product = np.zeros(size) if is_sum else shared
-        for strip in part:
-            if is_sum:
-                product += strip.read(transposed) @ factor[strip.rows if transposed else strip.columns]
-            else:
-                product[strip.columns if transposed else strip.rows] = strip.read(transposed) @ factor
-        return product
-
-    return _over(strips, work, lambda a, b: a + b if is_sum else a)
-
-
-def _totals(strips: Sequence[Strip], p: int, of_strip: Callable[[Any], tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-    def work(part: Sequence[Strip]) -> tuple[Floats, Floats]:
-        sums, norms = np.zeros(p), np.zeros(p)
-        with np.errstate(invalid="ignore", over="ignore"):
-            for strip in part:
-                more_sums, more_norms = of_strip(strip.read(False))
-                sums[strip.columns] += more_sums
-                norms[strip.columns] = np.hypot(norms[strip.columns], more_norms)
-        return sums, norms
-
-    with np.errstate(invalid="ignore", over="ignore"):
-        return _over(strips, work, lambda a, b: (a[0] + b[0], np.hypot(a[1], b[1])))
 
 
 @dataclass(frozen=True)
@@ -79,6 +31,14 @@ class DenseCells:
     def shape(self) -> tuple[int, ...]:
         return self.matrix.shape
 
+    @property
+    def by_rows(self) -> bool:
+        """Whether the strips are of rows. They follow the order in memory, unless its lines are long."""
+        if not isinstance(self.matrix, np.ndarray):
+            return True
+        n, p = self.shape
+        return n >= p if max(n, p) > _LONG * min(n, p) else self.matrix.strides[0] >= self.matrix.strides[1]
+
     def shifted(self, shift: Floats) -> "DenseCells":
         """The table as first given, less these values."""
         return replace(self, shift=shift if shift.any() else None)
@@ -89,14 +49,14 @@ class DenseCells:
         return block if self.shift is None else block - self.shift[columns]
 
     def times(self, factor: Floats, *, transposed: bool = False) -> Floats:
-        return _product(self._strips, self.shape, factor, transposed)
+        return product(self.strips, self.shape, factor, transposed)
 
     def totals(self) -> tuple[Floats, Floats]:
         """Each column's sum and Euclidean length."""
-        return _totals(self._strips, self.shape[1], lambda block: (column_sums(block), column_norms(block)))
+        return column_totals(self.strips, self.shape[1], lambda block: (column_sums(block), column_norms(block)))
 
     @cached_property
-    def _strips(self) -> list[Strip]:
+    def strips(self) -> Sequence[Strip]:
         def strip(rows: slice, columns: slice) -> Strip:
             def read(transposed: bool) -> Floats:
                 block = self.block(rows, columns).astype(float, copy=False)
@@ -105,14 +65,11 @@ class DenseCells:
             return Strip(rows, columns, read)
 
         n, p = self.shape
-        if not isinstance(self.matrix, np.ndarray):
-            return [strip(rows, EVERY) for rows in slices(range(n), block_rows(p))]
-        # Follow the order in memory, unless its lines are so long that a strip of them would leave the cache.
-        by_rows = n >= p if max(n, p) > 10 * min(n, p) else self.matrix.strides[0] >= self.matrix.strides[1]
-        lines = max(_DENSE_STRIP_CELLS // (p if by_rows else n), _DENSE_STRIP_LINES)
-        if by_rows:
-            return [strip(rows, EVERY) for rows in slices(range(n), lines)]
-        return [strip(EVERY, columns) for columns in slices(range(p), lines)]
+        lines = max(_DENSE_STRIP_CELLS // (p if self.by_rows else n), _DENSE_STRIP_LINES)
+        if not self.by_rows:
+            return [strip(EVERY, columns) for columns in slices(range(p), lines)]
+        lines = lines if isinstance(self.matrix, np.ndarray) else block_rows(p)
+        return [strip(rows, EVERY) for rows in slices(range(n), lines)]
 
 
 @dataclass(frozen=True)
@@ -123,92 +80,109 @@ class SparseCells:
     """
 
     matrix: Any
+    strips: Sequence[Strip]
     full: NDArray[np.intp] | None = None
     dense: DenseCells | None = None
+
+    @classmethod
+    def of(cls, matrix: Any) -> "SparseCells":
+        size = max(_SPARSE_STRIP_CELLS, _SPARSE_STRIP_LINES * matrix.shape[matrix.format == "csr"])
+        count = 1 if matrix.nnz < size / 4 else 4 * -(-matrix.nnz // (4 * size))  # to share among 2 or 4 threads
+        ends = matrix.indptr.searchsorted(np.arange(1, count) * matrix.nnz // count)
+        spans = pairwise(np.unique([0, *ends, len(matrix.indptr) - 1]).tolist())
+        return cls(matrix, [_sparse_strip(matrix, *span) for span in spans])
 
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(self.matrix.shape)
 
+    @property
+    def bytes(self) -> int:
+        return int(self.matrix.data.nbytes + self.matrix.indices.nbytes)
+
     def shifted(self, shift: Floats) -> "SparseCells":
         """The table as first given, less these values."""
         if not (full := np.flatnonzero(shift)).size:
-            return SparseCells(self.matrix)
+            return SparseCells(self.matrix, self.strips)
         columns = np.empty((self.shape[0], len(full)), self.matrix.dtype)
-        for strip in self._strips:
-            start, stop, _ = strip.columns.indices(self.shape[1])
-            held = slice(*full.searchsorted([start, stop]))
-            columns[strip.rows, held] = strip.read(False)[:, full[held] - start].toarray()
-        return SparseCells(self.matrix, full, DenseCells(columns, shift[full]))
+        for strip in self.strips:
+            held, places = self._among(full, strip.columns)
+            columns[strip.rows, held] = strip.read(False)[:, places].toarray()
+        return SparseCells(self.matrix, self.strips, full, DenseCells(columns, shift[full]))
+
+    def with_transposes(self, spare_bytes: float) -> "SparseCells":
+        """The same, with as many strips stored both ways as there is room for. CSR multiplies quicker than CSC."""
+        share = spare_bytes / (self.bytes + 8 * len(self.strips) * self.shape[self.matrix.format == "csr"])
+
+        def both_ways(strip: Strip) -> Strip:
+            forms = strip.read(False).tocsr(), strip.read(True).tocsr()
+            return replace(strip, read=forms.__getitem__)
+
+        def work(part: Sequence[Strip]) -> list[Strip]:
+            return [both_ways(strip) if i + 1 <= share * len(part) else strip for i, strip in enumerate(part)]
+
+        return replace(self, strips=over_strips(self.strips, work, add))
 
     def block(self, rows: slice, columns: slice) -> NDArray[Any]:
         block: NDArray[Any] = self.matrix[rows, columns].toarray()
         if self.full is not None and self.dense is not None:
-            start, stop, _ = columns.indices(self.shape[1])
-            held = slice(*self.full.searchsorted([start, stop]))
+            held, places = self._among(self.full, columns)
             block = block.astype(float, copy=False)
-            block[:, self.full[held] - start] = self.dense.block(rows, held)
+            block[:, places] = self.dense.block(rows, held)
         return block
 
     def times(self, factor: Floats, *, transposed: bool = False) -> Floats:
         if self.dense is None:
-            return _product(self._strips, self.shape, factor, transposed)
+            return product(self.strips, self.shape, factor, transposed)
         if transposed:
-            product = _product(self._strips, self.shape, factor, True)
-            product[self.full] = self.dense.times(factor, transposed=True)
-            return product
+            result = product(self.strips, self.shape, factor, True)
+            result[self.full] = self.dense.times(factor, transposed=True)
+            return result
         others = factor.copy()
         others[self.full] = 0
-        product = _product(self._strips, self.shape, others, False)
-        product += self.dense.times(factor[self.full])
-        return product
+        result = product(self.strips, self.shape, others, False)
+        result += self.dense.times(factor[self.full])
+        return result
 
     def totals(self) -> tuple[Floats, Floats]:
         """Each column's sum and Euclidean length."""
-        sums, norms = _totals(self._strips, self.shape[1], _sparse_totals)
+        sums, norms = column_totals(self.strips, self.shape[1], _sparse_totals)
         if self.dense is not None:
             sums[self.full], norms[self.full] = self.dense.totals()
         return sums, norms
 
-    @cached_property
-    def _strips(self) -> list[Strip]:
-        from scipy.sparse import csc_array, csr_array
-
-        x, by_rows = self.matrix, self.matrix.format == "csr"
-        width = x.shape[by_rows]
-
-        def strip(start: int, stop: int) -> Strip:
-            held = slice(x.indptr[start], x.indptr[stop])
-            forms = csr_array((stop - start, width)), csc_array((width, stop - start))
-            for form in forms:  # SciPy's constructors, and so its transpose, would copy these views.
-                form.data, form.indices, form.indptr = (
-                    x.data[held],
-                    x.indices[held],
-                    x.indptr[start : stop + 1] - held.start,
-                )
-            rows, columns = (slice(start, stop), EVERY) if by_rows else (EVERY, slice(start, stop))
-            return Strip(rows, columns, lambda transposed: forms[transposed == by_rows])
-
-        size = max(_SPARSE_STRIP_CELLS, _SPARSE_STRIP_LINES * width)
-        count = 1 if x.nnz < size / 4 else 4 * -(-x.nnz // (4 * size))  # a multiple of 4 suits most numbers of threads
-        ends = x.indptr.searchsorted(np.arange(1, count) * x.nnz // count)
-        return [strip(*span) for span in pairwise(np.unique([0, *ends, len(x.indptr) - 1]).tolist())]
+    def _among(self, chosen: NDArray[np.intp], columns: slice) -> tuple[slice, NDArray[np.intp]]:
+        """Which of the chosen columns lie among these, and where."""
+        start, stop, _ = columns.indices(self.shape[1])
+        held = slice(*chosen.searchsorted([start, stop]))
+        return held, chosen[held] - start
 
 
 Cells = DenseCells | SparseCells
 
 
+def _sparse_strip(matrix: Any, start: int, stop: int) -> Strip:
+    from scipy.sparse import csc_array, csr_array
+
+    by_rows = matrix.format == "csr"
+    width, held = matrix.shape[by_rows], slice(matrix.indptr[start], matrix.indptr[stop])
+    forms = csr_array((stop - start, width)), csc_array((width, stop - start))
+    for form in forms:  # SciPy's constructors, and so its transpose, would copy these views.
+        form.data, form.indices = matrix.data[held], matrix.indices[held]
+        form.indptr = matrix.indptr[start : stop + 1] - held.start
+    rows, columns = (slice(start, stop), EVERY) if by_rows else (EVERY, slice(start, stop))
+    return Strip(rows, columns, lambda transposed: forms[transposed == by_rows])
+
+
 def _sparse_totals(strip: Any) -> tuple[Floats, Floats]:
-    cells = type(strip)((strip.data.astype(float), strip.indices.copy(), strip.indptr.copy()), shape=strip.shape)
-    cells.sum_duplicates()
-    cells.eliminate_zeros()
-    ones, values = np.ones(cells.shape[0]), cells.data
-    sums = ones @ cells
+    if not strip.has_canonical_format:  # A cell may be stored as several terms.
+        strip = strip.copy()
+        strip.sum_duplicates()
+    cells, values = copy(strip), strip.data.astype(float, copy=False)
+    ones = np.ones(strip.shape[0])
     cells.data = values * values
-    squares = ones @ cells
-    norms = np.sqrt(squares)
-    if not has_safe_size(cells.data):
-        cells.data = values
+    norms = np.sqrt(ones @ cells)
+    if not (has_safe_size(cells.data) or has_safe_size(cells.data[values != 0])):
         norms[:] = 0
-        np.hypot.at(norms, cells.tocoo().col, values)
-    return sums, norms
+        np.hypot.at(norms, strip.tocoo().col, values)
+    return ones @ strip, norms

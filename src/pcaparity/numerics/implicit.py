@@ -1,25 +1,30 @@
 """A centred and scaled table that is never formed: the centre and the scale enter each product instead."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import add
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-from pcaparity.numerics.blocks import Floats, NotFiniteError, column_norms
-from pcaparity.numerics.cells import EVERY, Cells
+from pcaparity.numerics.blocks import Floats, NotFiniteError, column_norms, slices
+from pcaparity.numerics.cells import Cells, DenseCells
 from pcaparity.numerics.standardize import Choice, given, require_varying
+from pcaparity.numerics.strips import EVERY, Strip, over_strips
 
 # A column's mean is subtracted from each cell, not from the total, where it is this many times the column's spread.
 _CANCELS_SQUARES = 4.0  # A sum of squares would lose a digit.
 _CANCELS_PRODUCTS = 64.0  # A product would lose two, which is less than its round-off is allowed to grow.
+
+_PIECE_CELLS, _SPARSE_PIECE_CELLS = 130_000, 500_000
 
 
 @dataclass(frozen=True)
 class Implicit:
     """Z = (cells − offset) × weights, by columns. The centred and scaled table is `size` × Z, and Z has length 1.
 
-    Z is held upright, with its longer side as rows: if `is_wide`, the methods speak of its transpose.
+    If `is_transposed`, as a wide table is at first, the methods speak of its transpose.
     """
 
     cells: Cells
@@ -28,6 +33,7 @@ class Implicit:
     size: float
     center: Floats | None
     scale: Floats | None
+    is_transposed: bool
 
     @classmethod
     def of(cls, cells: Cells, center: Choice, scale: Choice) -> "Implicit":
@@ -46,34 +52,73 @@ class Implicit:
         kept = np.where((np.abs(level) / _CANCELS_PRODUCTS > spread) & (spread > 0), shift, 0.0)
         offset = shift - kept + rest if center is True else level - kept
         weights = np.divide(1 / units, size, out=np.zeros(p), where=spread > 0)
-        return cls(cells.shifted(kept), offset, weights, size, origin, divisors)
-
-    @property
-    def is_wide(self) -> bool:
-        return self.cells.shape[0] < self.cells.shape[1]
+        return cls(cells.shifted(kept), offset, weights, size, origin, divisors, n < p)
 
     @property
     def shape(self) -> tuple[int, int]:
-        return max(self.cells.shape), min(self.cells.shape)
+        return self.cells.shape[self.is_transposed], self.cells.shape[not self.is_transposed]
+
+    def held_as(self, transposed: bool) -> "Implicit":
+        return replace(self, is_transposed=transposed)
+
+    def for_iteration(self, spare_bytes: float) -> "Implicit":
+        """The same table, held so that `gram_times` is quickest."""
+        if isinstance(self.cells, DenseCells):
+            return self.held_as(not self.cells.by_rows)
+        return replace(self, cells=self.cells.with_transposes(spare_bytes))
 
     def times(self, factor: Floats, *, transposed: bool = False) -> Floats:
-        if transposed == self.is_wide:
+        if transposed == self.is_transposed:
             weighted = np.multiply(factor, self.weights[:, None], order="C")
             product = self.cells.times(weighted)
             product -= self.offset @ weighted
             return product
         factor = np.ascontiguousarray(factor)
-        product = self.cells.times(factor, transposed=True)
-        product -= np.outer(self.offset, np.ones(len(factor)) @ factor)
-        product *= self.weights[:, None]
-        return product
+        return self._by_column(self.cells.times(factor, transposed=True), factor.sum(axis=0), EVERY)
 
-    def rows(self, where: slice, dtype: DTypeLike = float) -> NDArray[np.floating]:
-        """These rows as a new dense array."""
-        rows, columns = (EVERY, where) if self.is_wide else (where, EVERY)
-        block: Floats = self.cells.block(rows, columns) - self.offset[columns]
-        block *= self.weights[columns]
-        return (block.T if self.is_wide else block).astype(dtype, copy=False)
+    def gram_times(self, factor: Floats) -> Floats:
+        """Z'Z times the factor. Where dense strips allow it, each is used twice while it is in the cache."""
+        if not isinstance(self.cells, DenseCells) or self.cells.by_rows == self.is_transposed:
+            return self.times(self.times(factor), transposed=True)
+        start = factor if self.is_transposed else factor * self.weights[:, None]
+        level = start.sum(axis=0) if self.is_transposed else self.offset @ start
+
+        def work(strips: Sequence[Strip]) -> Floats:
+            """The product with the cells, and in a last row what the offset takes off it."""
+            sums = np.zeros((len(factor) + 1, factor.shape[1]))
+            for strip in strips:
+                block = strip.read(self.is_transposed)
+                if self.is_transposed:
+                    image = self._by_column(block @ start, level, strip.columns) * self.weights[strip.columns, None]
+                    sums[-1] += self.offset[strip.columns] @ image
+                else:
+                    image = block @ start - level
+                    sums[-1] += image.sum(axis=0)
+                sums[:-1] += block.T @ image
+            return sums
+
+        sums = over_strips(self.cells.strips, work, add)
+        return sums[:-1] - sums[-1] if self.is_transposed else self._by_column(sums[:-1], sums[-1], EVERY)
+
+    def blocks(self, rows: range, size: int, dtype: DTypeLike) -> Iterator[Floats]:
+        """Each block of these rows, dense, in a buffer that the next block overwrites."""
+        width = self.shape[1]
+        buffer = np.empty((min(size, len(rows)), width), dtype, order="F" if self.is_transposed else "C")
+        piece = max(1, (_PIECE_CELLS if isinstance(self.cells, DenseCells) else _SPARSE_PIECE_CELLS) // width)
+        for where in slices(rows, size):
+            block = buffer[: where.stop - where.start]
+            for part in slices(range(where.start, where.stop), piece):
+                lines, columns = (EVERY, part) if self.is_transposed else (part, EVERY)
+                target = block[part.start - where.start : part.stop - where.start]
+                centred = self.cells.block(lines, columns) - self.offset[columns]
+                np.multiply(centred, self.weights[columns], out=target.T if self.is_transposed else target)
+            yield block
+
+    def _by_column(self, product: Floats, sums: Floats, columns: slice) -> Floats:
+        """Turn the cells' transpose times a factor, whose columns have these sums, into the table's. In place."""
+        product -= self.offset[columns, None] * sums
+        product *= self.weights[columns, None]
+        return product
 
 
 def _moments(cells: Cells) -> tuple[Floats, Floats, Floats]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, reduce
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -52,6 +53,11 @@ serial_blas = _SerialBlas()
 def threads_for(columns: int) -> AbstractContextManager[object]:
     """Use either our threads or BLAS's throughout. Idle BLAS threads busy-wait for a while, which slows ours."""
     return serial_blas() if columns < BROAD else nullcontext()
+
+
+def shares(length: int, parts: int) -> list[range]:
+    """So many positions, in runs of equal length."""
+    return [range(*ends) for ends in pairwise(length * i // parts for i in range(parts + 1))]
 
 
 def fold(

@@ -77,7 +77,7 @@ def _decompose(numbers: Matrix | Summary, k: int, center: Choice, scale: Choice)
     """At least k components, and the Euclidean length of the whole prepared table."""
     if not isinstance(numbers, Summary):
         cells = _cells(numbers)
-        plan = Plan.of(cells.shape[0], cells.shape[1], cells.matrix.nnz if isinstance(cells, SparseCells) else None)
+        plan = Plan.for_cells(cells)
         if not plan.prefers_full(k):
             z = Implicit.of(cells, center, scale)
             return leading(z, k, plan), z.size
@@ -87,7 +87,7 @@ def _decompose(numbers: Matrix | Summary, k: int, center: Choice, scale: Choice)
 
 def _cells(matrix: Matrix) -> Cells:
     if (sparse := getattr(matrix, "by_rows", None)) is not None:
-        return SparseCells(sparse)
+        return SparseCells.of(sparse)
     n, p = matrix.shape
     return DenseCells(matrix if n >= p else matrix[:n])
 
