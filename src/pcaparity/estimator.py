@@ -13,7 +13,8 @@ from pcaparity.errors import InputError
 from pcaparity.io.formats.limits import PathLike
 from pcaparity.io.results.reading import as_result
 from pcaparity.result import PCAResult
-from pcaparity.stats.prcomp import Prcomp, prcomp
+from pcaparity.stats.prcomp import Prcomp
+from pcaparity.stats.prcomp_irlba import prcomp_at_least
 
 
 class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -23,6 +24,8 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
     ----------
     n_components : int, float or None
         How many components to keep; or, between 0 and 1, the share of the variance that they must exceed; or all.
+        If all would not fit in memory, or take many seconds and far longer, only these are computed, by
+        `prcomp_irlba`. The numbers are the same, but the signs are its own, and `prcomp_.sdev` has only these.
     center, scale : bool or (n_features,)
         As in `prcomp`. Scaling divides by the sd with n − 1, where `StandardScaler` uses n.
 
@@ -68,11 +71,11 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
         x = validate_data(self, X, **_ACCEPTED)
         if self.scale is True and x.shape[0] == 1 and self.center is True:
             raise InputError("Cannot scale 1 sample, whose columns are all constant. Give more rows.")
-        rank = self.n_components if isinstance(self.n_components, Integral) else None
+        rank = int(self.n_components) if isinstance(self.n_components, Integral) else None
         self._require_valid(min(x.shape))
         if hasattr(self, "feature_names_in_") and isinstance(x, np.ndarray):
             x = pd.DataFrame(x, columns=self.feature_names_in_, copy=False)
-        self._adopt(prcomp(x, center=self.center, scale=self.scale, rank=rank, retx=False).result)
+        self._adopt(prcomp_at_least(rank, x, center=self.center, scale=self.scale, rank=rank, retx=False).result)
         self._by_name = False
         return self
 
@@ -125,7 +128,9 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
         self.n_components_, self.n_samples_ = k, result.n_obs
         self.components_ = self.prcomp_.rotation.to_numpy(copy=True).T
         self.explained_variance_, self.explained_variance_ratio_ = variances[:k].copy(), shares[:k].copy()
-        self.noise_variance_ = float(variances[k:].mean()) if k < len(variances) else 0.0
+        every = max(len(variances), min(p, result.n_obs or 0))
+        rest = variances[k:].sum() if len(variances) == every else max(0.0, everything.totalvar - variances[:k].sum())
+        self.noise_variance_ = float(rest / (every - k)) if k < every else 0.0
         if result.n_obs is not None:  # R does not record it without the scores
             divisor = result.n_obs if result.tool == "princomp" else max(result.n_obs - 1, 1)
             self.singular_values_ = everything.sdev.to_numpy()[:k] * np.sqrt(divisor)
@@ -134,4 +139,4 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
 
 
 # prcomp computes in float64 block by block, so neither float32 nor sparse input need be copied.
-_ACCEPTED: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
+_ACCEPTED: dict[str, Any] = {"accept_sparse": ["csr", "csc"], "dtype": [np.float64, np.float32]}

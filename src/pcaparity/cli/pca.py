@@ -21,7 +21,10 @@ def pca(
     ],
     table_options: TableOptions,
     scale: Annotated[bool, typer.Option("--scale", help="Give every variable unit variance.")] = False,
-    rank: Annotated[int | None, typer.Option(min=1, metavar="K", help="Keep the first K components.")] = None,
+    rank: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="K", help="Keep the first K components. Of a large table, compute no others."),
+    ] = None,
     group: Annotated[str | None, typer.Option(metavar="COLUMN", help="Test the components against this batch.")] = None,
     adjust: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Allow for this biology first. May be repeated.")
@@ -44,7 +47,7 @@ def pca(
     from pcaparity.io.fit_folder import FIT_FILES, require_replaceable, write_fit
     from pcaparity.io.formats.opening import data_files
     from pcaparity.provenance import python_versions
-    from pcaparity.stats.prcomp import prcomp
+    from pcaparity.stats.prcomp_irlba import prcomp_at_least
     from pcaparity.views.pca import pca_document
 
     adjust = list(dict.fromkeys(adjust or ()))
@@ -62,7 +65,7 @@ def pca(
 
     labels = [] if group is None else [group, *adjust]
     study = open_study(data, table_options, labels=labels, samples=samples, join_on=join_on)
-    fit = prcomp(study.data, scale=scale)
+    fit = prcomp_at_least(rank, study.data, scale=scale)
     groups = None if group is None else study.column(group)
     overview = explore(fit, rank=rank, group=groups, adjust=[study.covariate(name) for name in adjust])
     statement = list(study.statement)

@@ -33,12 +33,16 @@ class Reconstruction:
 
 @dataclass(frozen=True, eq=False)
 class Overview:
-    """`reaching` maps a percentage to the components needed; `kaiser` counts eigenvalues above 1, if scaled."""
+    """`reaching` maps a percentage to the components needed; `kaiser` counts eigenvalues above 1, if scaled.
+
+    `not_computed` counts the components that the fit left out. A count that would need them is None.
+    """
 
     components: Components
     summary: Importance
     scaled: bool
-    reaching: Mapping[int, int]
+    not_computed: int
+    reaching: Mapping[int, int | None]
     kaiser: int | None
     heaviest: Mapping[str, pd.Series]
     reconstruction: Reconstruction
@@ -52,6 +56,7 @@ class Overview:
         return {
             "sdev": known.sdev.tolist(),
             "proportions": known.shares.tolist(),
+            "components_not_computed": self.not_computed,
             "null_components": int(known.null.sum()),
             "components_for_percent": {str(percent): needed for percent, needed in self.reaching.items()},
             "kaiser": self.kaiser,
@@ -69,7 +74,7 @@ class Overview:
 def explore(
     fit: Any, *, rank: int | None = None, group: "pd.Series | None" = None, adjust: Sequence[pd.Series] = ()
 ) -> Overview:
-    """Look over a fit that has all its components. Labels are in the order of its rows."""
+    """Look over a fit of all components, or of the leading ones. Labels are in the order of its rows."""
     known = components_of(fit)
     result, loadings = known.result, known.result.loadings
     assert loadings is not None
@@ -87,14 +92,20 @@ def explore(
     outliers = search.result()
     leading = loadings.columns[known.scored[:rank][:_LEADING_COMPONENTS]]
     scaled = result.scale is not None
+    not_computed = max(0, min(known.n_rows, len(loadings)) - len(known.sdev))
+    unseen = max(0.0, 1 - float(known.shares.sum())) if not_computed else 0.0
+    above_one = known.sdev > 1 + 1e-12
     return Overview(
         components=known,
         summary=Prcomp.from_result(result.replace(loadings=loadings.iloc[:, :rank], scores=None)).summary(),
         scaled=scaled,
-        reaching={percent: components_reaching(known, percent / 100) for percent in (80, 90)},
-        kaiser=int(np.sum(known.sdev > 1 + 1e-12)) if scaled else None,
+        not_computed=not_computed,
+        reaching={
+            goal: components_reaching(known, goal / 100) if 1 - unseen >= goal / 100 else None for goal in (80, 90)
+        },
+        kaiser=int(above_one.sum()) if scaled and not (not_computed and above_one.all()) else None,
         heaviest={name: _heaviest(loadings[name]) for name in leading},
-        reconstruction=_reconstruction(known, outliers.rank, len(loadings)),
+        reconstruction=_reconstruction(known, outliers.rank, len(loadings), unseen),
         dominant=dominant_variable(result),
         outliers=outliers,
         batch=test.result() if test else None,
@@ -115,7 +126,10 @@ def _heaviest(loadings: pd.Series) -> pd.Series:
     return loadings.iloc[np.argsort(-np.abs(loadings.to_numpy()), kind="stable")[:_HEAVIEST_VARIABLES]]
 
 
-def _reconstruction(known: Components, rank: int, variables: int) -> Reconstruction:
+def _reconstruction(known: Components, rank: int, variables: int, unseen: float) -> Reconstruction:
+    """`unseen` is the share of the components that were not computed."""
     left_over, rows = known.scored[rank:], known.n_rows
-    rms = norm(known.sdev[left_over]) * np.sqrt((rows - 1) / rows / variables)
-    return Reconstruction(rank, float(known.shares[left_over].sum()), float(rms))
+    rms = norm([*known.sdev[left_over], known.sdev[0] * np.sqrt(unseen / known.shares[0])]) * np.sqrt(
+        (rows - 1) / rows / variables
+    )
+    return Reconstruction(rank, float(known.shares[left_over].sum() + unseen), float(rms))

@@ -64,6 +64,11 @@ class Plan:
         fits = 14 * 8 * self.p**2 < self._spare
         return takes_qr_first(self.n, self.p) and fits and self.full < self.leading(k)
 
+    def prefers_sparse_product(self, k: int) -> bool:
+        """Whether k scores a row come quicker from the stored cells than from dense blocks."""
+        dense = self._copy + 2 * k * self.n * self.p * _OPERATION
+        return _STEP + self.stored * (2 * self.storage.step + k * self.storage.many) < dense
+
     def steps_on_table(self, k: int) -> int:
         """How many steps Lanczos may take before the Gram matrix is formed instead. 0 if that is quicker anyway."""
         if not self._can_iterate(k):

@@ -1,7 +1,7 @@
 """The data of a PCA, wherever it lives: in memory, in a stream of blocks, or on Dask."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Literal, get_args
@@ -11,10 +11,14 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats, Matrix, NotFiniteError, project
+from pcaparity.numerics.cells import SparseCells
+from pcaparity.numerics.costs import Plan
 from pcaparity.numerics.factor import summarise
+from pcaparity.numerics.implicit import Implicit
 from pcaparity.numerics.memory import require_room
 from pcaparity.numerics.standardize import ConstantColumnsError
 from pcaparity.numerics.summary import Summary
+from pcaparity.stats.matrices import sparse_form
 from pcaparity.stats.stream import Stream
 from pcaparity.stats.table import InputTable, as_table, is_dask
 from pcaparity.text import count, listing
@@ -100,7 +104,17 @@ def merge_summaries(first: NamedSummary, second: NamedSummary) -> NamedSummary:
 
 def is_complete(table: InputTable) -> Any:
     """For each row, whether it has no missing cell."""
-    return np.concatenate([np.ones(0, bool), *(~np.isnan(block).any(axis=1) for block in table.blocks())])
+    return np.concatenate([np.ones(0, bool), *(flags.sum(axis=1) == 0 for flags in _flagged(table, np.isnan))])
+
+
+def _flagged(table: InputTable, test: Callable[[Any], Any]) -> Iterable[Any]:
+    """For each block of rows, which cells pass the test. A sparse table is one block, and stays sparse."""
+    if (stored := sparse_form(table.matrix)) is None:
+        return map(test, table.blocks())
+    from scipy.sparse import csc_array, csr_array
+
+    form = csr_array if stored.format == "csr" else csc_array
+    return [form((test(stored.data), stored.indices, stored.indptr), shape=stored.shape)]
 
 
 def complete_cases(table: InputTable) -> InputTable:
@@ -115,7 +129,7 @@ def not_finite(table: InputTable, where: str = "") -> InputError:
         "missing": (np.isnan, "Drop those rows with na_action='omit' (--na omit), or fill the cells."),
     }
     for kind, (test, remedy) in faults.items():
-        cells = sum(test(block).sum(axis=0) for block in table.blocks())
+        cells = sum(flags.sum(axis=0) for flags in _flagged(table, test))
         if np.any(cells):
             names = table.column_labels()[np.flatnonzero(cells)]
             return InputError(
@@ -142,4 +156,10 @@ class Projection:
     def __call__(self, matrix: Matrix) -> Floats:
         shape = matrix.shape[0], self.vectors.shape[1]
         require_room(*shape, "table of scores", instead="Ask for fewer components with rank=, or for no scores.")
+        stored = sparse_form(matrix)
+        if stored is not None and Plan.of(shape[0], len(self.vectors), stored.nnz).prefers_sparse_product(shape[1]):
+            with suppress(NotFiniteError):  # A row with a missing cell gets missing scores, below.
+                center, scale = (False if given is None else given for given in (self.center, self.scale))
+                z = Implicit.of(SparseCells.of(stored), center, scale)
+                return z.held_as(transposed=False).times(self.vectors * z.size)
         return project(matrix, self.center, self.vectors if self.scale is None else self.vectors / self.scale[:, None])

@@ -81,7 +81,7 @@ class Fit(Printed):
 
     @cached_property
     def sdev(self) -> pd.Series:
-        """The standard deviation of every component, kept or not."""
+        """The standard deviation of every component that was computed, kept or not."""
         return self._by_component(np.maximum(self._sdev, 0.0), "sdev")
 
     @cached_property
@@ -93,8 +93,7 @@ class Fit(Printed):
     def proportions(self) -> pd.Series:
         """Each component's share of all the variance."""
         with np.errstate(invalid="ignore"):
-            relative = self._sdev / np.abs(self._sdev).max()
-            return self._by_component(relative * np.abs(relative) / (relative @ np.abs(relative)), "proportions")
+            return self._by_component(self._shares(), "proportions")
 
     @cached_property
     def loadings(self) -> pd.DataFrame:
@@ -183,6 +182,10 @@ class Fit(Printed):
     def summary(self) -> Importance:
         """Standard deviations, and shares of the variance."""
         return Importance(self._importance(), "Importance of components:", digits=7)
+
+    def _shares(self) -> Floats:
+        relative: Floats = self._sdev / np.abs(self._sdev).max()
+        return relative * np.abs(relative) / float(relative @ np.abs(relative))
 
     def _importance(self) -> pd.DataFrame:
         rows = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -22,11 +23,16 @@ def from_columns(columns: Iterable[Any]) -> Matrix:
 
 
 def from_sparse(x: Any) -> Matrix:
-    """Slicing column by column pays only on a very tall matrix; any other is turned into rows first."""
-    n, p = x.shape
-    if x.format == "csc" and x.has_canonical_format and n > 1000 * p > 0:
-        return _Columns([_SparseColumn(n, x.indices[a:b], x.data[a:b]) for a, b in pairwise(x.indptr)])
-    return _Sparse(x.tocsr())
+    x = x.reshape(-1, 1) if x.ndim == 1 else x
+    return _Sparse(x if x.format == "csc" else x.tocsr())
+
+
+def sparse_form(matrix: Matrix) -> Any:
+    """The CSR or CSC matrix behind this one, or None if it is dense."""
+    if isinstance(matrix, Selection):
+        whole = sparse_form(matrix.whole)
+        return None if whole is None else whole[matrix.positions]
+    return matrix.stored if isinstance(matrix, _Sparse) else None
 
 
 def canonical_csr(x: Any) -> Any:
@@ -103,14 +109,23 @@ class Masked:
 
 @dataclass(frozen=True)
 class _Sparse:
-    by_rows: Any
+    stored: Any
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(self.by_rows.shape)
+        return tuple(self.stored.shape)
 
     def __getitem__(self, rows: slice) -> NDArray[Any]:
-        return np.asarray(self.by_rows[rows].toarray())
+        block = self._by_rows[rows]
+        return np.asarray(block if isinstance(block, np.ndarray) else block.toarray())
+
+    @cached_property
+    def _by_rows(self) -> Any:
+        """Slicing column by column pays only on a very tall matrix; any other is turned into rows first."""
+        x, (n, p) = self.stored, self.shape
+        if x.format == "csc" and n > 1000 * p > 0 and x.has_canonical_format:
+            return _Columns([_SparseColumn(n, x.indices[a:b], x.data[a:b]) for a, b in pairwise(x.indptr)])
+        return x.tocsr()
 
 
 @dataclass(frozen=True)

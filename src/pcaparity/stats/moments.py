@@ -8,6 +8,7 @@ import pandas as pd
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats, NotFiniteError
 from pcaparity.numerics.covariance import centred_products, require_covariance_room
+from pcaparity.numerics.pairwise import pairwise_sums
 from pcaparity.numerics.standardize import Choice, of_columns, standardize
 from pcaparity.stats.data import complete_cases, not_finite
 from pcaparity.stats.options import by_column, spelling_checked
@@ -16,6 +17,7 @@ from pcaparity.text import listing
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 _MOST_CANCELLATION = 16  # a sum of squares that shrinks more than this when centred has lost over a digit
+_LARGEST_SQUARES = 1e150  # the product of two larger sums could overflow
 
 
 @spelling_checked
@@ -117,20 +119,20 @@ def _around_missing(table: InputTable, *, correlation: bool, allowed: bool) -> F
 
 def _pairwise(table: InputTable, *, correlation: bool) -> Floats:
     """All pairs at once, from masked sums. Where those sums cancel, the pair is computed again on its own."""
-    present = ~np.isnan(table.values)
-    scaled = scale(table)
-    units = np.nan_to_num(np.array(scaled.attrs["scaled:scale"]))
-    z, mask = np.where(present & (units > 0), scaled, 0.0), present.astype(float)
-    counts, sums, squares = mask.T @ mask, z.T @ mask, (z * z).T @ mask
-    with np.errstate(invalid="ignore", divide="ignore"):
-        products, spreads = z.T @ z - sums * sums.T / counts, squares - sums * sums / counts
+    try:
+        units, (counts, sums, squares, products) = pairwise_sums(table.values)
+    except NotFiniteError:
+        raise not_finite(table) from None
+    with np.errstate(all="ignore"):
+        products, spreads = products - sums * sums.T / counts, squares - sums * sums / counts
         if correlation:
             matrix = np.clip(products / np.sqrt(spreads * spreads.T), -1.0, 1.0)
         else:
             matrix = products / (counts - 1) * np.outer(units, units)
+        cancelled = ~((spreads >= squares / _MOST_CANCELLATION) & (squares < _LARGEST_SQUARES)) & (counts >= 2)
     matrix[counts < 2] = np.nan
-    cancelled = (spreads < squares / _MOST_CANCELLATION) & (counts >= 2)
     for i, j in zip(*np.nonzero(np.triu(cancelled | cancelled.T)), strict=True):
-        pair = table.values[np.ix_(present[:, i] & present[:, j], [i, j])]
+        pair = table.values[:, [i, j]]
+        pair = pair[~np.isnan(pair).any(axis=1)]
         matrix[i, j] = matrix[j, i] = _complete(InputTable(pair), correlation=correlation)[0, 1]
     return matrix  # type: ignore[no-any-return]

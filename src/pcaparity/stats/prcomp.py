@@ -20,7 +20,9 @@ from pcaparity.stats.printing import SHARE_DECIMALS, format_matrix, format_vecto
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prcomp(Fit):
-    """What `prcomp` returns, under R's names."""
+    """What `prcomp` and `prcomp_irlba` return, under R's names."""
+
+    _total_sdev: float | None = None  # if `sdev` has only the leading components
 
     route: ClassVar[Route] = "svd"
     _function = "prcomp"
@@ -33,7 +35,19 @@ class Prcomp(Fit):
         center, scale = (None if v is None else v.to_numpy(copy=True) for v in (result.center, result.scale))
         projection = Projection(center, scale, result.loadings.to_numpy(copy=True))
         scores = None if result.scores is None else HeldScores(result.scores.to_numpy(copy=True), result.scores.index)
-        return cls(result.sdev.to_numpy(copy=True), projection, result.loadings.index, scores, result.n_obs)
+        sdev, shares, total = result.sdev.to_numpy(copy=True), result.proportions, None
+        is_cut = len(sdev) < min(len(result.loadings), result.n_obs or math.inf)
+        if is_cut and shares is not None and shares.iloc[0] > 0:
+            total = sdev[0] / math.sqrt(shares.iloc[0])
+        return cls(sdev, projection, result.loadings.index, scores, result.n_obs, total)
+
+    @property
+    def totalvar(self) -> float:
+        """The variance of all components together, computed or not."""
+        return float(self.variances.sum()) if self._total_sdev is None else self._total_sdev * self._total_sdev
+
+    def _shares(self) -> Floats:
+        return super()._shares() if self._total_sdev is None else (self._sdev / self._total_sdev) ** 2
 
     @property
     def rotation(self) -> pd.DataFrame:

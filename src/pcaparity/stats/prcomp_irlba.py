@@ -1,17 +1,15 @@
 """R's `prcomp_irlba`: the leading components alone, of a table that may be large or sparse."""
 
 import math
-from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from pcaparity.errors import InputError
+from pcaparity.errors import InputError, TooLargeError
 from pcaparity.numerics.blocks import Matrix
 from pcaparity.numerics.cells import Cells, DenseCells, SparseCells
-from pcaparity.numerics.costs import Plan
+from pcaparity.numerics.costs import Plan, leading_is_far_quicker
 from pcaparity.numerics.implicit import Implicit
 from pcaparity.numerics.leading import leading
 from pcaparity.numerics.standardize import Choice
@@ -19,33 +17,18 @@ from pcaparity.numerics.summary import Summary
 from pcaparity.numerics.svd import Decomposition, decompose
 from pcaparity.stats.data import NaAction, Projection, prepare
 from pcaparity.stats.fit import scores_of
+from pcaparity.stats.matrices import sparse_form
 from pcaparity.stats.options import center_and_scale, flag, spelling_checked, whole_number
-from pcaparity.stats.prcomp import Prcomp
+from pcaparity.stats.prcomp import Prcomp, prcomp
+from pcaparity.stats.stream import Stream
+from pcaparity.stats.table import as_table, is_dask
 from pcaparity.text import count
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PrcompIrlba(Prcomp):
-    """What `prcomp_irlba` returns. `sdev` has only the leading components, and shares are of `totalvar`."""
-
-    _total_sdev: float
-
-    @property
-    def totalvar(self) -> float:
-        """The variance of all components together, computed or not."""
-        return self._total_sdev * self._total_sdev
-
-    @cached_property
-    def proportions(self) -> pd.Series:
-        """Each component's share of all the variance."""
-        with np.errstate(invalid="ignore"):
-            return self._by_component((self._sdev / self._total_sdev) ** 2, "proportions")
 
 
 @spelling_checked
 def prcomp_irlba(
     x: Any, n: int = 3, center: Any = True, scale: Any = False, retx: bool = True, *, na_action: NaAction = "fail"
-) -> PrcompIrlba:
+) -> Prcomp:
     """The first n principal components, as accurate as `prcomp`'s and far quicker on a large or sparse table.
 
     The arguments are those of `prcomp`. The table is not copied, centred or made dense. There is no seed and no
@@ -66,11 +49,29 @@ def prcomp_irlba(
     center, scale = center_and_scale(center, scale, data.columns, p)
     with data.explained():
         svd, size = _decompose(data.numbers, k, center, scale)
-    svd = _largest_loadings_positive(svd)
+    _make_largest_loadings_positive(svd)
     projection = Projection(svd.center, svd.scale, svd.vectors)
     scores = scores_of(data, projection, svd.scores) if retx else None
     root = math.sqrt(max(1, rows - 1))
-    return PrcompIrlba(svd.values[:k] / root, projection, data.columns, scores, rows, size / root)
+    return Prcomp(svd.values[:k] / root, projection, data.columns, scores, rows, size / root)
+
+
+def prcomp_at_least(
+    k: int | None, x: Any, *, center: Any = True, scale: Any = False, rank: int | None = None, retx: bool = True
+) -> Prcomp:
+    """`prcomp` with these options, or only the first k components if all are out of reach or take far longer."""
+    full = partial(prcomp, center=center, scale=scale, rank=rank, retx=retx)
+    if k is None or isinstance(x, Stream) or is_dask(x):
+        return full(x)
+    table = as_table(x)
+    (n, p), stored = table.shape, sparse_form(table.matrix)
+    if not leading_is_far_quicker(n, p, k, None if stored is None else stored.nnz):
+        try:
+            return full(table)
+        except TooLargeError:
+            if k >= min(n, p):
+                raise
+    return prcomp_irlba(table, k, center, scale, retx)
 
 
 def _decompose(numbers: Matrix | Summary, k: int, center: Choice, scale: Choice) -> tuple[Decomposition, float]:
@@ -86,16 +87,18 @@ def _decompose(numbers: Matrix | Summary, k: int, center: Choice, scale: Choice)
 
 
 def _cells(matrix: Matrix) -> Cells:
-    if (sparse := getattr(matrix, "by_rows", None)) is not None:
+    if (sparse := sparse_form(matrix)) is not None:
         return SparseCells.of(sparse)
     n, p = matrix.shape
     return DenseCells(matrix if n >= p else matrix[:n])
 
 
-def _largest_loadings_positive(svd: Decomposition) -> Decomposition:
-    sizes = np.abs(svd.vectors)
-    # Of loadings that are equal but for round-off, the first decides.
-    largest = (sizes >= (1 - 1e-6) * sizes.max(axis=0)).argmax(axis=0)
+def _make_largest_loadings_positive(svd: Decomposition) -> None:
+    highest, lowest = svd.vectors.max(axis=0), svd.vectors.min(axis=0)
+    # Of loadings that are equally large but for round-off, the first decides.
+    level = (1 - 1e-6) * np.maximum(highest, -lowest)
+    largest = ((svd.vectors >= level) | (svd.vectors <= -level)).argmax(axis=0)
     signs = np.sign(svd.vectors[largest, np.arange(len(largest))])
-    scores = None if svd.scores is None else np.multiply(svd.scores, signs, out=svd.scores)
-    return replace(svd, vectors=svd.vectors * signs, scores=scores)
+    for table in (svd.vectors, svd.scores):
+        if table is not None:
+            table *= signs

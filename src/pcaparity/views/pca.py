@@ -27,6 +27,7 @@ def pca_document(overview: Overview, *, name: str, statement: Sequence[str], rec
         *(Paragraph(caution, "warning") for caution in (overview.batch.cautions if overview.batch else ())),
         *_pictures(overview),
         *map(Paragraph, statement),
+        *_left_out(overview),
         Code(str(overview.summary)),
         *_components(overview),
         *(_batches(overview.batch) if overview.batch else ()),
@@ -44,13 +45,22 @@ def _verdict(overview: Overview) -> Paragraph:
         return Paragraph(
             f"{batch.headline}. The groups differ on {listing(batch.significant, quote=False)}.", "warning"
         )
-    known, needed = overview.components, overview.reaching[80]
-    outliers = len(overview.outliers.table)
+    known, needed = overview.components, overview.reaching[80] or len(overview.components.shares)
+    every, outliers = len(known.shares) + overview.not_computed, len(overview.outliers.table)
     return Paragraph(
-        f"{needed:,} of {count(len(known.shares), 'component')} {'holds' if needed == 1 else 'hold'} "
+        f"{needed:,} of {count(every, 'component')} {'holds' if needed == 1 else 'hold'} "
         f"{percent(known.shares[:needed].sum())} of the variance. "
         f"{count(outliers, 'outlier') if outliers else 'No outlier'}."
     )
+
+
+def _left_out(overview: Overview) -> Iterator[Block]:
+    if overview.not_computed:
+        yield Paragraph(
+            f"The table is large, so the PCA stopped after {count(len(overview.components.sdev), 'component')}. "
+            f"Left out are the standard deviations of the other {overview.not_computed:,}, and the Q residual, which "
+            "needs them. Shares are of the whole variance. Signs may differ from those of R's prcomp."
+        )
 
 
 def _dominance(overview: Overview) -> Iterator[Block]:
@@ -92,9 +102,14 @@ def _pictures(overview: Overview) -> Iterator[Block]:
 
 def _components(overview: Overview) -> Iterator[Block]:
     yield Heading("How many components")
-    rules = [[f"{goal}% of the variance", f"{needed:,}"] for goal, needed in overview.reaching.items()]
-    if overview.kaiser is not None:
-        rules.append(["Kaiser's rule (eigenvalue above 1)", f"{overview.kaiser:,}"])
+    computed = len(overview.components.sdev)
+    rules = [
+        [f"{goal}% of the variance", f"{needed:,}" if needed else f"more than {computed:,}"]
+        for goal, needed in overview.reaching.items()
+    ]
+    if overview.scaled:
+        kaiser = f"at least {computed:,}" if overview.kaiser is None else f"{overview.kaiser:,}"
+        rules.append(["Kaiser's rule (eigenvalue above 1)", kaiser])
     yield Table(["Rule", "Components"], rules)
     error = overview.reconstruction
     unit = "standard deviations" if overview.scaled else "in the table's units"
