@@ -115,8 +115,9 @@ class SparseStatistics(ColumnStatistics):
     def spread(self) -> Floats:
         # The stored cells and the zeros are summed apart, so that no large sums cancel.
         mean, stored = self._stored_mean, self._values
-        squares = self._sums((stored.data - mean[stored.indices]) ** 2)
-        zeros = np.maximum(self.n - self._sums(np.ones(stored.nnz)), 0.0)
+        deviations = mean[stored.indices]
+        squares = self._sums(np.square(np.subtract(stored.data, deviations, out=deviations), out=deviations))
+        zeros = np.maximum(self.n - self._sums(np.ones_like(stored.data)), 0.0)
         return np.asarray(np.sqrt(squares + zeros * mean**2))
 
     @cached_property

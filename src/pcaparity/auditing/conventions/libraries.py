@@ -11,7 +11,6 @@ from pcaparity.steps.normalization.size_factors import SizeFactors
 from pcaparity.steps.normalization.tmm import Tmm
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.selection.top import TopVariance
-from pcaparity.steps.selection.transpose import Transpose
 from pcaparity.steps.step import Steps
 from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.log import Log
@@ -105,7 +104,6 @@ LIBRARIES = (
     Library("cmdscale", "R", _recipe(divisor="1"), "cmdscale"),
     Library("ape::pcoa", "R", _recipe(divisor="1"), "ape::pcoa"),
     Library("PLINK", None, _recipe(divisor="p", scores=("unit",), scaling=Scaling("mean", "binomial"))),
-    Library("PCAtools::pca", "R", _recipe(steps=(Transpose(),))),
     _pipeline(
         "Seurat's default",
         "R",
@@ -113,10 +111,13 @@ LIBRARIES = (
         (RowTotal(1e4), Log(1.0), Standardize(), Clip(10, both_tails=False)),
         Scaling(center="none"),
     ),
+    _pipeline(
+        "Seurat's default", "R", "Seurat::RunPCA", (RowTotal(1e4), Log(1.0)), _SCALED
+    ),  # if nothing reaches its cap
     _pipeline("scanpy's default", "Python", "scanpy.pca", (RowTotal("median"), Log(1.0))),
-    _pipeline("scanpy's with pp.scale", "Python", "scanpy.pca", (RowTotal("median"), Log(1.0)), _SCALED),
-    _pipeline("scanpy's with target_sum=1e4", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0))),
-    _pipeline("scanpy's with target_sum=1e4 and pp.scale", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0)), _SCALED),
+    _pipeline("scanpy's default with pp.scale", "Python", "scanpy.pca", (RowTotal("median"), Log(1.0)), _SCALED),
+    _pipeline("scanpy's tutorial without pp.scale", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0))),
+    _pipeline("scanpy's tutorial without a cap", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0)), _SCALED),
     _pipeline("scanpy's tutorial", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0), Standardize(), Clip(10))),
     _pipeline("DESeq2's plotPCA", "R", None, (SizeFactors(), Log(1.0, 2.0), TopVariance(500))),
     _pipeline("edgeR's log-CPM", "R", None, (Tmm("mean"), Log(2.0, 2.0))),
@@ -153,13 +154,18 @@ class Origin:
         of_tool = [library for library in libraries if self.tool and library.tool == self.tool]
         return of_tool or [library for library in libraries if library.language == self.language] or libraries
 
-    def pipeline(self, recipe: Recipe) -> Library | None:
-        """The longest pipeline that the recipe follows, unless the format shows that another tool made it."""
-        followed = [library for library in resembled(recipe) if library.is_pipeline]
-        is_own = any(library.is_pipeline and library.tool == self.tool for library in LIBRARIES) and self.tool
-        possible = [library for library in followed if library.tool == self.tool or not is_own]
-        possible = [library for library in possible if self.language in (None, library.language)]
-        return max(possible, key=lambda library: len(library.recipe.steps), default=None)
+    def pipelines(self, recipe: Recipe) -> list[Library]:
+        """The longest pipelines that the recipe follows, less those of tools that the format rules out."""
+        is_own = self.tool and any(library.is_pipeline and library.tool == self.tool for library in LIBRARIES)
+        possible = [
+            library
+            for library in resembled(recipe)
+            if library.is_pipeline
+            and (library.tool == self.tool or not is_own)
+            and self.language in (None, library.language)
+        ]
+        longest = max((len(library.recipe.steps) for library in possible), default=0)
+        return [library for library in possible if len(library.recipe.steps) == longest]
 
     def contradicts(self, recipe: Recipe) -> bool:
         """A tool's own output has that tool's divisor, whatever was done to the data before it."""
@@ -186,5 +192,5 @@ def _agrees(recipe: Recipe, usual: Recipe) -> bool:
         and all(shown in (None, default) for shown, default in forms)
         and recipe.rotation_cause == usual.rotation_cause
         and {step.choice for step in usual.steps} <= {step.choice for step in recipe.steps}
-        and (not usual.steps or (recipe.is_capped, recipe.scaling.center) == (usual.is_capped, usual.scaling.center))
+        and (recipe.is_capped, recipe.scaling.center) == (usual.is_capped, usual.scaling.center)
     )

@@ -125,7 +125,7 @@ def _resemblance(cause: str, a: Solved, b: Solved) -> str:
         in_this = sharing(side.solution.recipe, cause)
         in_everything = [library for library in resembled(side.solution.recipe) if library in in_this]
         alike = side.given.origin.likeliest(in_everything or in_this)
-        alike = [] if side.pipeline else alike  # The headline names it.
+        alike = [] if side.pipelines else alike  # The headline names it.
         if alike and not any(library.name in ("prcomp", "prcomp(scale. = TRUE)") for library in in_this):
             sentences.append(f"{side.name}'s way is that of {listing([x.name for x in alike[:3]], quote=False)}.")
     return " ".join(sentences)

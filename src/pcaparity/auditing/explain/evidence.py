@@ -53,12 +53,13 @@ class Solved:
     solution: Solution
 
     @property
-    def pipeline(self) -> Library | None:
-        return self.given.origin.pipeline(self.solution.recipe)
+    def pipelines(self) -> list[Library]:
+        return self.given.origin.pipelines(self.solution.recipe)
 
     @property
     def tool(self) -> Tool | None:
-        return self.given.result.tool or (self.pipeline.tool if self.pipeline else None)
+        """As its format states, or else as its one pipeline suggests."""
+        return self.given.result.tool or (self.pipelines[0].tool if len(self.pipelines) == 1 else None)
 
     @property
     def name(self) -> str:

@@ -15,18 +15,28 @@ from pcaparity.auditing.thresholds import DEPENDENCY, HARMLESS_ERROR
 from pcaparity.comparison.outcome import Cell
 from pcaparity.steps.transforms.single_precision import SinglePrecision
 from pcaparity.text import count, listing
+from pcaparity.tools import Tool
 
 _LARGE_MEANS = 30  # times the first sdev
 _TEXTS = {
     "float32": "{name} was computed in float32, or from data in float32, {error}. Convert the data to float64 first.",
     "approximate-solver": (
-        "{name} comes from an approximate solver, such as a randomized one, {error}. It is the exact PCA of this data "
-        "within a subspace, which a result from other data would not be. In scikit-learn, give svd_solver='full'."
+        "{name} comes from an iterative or a randomized solver that stopped early, {error}. It is the exact PCA of "
+        "this data within a subspace, which a result from other data would not be. {remedy}"
     ),
     "round-off": (
         "{name} lost digits to round-off, {error}. That is the size of error that {formula}. "
         "Centre the data and use an SVD; in scikit-learn, give svd_solver='full'."
     ),
+}
+_EXACT_SOLVERS: dict[Tool | None, str] = {
+    "irlba::prcomp_irlba": "Give irlba a smaller tol, such as 1e-10, or use prcomp.",
+    "irlba::irlba": "Give irlba a smaller tol, such as 1e-10, or use svd.",
+    "Seurat::RunPCA": "Give RunPCA a smaller tol for irlba, such as tol = 1e-10.",
+    "scater::runPCA": "Give runPCA BSPARAM = BiocSingular::ExactParam().",
+    "scanpy.pca": "Give sc.pp.pca svd_solver='arpack'.",
+    "sklearn.PCA": "In scikit-learn, give svd_solver='full'.",
+    None: "In scikit-learn, give svd_solver='full'; in R's irlba, a smaller tol such as 1e-10.",
 }
 
 
@@ -43,10 +53,11 @@ def inaccuracies(*sides: Solved) -> list[Cause]:
         found: set[str] = {solution.inaccuracy} if solution.inaccuracy and is_noticeable(solution) else set()
         if solution.proof.side.precision == "float32" or solution.recipe.step(SinglePrecision):
             found.add("float32")
+        remedy = _EXACT_SOLVERS.get(side.tool, _EXACT_SOLVERS[None])
         for kind in sorted(found):
             formula = _formula(solution) if kind == "round-off" else ""
             texts.setdefault(kind, []).append(
-                _TEXTS[kind].format(name=side.name, error=_error(solution), formula=formula)
+                _TEXTS[kind].format(name=side.name, error=_error(solution), formula=formula, remedy=remedy)
             )
     return [Cause(kind, " ".join(sentences)) for kind, sentences in texts.items()]
 

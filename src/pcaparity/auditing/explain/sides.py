@@ -20,9 +20,10 @@ def audited(given: Given, solution: Solution | None) -> AuditedSide:
         return AuditedSide(given.name, given.result.source, given.holds)
     solution = solution.own or solution
     code, alike, origin = snippets(solution), resembled(solution.recipe), given.origin
-    pipeline = filter(None, [origin.pipeline(solution.recipe)])
     plain = [library for library in alike if not library.is_pipeline]
-    names = tuple(library.name for library in dict.fromkeys([*pipeline, *origin.likeliest(plain), *plain]))
+    names = tuple(
+        x.name for x in origin.pipelines(solution.recipe) or dict.fromkeys([*origin.likeliest(plain), *plain])
+    )
     steps = zip(solution.recipe.steps, solution.preparation.tables, strict=False)
     chosen = next((step.chosen(x) for step, x in steps if isinstance(step, DropColumns)), ())
     found = (solution.recipe, whole_recipe(solution), names, solution.proof.verified, code.python, code.r, chosen)

@@ -102,7 +102,8 @@ def _different(
         headline = f"The right numbers under the wrong labels: {named}"
         return _Conclusion("different", headline, solutions, causes, rivals, meaning=_MEANINGS["mislabelled"])
     size = effect(a, b)
-    pipelines = ", ".join(f"{side.name} follows {side.pipeline.name}" for side in (a, b) if side.pipeline)
+    followed = {side.name: " or ".join(library.name for library in side.pipelines) for side in (a, b)}
+    pipelines = ", and ".join(f"{name} follows {names}" for name, names in followed.items() if names)
     headline = f"Different analyses: {named}" + f". {pipelines}" * bool(pipelines)
     meaning = _MEANINGS["small" if size.is_small else "large"]
     return _Conclusion("different", headline, solutions, causes, rivals, (size.text,), meaning)

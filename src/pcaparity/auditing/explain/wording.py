@@ -34,7 +34,7 @@ def phrase(cause: str, solution: Solution) -> str:
     if cause in _AFTER_THE_STEPS:
         return _AFTER_THE_STEPS[cause](solution)
     if own := [words for step, words in described_steps(solution) if step.cause == cause]:
-        return " and ".join(own) + " and did not centre again" * (cause == "clipping" and _is_uncentred(solution))
+        return " and ".join([*own, *[_centring_again(solution)] * (cause == "clipping")])
     x = solution.table
     complete = "complete " * any(step.only_selects and Aspect.GAPS in step.changes for step in solution.recipe.steps)
     rows = count(len(x.rows), complete * (len(x.rows) < len(x.row_names)) + "row")
@@ -56,13 +56,13 @@ def whole_recipe(solution: Solution) -> tuple[str, ...]:
     }
     scaling = [recipe.scaling.describe_center(), recipe.scaling.describe_scale()]
     if recipe.step(Standardize):
-        scaling = ["did not centre again" if _is_uncentred(solution) else "centred again"]
+        scaling = [_centring_again(solution)]
     steps = [words for _, words in described_steps(solution)]
     return (*steps, *scaling, *(phrase(cause, solution) for cause, shown in unusual.items() if shown))
 
 
-def _is_uncentred(solution: Solution) -> bool:
-    return solution.recipe.scaling.center == "none"
+def _centring_again(solution: Solution) -> str:
+    return "did not centre again" if solution.recipe.scaling.center == "none" else "centred again"
 
 
 def _form(quantity: str) -> Callable[[Solution], str]:

@@ -143,10 +143,10 @@ class Recomputed:
 
 
 def components_to_compute(x: Prepared, needed: int) -> int | None:
-    """None where all of them cost little more than those `needed`."""
+    """None where all of them cost little more than those `needed`. A sparse table is not made dense for them."""
     k = needed + _SPARE_COMPONENTS
     is_few = k < min(x.statistics.n, len(x.columns))
-    return k if is_few and leading_is_far_quicker(*x.shape, k, x.values.nnz if x.is_sparse else None) else None
+    return k if is_few and ((x.is_sparse and 4 * k < min(x.shape)) or leading_is_far_quicker(*x.shape, k)) else None
 
 
 def recompute(x: Prepared, scaling: Scaling, k: int | None) -> Recomputed | None:

@@ -21,6 +21,7 @@ from pcaparity.steps.clues import Clues
 from pcaparity.steps.prepared import GLANCE, Prepared
 from pcaparity.steps.registry import STEPS
 from pcaparity.steps.scaling import Scaling
+from pcaparity.steps.selection.columns import DropColumns
 from pcaparity.steps.selection.transpose import Transpose
 from pcaparity.steps.step import Aspect, Step, Steps
 from pcaparity.steps.transforms.standardize import Standardize
@@ -53,7 +54,6 @@ BY_SORTING = {
 }
 OF_GENOTYPES = {Scaling("mean", "binomial"): 0.2, Scaling("mean", "patterson"): 0.6}
 SCALING_RARITY = BY_MOMENTS | BY_SORTING | OF_GENOTYPES
-SHARED_RARITY = 0.05  # of a step that the other side took: two results of one study share most choices
 
 _SORTING_DELAY = 1.05  # so that the logarithms come first
 _PLACES = {kind: place for place, kind in enumerate(STEPS)}
@@ -114,9 +114,9 @@ class Candidates:
     ) -> None:
         self._clues, self._preparer, self._budget = clues, preparer, budget
         self._queue: list[tuple[float, int, Callable[..., Candidate | None], tuple[Any, ...]]] = []
-        self._serial = count()
+        self._serial = count(0, -1)  # The newest of equals comes first, while its tables are still at hand.
         self._seen: dict[Hashable, list[tuple[int, float]]] = {}
-        for template, placement in product(templates, clues):
+        for template, placement in reversed([*product(templates, clues)]):
             steps: Steps = (Transpose(),) if placement.transposed else ()
             is_unexpected = placement.transposed and not placement.side.tables and Transpose() not in template.steps
             rarity = template.rarity + placement.rarity + is_unexpected
@@ -144,19 +144,21 @@ class Candidates:
         if self._is_repeat(branch, steps, rarity) or (x := self._table(steps)) is None:
             return
         wrong = placement.mismatch(x)
-        # Standardizing last is the PCA's own scaling, which every candidate is screened with.
-        is_scaled_last = bool(steps) and isinstance(steps[-1], Standardize)
+        own = without_last_scaling(steps)
         if not wrong:
-            whole, own = rarity + template.cost_of_omitting(start, len(STEPS)), steps[: len(steps) - is_scaled_last]
-            if not is_scaled_last and self._is_repeat(branch, _summary(x), whole):
+            whole = rarity + template.cost_of_omitting(start, len(STEPS))
+            if len(own) == len(steps) and self._is_repeat(branch, _summary(x), whole):
                 return
             self._later(whole, Candidate, whole, placement, own)
             self._later(whole + _SORTING_DELAY, Candidate, whole, placement, own, True)
         expected = {type(step): step for step in template.steps}
-        for place in range(start, _last_chance(wrong, x.gaps is not None, self._preparer.data.gaps is not None) + 1):
+        last = _last_chance(wrong, x.gaps is not None, self._preparer.data.gaps is not None)
+        if x.is_sparse and Aspect.COLUMNS in wrong and self._clues[placement].columns is not None:
+            last = min(last, _PLACES[DropColumns])  # The labels give the columns, for far less than a rule would cost.
+        for place in range(start, last + 1):
             kind, parent = STEPS[place], _Branch(rarity, placement, template, steps, place)
             if kind in expected:
-                self._later(rarity + SHARED_RARITY, self._insert, parent, SHARED_RARITY, expected[kind], len(steps))
+                self._later(rarity, self._insert, parent, 0.0, expected[kind], len(steps))
                 rarity += template.omitting
             self._later(parent.rarity + kind.rarity, self._propose, parent)
 
@@ -196,6 +198,11 @@ def _last_chance(wrong: Aspect, has_gaps: bool, had_gaps: bool) -> int:
     usable = [k for k in STEPS if has_gaps or Aspect.GAPS not in k.changes or (had_gaps and k.can_come_earlier)]
     places = (max(_PLACES[kind] for kind in usable if aspect in kind.changes) for aspect in wrong)
     return min(places, default=len(STEPS) - 1)
+
+
+def without_last_scaling(steps: Steps) -> Steps:
+    """Standardizing last is the PCA's own scaling, which every candidate is screened with."""
+    return steps[:-1] if steps and isinstance(steps[-1], Standardize) else steps
 
 
 def exchanged(own: Steps, other: Steps, cause: str) -> Steps:

@@ -1,6 +1,7 @@
 """Carrying out steps on the data, and keeping what both sides' searches may need again."""
 
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.step import Steps
 
 _KEPT_CELLS = 30_000_000
-_LEAST_KEPT = 4  # tables, however large
+_KEPT_TABLES = 3.5  # times the data's cells, if that is more
 _COPY = 1.5  # what making a table costs, per cell
 
 
@@ -22,6 +23,7 @@ class Preparation:
 
     steps: Steps
     tables: tuple[Prepared, ...]
+    before: "Preparation | None" = None  # keeps the earlier ones alive, since their tables are
 
     @property
     def table(self) -> Prepared:
@@ -34,6 +36,7 @@ class Preparer:
     def __init__(self, data: Prepared, components: int) -> None:
         self.data, self.components = data, components
         self._latest: dict[Steps, Preparation] = {}
+        self._alive: WeakValueDictionary[Steps, Preparation] = WeakValueDictionary()
         self._cells = 0
         self._impossible: set[Steps] = set()
         self._recomputed: list[tuple[tuple[object, ...], Floats, Recomputed | None]] = []
@@ -45,12 +48,13 @@ class Preparer:
         if steps in self._impossible:
             return None
         if (made := self._latest.pop(steps, None)) is None:
-            if (made := self._make(steps, budget)) is None:
+            if (made := self._alive.get(steps) or self._make(steps, budget)) is None:
                 self._impossible.add(steps)
                 return None
+            self._alive[steps] = made
             self._cells += made.table.values.size
         self._latest[steps] = made
-        while self._cells > _KEPT_CELLS and len(self._latest) > _LEAST_KEPT:
+        while self._cells > max(_KEPT_CELLS, _KEPT_TABLES * self.data.values.size) and len(self._latest) > 1:
             self._cells -= self._latest.pop(next(iter(self._latest))).table.values.size
         return made
 
@@ -77,4 +81,4 @@ class Preparer:
             return None
         if table.is_sparse or not np.may_share_memory(table.values, before.table.values):
             budget.spend(_COPY * table.values.size)
-        return Preparation(steps, (*before.tables, table))
+        return Preparation(steps, (*before.tables, table), before)

@@ -12,7 +12,14 @@ from pcaparity.auditing.proof.incremental import incremental
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.proof.round_off import is_ruined
 from pcaparity.auditing.search.budget import CALL, Budget
-from pcaparity.auditing.search.candidates import BY_SORTING, SHARED_RARITY, Candidate, Candidates, Template, exchanged
+from pcaparity.auditing.search.candidates import (
+    BY_SORTING,
+    Candidate,
+    Candidates,
+    Template,
+    exchanged,
+    without_last_scaling,
+)
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.auditing.search.preparing import Preparer
 from pcaparity.auditing.search.solution import Solution
@@ -29,10 +36,9 @@ _FOLLOWED = 3  # of a side's solutions, which the other side tries too
 _NEAREST = 20  # failed recipes, which get a second look
 _MOST_TUNED = 4
 _FLOAT32_DIGITS = 4.5  # The right recipe for a float32 result nearly always agrees to more.
-_PIPELINE_RARITY = (
-    0.7  # of a library's whole pipeline on counts; and of any other steps, if the result names its library
-)
+_PIPELINE_RARITY = 0.5  # of a library's whole pipeline, on counts
 _PIPELINE_OMISSION = 0.8
+_OTHER_RARITY = 1.0  # of any other steps, where the result names its library or the counts are those of single cells
 
 
 class Search(Trials):
@@ -81,11 +87,11 @@ class Search(Trials):
     def follow(self, other: "Search") -> None:
         """Try the other side's steps here, all together and one cause at a time: they may fit as well as its own."""
         own = self.likeliest()
-        rarity = own[0].rarity if own else SHARED_RARITY
+        rarity = own[0].rarity if own else 0.0
         for theirs in other.likeliest():
             steps = theirs.preparation.steps
             mixed = [
-                exchanged(mine.preparation.steps, steps, cause)
+                without_last_scaling(exchanged(mine.preparation.steps, steps, cause))
                 for mine in own
                 for cause in dict.fromkeys(step.cause for step in (*steps, *mine.preparation.steps))
             ]
@@ -147,9 +153,10 @@ class Search(Trials):
             tool = self.placements[0].result.tool
             pipelines = [library for library in LIBRARIES if library.is_pipeline and self._has_counts]
             is_named = any(tool and library.tool == tool for library in pipelines)
-            templates = [Template(expected, _PIPELINE_RARITY * is_named)]
+            is_expected = is_named or (bool(pipelines) and self.preparer.data.is_sparse)
+            templates = [Template(expected, _OTHER_RARITY * (is_expected and not expected))]
             for library in pipelines:
-                rarity = _PIPELINE_RARITY * (1 + is_named) * (library.tool != tool or not is_named)
+                rarity = _OTHER_RARITY * (library.tool != tool) if is_named else _PIPELINE_RARITY * (not is_expected)
                 templates.append(Template(library.searched_steps, rarity, _PIPELINE_OMISSION))
             clues = {placement: self._clues(placement) for placement in self.placements}
             self._queues[expected] = Candidates(clues, templates, self.preparer, self.budget)
@@ -182,8 +189,8 @@ class Search(Trials):
         # Columns that have missing cells may have been left out for another reason.
         has_other_reason = solution.recipe.step(OmitColumns) is not None
         # Loadings of zero may be those of constant columns, and not of columns that were left out.
-        unused = (self.placements[0].side.length("loadings") or 0) - (side.length("loadings") or 0)
-        ignores_zeros = 0 < unused <= np.count_nonzero(self.preparer.data.statistics.spread == 0) if unused else False
+        ignores_zeros = (side.length("loadings") or 0) < (self.placements[0].side.length("loadings") or 0)
+        ignores_zeros = ignores_zeros and not self.preparer.data.is_sparse
         return self.bits == np.inf and not (
             may_be_closer or has_other_reason or ignores_zeros or solution.placement.result.unidentified
         )

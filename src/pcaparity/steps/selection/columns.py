@@ -29,7 +29,7 @@ class DropColumns(Step):
 
     cause = "columns"
     omitted = "used all {columns}"
-    rarity = 0.5
+    rarity = 0.0
     changes = Aspect.COLUMNS
     depends = Aspect.NOTHING
     only_selects = True
@@ -78,15 +78,16 @@ class DropColumns(Step):
 def _guesses(x: Prepared, clues: Clues) -> Iterator[tuple[float, Iterable[int]]]:
     p, kept = len(x.columns), clues.n_columns
     if clues.columns is not None:
-        yield 0.1, np.flatnonzero(~np.isin(x.columns, [*clues.columns, ADDED]))
+        # A dense table is cheap enough to try first the rules that may have chosen them.
+        yield 0.0 if x.is_sparse else 0.6, np.flatnonzero(~np.isin(x.columns, [*clues.columns, ADDED]))
     elif kept is None:
-        yield from ((0.4, unused) for unused in _unused_by_scores(x, clues))
-        yield from ((1.1, [0]), (1.1, [p - 1]))
-        yield from ((1.7 + p / 250, column) for column in all_subsets(p, 1))
+        yield from ((0.9, unused) for unused in _unused_by_scores(x, clues))
+        yield from ((1.6, [0]), (1.6, [p - 1]))
+        yield from ((2.2 + p / 250, column) for column in all_subsets(p, 1))
     elif kept < p:
-        yield from ((0.0, unused) for unused in _unused_by_scores(x, clues) if len(unused) == p - kept)
-        yield from ((0.3, range(kept, p)), (0.3, range(p - kept)))
-        yield from ((1.5, columns) for columns in all_subsets(p, p - kept))
+        yield from ((0.5, unused) for unused in _unused_by_scores(x, clues) if len(unused) == p - kept)
+        yield from ((0.8, range(kept, p)), (0.8, range(p - kept)))
+        yield from ((2.0, columns) for columns in all_subsets(p, p - kept))
 
 
 def _unused_by_scores(x: Prepared, clues: Clues) -> Iterator[Positions]:
