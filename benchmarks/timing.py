@@ -27,16 +27,22 @@ def log_counts(n, p, density, seed=0):
     types = rng.normal(0, 1.2, (25, p)) * (rng.random((25, p)) < 0.08)
     gradients = rng.normal(0, 0.5, (15, p)) * (rng.random((15, p)) < 0.15) / np.sqrt(np.arange(1, 16))[:, None]
     shares = rng.dirichlet(np.ones(25))
+    effects = np.vstack([types + levels, gradients, np.full(p, 0.3)]).astype("float32")
 
-    def rates(rows):
-        logs = levels + types[rng.choice(25, rows, p=shares)] + rng.standard_normal((rows, 15)) @ gradients
-        return np.exp(logs + rng.normal(0, 0.3, (rows, 1)))
+    def rates(rows, depth):
+        cells = np.hstack([rng.multinomial(1, shares, rows), rng.standard_normal((rows, 16))])
+        return np.exp(cells.astype("float32") @ effects) * np.float32(depth)
 
-    sample = rates(100)
+    sample = rates(100, 1)
     depth = brentq(lambda depth: -np.expm1(-depth * sample).mean() - density, 1e-9, 1e3)
     blocks = []
     for start in range(0, n, step := max(1, 2_000_000 // p)):
-        counts = scipy.sparse.csr_array(rng.poisson(depth * rates(min(step, n - start))))
+        expected = rates(min(step, n - start), depth)
+        # Most cells are zero, so it is far quicker to draw only those that have a first event.
+        first = rng.standard_exponential(expected.shape, "float32")
+        cells = np.nonzero(first < expected)
+        counts = 1.0 + rng.poisson(expected[cells] - first[cells])
+        counts = scipy.sparse.csr_array((counts, np.array(cells, "int32")), expected.shape)
         blocks.append((scipy.sparse.diags_array(1e4 / counts.sum(axis=1).clip(1)) @ counts).log1p())
     return scipy.sparse.vstack(blocks).sorted_indices()
 
