@@ -1,6 +1,6 @@
 """Shapes and forms that prcomp was not tuned on, and the other public functions.
 
-python benchmarks/variety.py [forms | functions | scaling | signs]...
+python benchmarks/variety.py [forms | overheads | functions | scaling | signs]...
 """
 
 import sys
@@ -16,6 +16,7 @@ from timing import best_time, correlated, print_header, print_machine, print_row
 
 import pcaparity as pp
 from pcaparity.bridge.connect import connect
+from pcaparity.numerics.blocks import project
 
 SHAPES = [(2_000, 20), (5_000_000, 6), (30_000, 400), (1_200, 900), (40, 100_000), (500, 4_000)]
 SIGN_TABLES = {(150, 4): 500, (10_000, 12): 200, (5_000, 25): 200, (4_000, 100): 50, (2_000, 500): 10}
@@ -66,6 +67,31 @@ def forms():
             ours, theirs = quick_time(partial(pp.prcomp, x, rank=rank)), quick_time(partial(PCA(rank).fit_transform, x))
             cells += [f"{ours * 1e3:.1f} ms", f"{theirs / ours:.1f}×"]
         print_row(name, *cells, *[""] * (4 - len(cells)))
+
+
+def overheads():
+    """The calls that spend most on something other than their products, each beside what it would be without."""
+    small, wide, tall = correlated(2_000, 20), correlated(800, 22_000), correlated(300_000, 80)
+    frames = {
+        "pandas of mixed types": pd.DataFrame(np.asfortranarray(tall)).astype({0: int}),
+        "Polars": pl.DataFrame(tall),
+        "Polars in ten chunks": pl.concat(map(pl.DataFrame, np.split(tall, 10)), rechunk=False),
+    }
+    tables = {"2,000 × 20": small, "800 × 22,000": wide} | {f"300,000 × 80, {k}": v for k, v in frames.items()}
+    print_header("Call", "Time", "Beside", "Its time", "Ratio")
+
+    def row(name, call, other_name, other):
+        ours, theirs = quick_time(call), quick_time(other)
+        print_row(name, f"{ours * 1e3:.1f} ms", other_name, f"{theirs * 1e3:.1f} ms", f"{theirs / ours:.2f}×")
+
+    for name, x in tables.items():
+        row(f"prcomp, {name}", partial(pp.prcomp, x), "scikit-learn", partial(PCA().fit_transform, x))
+    turn = np.eye(len(wide))
+    row("its projection at 800 × 22,000", partial(project, wide.T, None, turn), "a bare product", lambda: wide.T @ turn)
+    for share in (0.001, 0.1):
+        holed = np.where(np.random.default_rng(0).random(tall.shape) < share, np.nan, tall)
+        pairwise = partial(pp.cor, holed, use="pairwise")
+        row(f"pairwise cor, 300,000 × 80, {share:.1%} missing", pairwise, "plain cor", partial(pp.cor, tall))
 
 
 def functions():
@@ -133,6 +159,6 @@ def signs():
 
 if __name__ == "__main__":
     print_machine()
-    for part in (forms, functions, scaling, signs):
+    for part in (forms, overheads, functions, scaling, signs):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

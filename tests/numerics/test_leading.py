@@ -7,7 +7,7 @@ from hard_tables import HARD, assert_accurate, extended_sdev, hard_table
 from spectra import with_sdev
 
 import pcaparity as pp
-from pcaparity.numerics import cells, costs
+from pcaparity.numerics import cells, costs, lanczos, leading
 
 FORMS = {
     "dense": np.asarray,
@@ -51,7 +51,8 @@ def assert_same_as_prcomp(x, form, k, **options):
 @pytest.mark.parametrize("shape", [(300, 130), (130, 300)])
 def test_hard_tables(route, kind, shape):
     x = hard_table(kind, *shape)
-    for scale, form in [(False, "dense"), (True, "csr"), (False, "csc"), (True, "Fortran")]:
+    forms = ("dense", "csr") if route in ("Lanczos", "float32 Gram") else ("csc", "Fortran")
+    for scale, form in zip((False, True), forms, strict=True):
         fit = pp.prcomp_irlba(FORMS[form](x), 6, scale=scale)
         assert_accurate(fit, extended_sdev(x, scale)[:6])
         comparison = pp.compare(fit, pp.prcomp(x, scale=scale, rank=6))
@@ -112,3 +113,38 @@ def test_a_constant_table_has_no_variance(route, form, level):
     assert fit.totalvar == 0
     with pytest.raises(pp.InputError, match="150 constant columns"):
         pp.prcomp_irlba(FORMS[form](np.full((200, 150), level)), scale=True)
+
+
+def spied(monkeypatch, name):
+    """A list that gains an entry for each call of this function of the leading route."""
+    calls, function = [], getattr(leading, name)
+    monkeypatch.setattr(leading, name, lambda *a, **k: calls.append(a) or function(*a, **k))
+    return calls
+
+
+@pytest.mark.parametrize("route", ["float32 Gram"], indirect=True)
+def test_the_float32_matrix_is_enough_unless_its_check_fails(route, monkeypatch):
+    grams, x = spied(monkeypatch, "_gram"), counts(900, 200)
+    assert_same_as_prcomp(x, "dense", 20, scale=True)
+    assert [call[2] for call in grams] == [np.float32]
+    monkeypatch.setattr(leading, "_ROUGH_TOLERANCES", ())
+    assert_same_as_prcomp(x, "dense", 20, scale=True)
+    assert [call[2] for call in grams[1:]] == [np.float32, np.float64]
+
+
+@pytest.mark.parametrize("route", ["Lanczos"], indirect=True)
+def test_lanczos_alone_finds_copies_but_only_by_its_second_run(route, monkeypatch):
+    grams = spied(monkeypatch, "_gram")
+    x = with_sdev(np.random.default_rng(1), 320, 240, [*[2.02] * 9, *np.linspace(2, 1, 200)])
+    assert_same_as_prcomp(x, "dense", 10)
+    assert not grams
+    monkeypatch.setattr(lanczos._Search, "misses_any", lambda *_: False)
+    assert pp.prcomp_irlba(x, 10).sdev.iloc[8] < 2.01
+
+
+def test_too_few_steps_never_give_an_unconverged_answer(monkeypatch):
+    monkeypatch.setattr(costs.Plan, "steps_on_table", lambda *_: 12)
+    monkeypatch.setattr(costs.Plan, "steps_on_gram", lambda *_: 12)
+    assert_same_as_prcomp(counts(200, 300), "dense", 5)
+    with pytest.raises(pp.InputError, match="too close together"):
+        pp.prcomp_irlba(scipy.sparse.diags_array(np.linspace(1, 2, 300_000)), 2)

@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 R = TypeVar("R")
 
 _BLOCK_CELLS = 160_000
+_READ_CELLS = 700_000
 _LEAST_ROWS = 1024
 _BLOCKS_A_PART = 32
 _STRIP_ROWS, _STRIP_WEIGHTS = 128, 7800
@@ -64,8 +65,7 @@ def shifted_blocks(matrix: Matrix, rows: range, shift: Floats | None) -> Iterato
     size = min(block_rows(p), len(rows) or 1)
     shift = shift if shift is not None and shift.any() else None
     buffer = tiled = None
-    for where in slices(rows, size):
-        block = matrix[where]
+    for where, block in _blocks(matrix, rows, size):
         if shift is None:
             yield where, block.astype(float, copy=False)
             continue
@@ -78,10 +78,20 @@ def shifted_blocks(matrix: Matrix, rows: range, shift: Floats | None) -> Iterato
         yield where, shifted
 
 
+def _blocks(matrix: Matrix, rows: range, size: int) -> Iterator[tuple[slice, NDArray[Any]]]:
+    """Data that is not one array has a cost for each column of each slice, so several blocks are read at once."""
+    for run in slices(rows, size * max(1, _READ_CELLS // (size * matrix.shape[1]))):
+        cells = matrix[run]
+        for where in slices(range(run.start, run.stop), size):
+            yield where, cells[where.start - run.start : where.stop - run.start]
+
+
 def project(matrix: Matrix, shift: Floats | None, weights: Floats) -> Floats:
     """(matrix − shift) · weights, with no copy of the matrix."""
     product = np.empty((matrix.shape[0], weights.shape[1]))
     weights = np.ascontiguousarray(weights)
+    if shift is None and matrix.shape[1] >= BROAD and isinstance(matrix, np.ndarray) and matrix.dtype == float:
+        return np.matmul(matrix, weights, out=product)
 
     def work(rows: range) -> None:
         for where, block in shifted_blocks(matrix, rows, shift):
@@ -115,7 +125,7 @@ def column_sums(*factors: Floats) -> Floats:
     whole = n - n % _RUN_ROWS
     sums: Floats = np.einsum(",".join(["ij"] * len(factors)) + "->j", *(f[whole:] for f in factors))
     if whole:
-        runs = (f[:whole].reshape(-1, _RUN_ROWS, p) for f in factors)
+        runs = (f[:whole].reshape(n // _RUN_ROWS, _RUN_ROWS, p) for f in factors)
         with np.errstate(over="ignore", invalid="ignore"):
             sums += np.einsum(",".join(["rij"] * len(factors)) + "->rj", *runs).sum(axis=0)
     return sums

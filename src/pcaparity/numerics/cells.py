@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pcaparity.numerics.blocks import Floats, Matrix, block_rows, column_norms, column_sums, has_safe_size, slices
+from pcaparity.numerics.blocks import Floats, Matrix, block_rows, column_norms, has_safe_size, slices
 from pcaparity.numerics.strips import EVERY, Strip, column_totals, over_strips, product
 
 _DENSE_STRIP_CELLS, _DENSE_STRIP_LINES = 250_000, 32  # A strip stays in the cache from one product to the next.
@@ -50,10 +50,6 @@ class DenseCells:
 
     def times(self, factor: Floats, *, transposed: bool = False) -> Floats:
         return product(self.strips, self.shape, factor, transposed)
-
-    def totals(self) -> tuple[Floats, Floats]:
-        """Each column's sum and Euclidean length."""
-        return column_totals(self.strips, self.shape[1], lambda block: (column_sums(block), column_norms(block)))
 
     @cached_property
     def strips(self) -> Sequence[Strip]:
@@ -97,6 +93,10 @@ class SparseCells:
         return tuple(self.matrix.shape)
 
     @property
+    def by_rows(self) -> bool:
+        return bool(self.matrix.format == "csr")
+
+    @property
     def bytes(self) -> int:
         return int(self.matrix.data.nbytes + self.matrix.indices.nbytes)
 
@@ -106,13 +106,13 @@ class SparseCells:
             return SparseCells(self.matrix, self.strips)
         columns = np.empty((self.shape[0], len(full)), self.matrix.dtype)
         for strip in self.strips:
-            held, places = self._among(full, strip.columns)
-            columns[strip.rows, held] = strip.read(False)[:, places].toarray()
+            held, block = _chosen_in(strip, full, self.shape[1])
+            columns[strip.rows, held] = block
         return SparseCells(self.matrix, self.strips, full, DenseCells(columns, shift[full]))
 
     def with_transposes(self, spare_bytes: float) -> "SparseCells":
         """The same, with as many strips stored both ways as there is room for. CSR multiplies quicker than CSC."""
-        share = spare_bytes / (self.bytes + 8 * len(self.strips) * self.shape[self.matrix.format == "csr"])
+        share = spare_bytes / (self.bytes + 8 * len(self.strips) * self.shape[self.by_rows])
 
         def both_ways(strip: Strip) -> Strip:
             forms = strip.read(False).tocsr(), strip.read(True).tocsr()
@@ -126,7 +126,7 @@ class SparseCells:
     def block(self, rows: slice, columns: slice) -> NDArray[Any]:
         block: NDArray[Any] = self.matrix[rows, columns].toarray()
         if self.full is not None and self.dense is not None:
-            held, places = self._among(self.full, columns)
+            held, places = _among(self.full, columns, self.shape[1])
             block = block.astype(float, copy=False)
             block[:, places] = self.dense.block(rows, held)
         return block
@@ -144,21 +144,46 @@ class SparseCells:
         result += self.dense.times(factor[self.full])
         return result
 
-    def totals(self) -> tuple[Floats, Floats]:
-        """Each column's sum and Euclidean length."""
-        sums, norms = column_totals(self.strips, self.shape[1], _sparse_totals)
-        if self.dense is not None:
-            sums[self.full], norms[self.full] = self.dense.totals()
-        return sums, norms
-
-    def _among(self, chosen: NDArray[np.intp], columns: slice) -> tuple[slice, NDArray[np.intp]]:
-        """Which of the chosen columns lie among these, and where."""
-        start, stop, _ = columns.indices(self.shape[1])
-        held = slice(*chosen.searchsorted([start, stop]))
-        return held, chosen[held] - start
-
 
 Cells = DenseCells | SparseCells
+
+
+def totals(cells: Cells) -> tuple[Floats, Floats]:
+    """Each column's sum and Euclidean length, before any shift."""
+
+    def of_strip(strip: Strip) -> tuple[slice, Floats, Floats]:
+        block = strip.read(False)
+        return strip.columns, *(_dense_totals if isinstance(block, np.ndarray) else _sparse_totals)(block)
+
+    return column_totals(cells.strips, cells.shape[1], of_strip)
+
+
+def totals_about(cells: Cells, chosen: NDArray[np.intp], shift: Floats) -> tuple[Floats, Floats]:
+    """The same for only the chosen columns, less a shift for each."""
+
+    def of_strip(strip: Strip) -> tuple[slice, Floats, Floats]:
+        held, block = _chosen_in(strip, chosen, cells.shape[1])
+        return held, *_dense_totals(block - shift[held])
+
+    return column_totals(cells.strips, len(chosen), of_strip)
+
+
+def _among(chosen: NDArray[np.intp], columns: slice, width: int) -> tuple[slice, NDArray[np.intp]]:
+    """Which of the chosen columns lie among these, and where."""
+    start, stop, _ = columns.indices(width)
+    held = slice(*chosen.searchsorted([start, stop]))
+    return held, chosen[held] - start
+
+
+def _chosen_in(strip: Strip, chosen: NDArray[np.intp], width: int) -> tuple[slice, NDArray[Any]]:
+    """Which of the chosen columns the strip has, and their cells as an array."""
+    held, places = _among(chosen, strip.columns, width)
+    block = strip.read(False)[:, places]
+    return held, block if isinstance(block, np.ndarray) else block.toarray()
+
+
+def _dense_totals(block: Floats) -> tuple[Floats, Floats]:
+    return np.ones(len(block)) @ block, column_norms(block)
 
 
 def _sparse_strip(matrix: Any, start: int, stop: int) -> Strip:

@@ -117,7 +117,7 @@ class Plan:
     @staticmethod
     def _steps(k: int) -> int:
         """What Lanczos takes on data with some structure. Flat noise takes two or three times as many."""
-        return 30 + 4 * k
+        return 25 + 5 * k
 
     @property
     def _width(self) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from pcaparity.numerics.blocks import Floats, NotFiniteError, column_norms, slices
-from pcaparity.numerics.cells import Cells, DenseCells
+from pcaparity.numerics.cells import Cells, DenseCells, SparseCells, totals, totals_about
 from pcaparity.numerics.standardize import Choice, given, require_varying
 from pcaparity.numerics.strips import EVERY, Strip, over_strips
 
@@ -77,8 +77,9 @@ class Implicit:
         return self._by_column(self.cells.times(factor, transposed=True), factor.sum(axis=0), EVERY)
 
     def gram_times(self, factor: Floats) -> Floats:
-        """Z'Z times the factor. Where dense strips allow it, each is used twice while it is in the cache."""
-        if not isinstance(self.cells, DenseCells) or self.cells.by_rows == self.is_transposed:
+        """Z'Z times the factor. Where the strips allow it, that is one pass, which uses each twice."""
+        is_split = isinstance(self.cells, SparseCells) and self.cells.dense is not None
+        if is_split or self.cells.by_rows == self.is_transposed:
             return self.times(self.times(factor), transposed=True)
         start = factor if self.is_transposed else factor * self.weights[:, None]
         level = start.sum(axis=0) if self.is_transposed else self.offset @ start
@@ -94,7 +95,7 @@ class Implicit:
                 else:
                     image = block @ start - level
                     sums[-1] += image.sum(axis=0)
-                sums[:-1] += block.T @ image
+                sums[:-1] += (block.T if isinstance(block, np.ndarray) else strip.read(not self.is_transposed)) @ image
             return sums
 
         sums = over_strips(self.cells.strips, work, add)
@@ -124,15 +125,16 @@ class Implicit:
 def _moments(cells: Cells) -> tuple[Floats, Floats, Floats]:
     """Each column's mean, as a shift and the rest, and the root mean square of its deviations."""
     n, p = cells.shape
-    shift = np.zeros(p)
-    for _ in range(3):  # The second pass takes large means off, and the third what rounding left of a constant column.
-        sums, norms = cells.shifted(shift).totals()
+    shift, (sums, norms) = np.zeros(p), totals(cells)
+    # A second pass takes large means off, and a third what rounding left of a constant column.
+    for passes_left in (2, 1, 0):
         if not (np.isfinite(sums).all() and np.isfinite(norms).all()):
             raise NotFiniteError
         rest, level = sums / n, norms / math.sqrt(n)
         spread = np.sqrt(np.maximum(level - np.abs(rest), 0)) * np.sqrt(level + np.abs(rest))
-        better = np.where(np.abs(rest) / _CANCELS_SQUARES > spread, shift + rest, shift)
-        measured, shift = shift, better
-        if (better == measured).all():
+        far = np.flatnonzero((np.abs(rest) / _CANCELS_SQUARES > spread) & (shift + rest != shift))
+        if not (far.size and passes_left):
             break
-    return measured, rest, spread
+        shift[far] += rest[far]
+        sums[far], norms[far] = totals_about(cells, far, shift[far])
+    return shift, rest, spread

@@ -23,7 +23,7 @@ from pcaparity.numerics.lanczos import EPSILON, Eigenpairs, NotConvergedError, a
 from pcaparity.numerics.memory import require_room
 from pcaparity.numerics.orthogonal import orthonormalize_tail, right_vectors
 from pcaparity.numerics.svd import Decomposition
-from pcaparity.numerics.threads import fold, serial_blas, shares
+from pcaparity.numerics.threads import fold, kept_threads, serial_blas, shares
 from pcaparity.progress import progress
 
 _ROUNDINGS_PER_ROOT_SIZE = 4.0  # The residual that is allowed, times √(n + p): the round-off of a full SVD.
@@ -50,7 +50,7 @@ def leading(z: Implicit, k: int, plan: Plan) -> Decomposition:
 def _short_vectors(z: Implicit, k: int, plan: Plan) -> tuple[Implicit, Floats]:
     """Z as it was held for the route that succeeded, and k eigenvectors of Z'Z."""
     if steps := plan.steps_on_table(k):
-        with suppress(NotConvergedError), serial_blas():
+        with suppress(NotConvergedError), serial_blas() as threads, kept_threads(threads):
             quick = z.for_iteration(plan.bytes_for_transposes(k))
             solve = partial(lanczos, quick.gram_times, tolerance=_tolerance(z), steps=steps)
             return z.held_as(quick.is_transposed), _in_rounds(solve, quick.shape[1], k)

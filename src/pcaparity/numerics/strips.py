@@ -53,17 +53,17 @@ def product(strips: Sequence[Strip], shape: tuple[int, ...], factor: Floats, tra
 
 
 def column_totals(
-    strips: Sequence[Strip], columns: int, of_cells: Callable[[Any], tuple[Floats, Floats]]
+    strips: Sequence[Strip], columns: int, of_strip: Callable[[Strip], tuple[Any, Floats, Floats]]
 ) -> tuple[Floats, Floats]:
-    """Each column's sum and Euclidean length, given a function that finds them for one strip."""
+    """Each column's sum and Euclidean length, given a function that returns some columns and theirs in a strip."""
 
     def work(part: Sequence[Strip]) -> tuple[Floats, Floats]:
         sums, norms = np.zeros(columns), np.zeros(columns)
         with np.errstate(invalid="ignore", over="ignore"):
             for strip in part:
-                more_sums, more_norms = of_cells(strip.read(False))
-                sums[strip.columns] += more_sums
-                norms[strip.columns] = np.hypot(norms[strip.columns], more_norms)
+                where, more_sums, more_norms = of_strip(strip)
+                sums[where] += more_sums
+                norms[where] = np.hypot(norms[where], more_norms)
         return sums, norms
 
     with np.errstate(invalid="ignore", over="ignore"):

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache, reduce
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -17,6 +18,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 BROAD = 600  # From this many columns on, BLAS shares a product out well by itself.
+
+_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 
 
 @cache
@@ -55,6 +58,20 @@ def threads_for(columns: int) -> AbstractContextManager[object]:
     return serial_blas() if columns < BROAD else nullcontext()
 
 
+@contextmanager
+def kept_threads(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool that each `fold` within uses in turn. Starting threads anew would slow an iteration's short passes."""
+    if (pool := _pool.get()) is not None:
+        yield pool
+        return
+    token = _pool.set(pool := ThreadPoolExecutor(threads))
+    try:
+        yield pool
+    finally:
+        _pool.reset(token)
+        pool.shutdown(cancel_futures=True)
+
+
 def shares(length: int, parts: int) -> list[range]:
     """So many positions, in runs of equal length."""
     return [range(*ends) for ends in pairwise(length * i // parts for i in range(parts + 1))]
@@ -72,10 +89,7 @@ def fold(
     if most_threads > 1:
         with serial_blas() as allowed:
             threads = min(allowed, most_threads)
-            if threads == allowed or columns < BROAD:
-                pool = ThreadPoolExecutor(threads)
-                try:
+            if threads > 1 and (threads == allowed or columns < BROAD):
+                with kept_threads(threads) as pool:
                     return reduce(merge, pool.map(work, split(threads)))
-                finally:
-                    pool.shutdown(cancel_futures=True)
     return reduce(merge, map(work, split(1)))

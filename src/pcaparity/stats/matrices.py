@@ -49,7 +49,9 @@ def canonical_csr(x: Any) -> Any:
 def _plain(column: Any) -> Any:
     """The NumPy array behind a pandas or Polars column where there is one, since it is far quicker to slice."""
     if is_from("polars", column):
-        is_array = column.n_chunks() == 1 and not column.has_nulls() and column.dtype.is_float()
+        is_array = (
+            column.n_chunks() == 1 and not column.has_nulls() and (column.dtype.is_float() or column.dtype.is_integer())
+        )
         return column.to_numpy() if is_array else column
     if isinstance(column.array, pd.arrays.FloatingArray | pd.arrays.IntegerArray) and not column.hasnans:
         return column.to_numpy(column.dtype.numpy_dtype)

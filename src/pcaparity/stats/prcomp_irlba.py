@@ -76,6 +76,8 @@ def prcomp_at_least(
 
 def _decompose(numbers: Matrix | Summary, k: int, center: Choice, scale: Choice) -> tuple[Decomposition, float]:
     """At least k components, and the Euclidean length of the whole prepared table."""
+    if isinstance(numbers, Summary) and numbers.n == len(numbers.head):
+        numbers = numbers.head
     if not isinstance(numbers, Summary):
         cells = _cells(numbers)
         plan = Plan.for_cells(cells)
