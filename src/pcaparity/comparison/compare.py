@@ -18,6 +18,7 @@ from pcaparity.comparison.derived import (
     sdev_of,
     without_singular_values,
 )
+from pcaparity.comparison.iterative import iterative_solver_notes
 from pcaparity.comparison.judging import Evidence, Judged, judge_components
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.comparison.places import named_by_places, rearranged, shared_places
@@ -95,6 +96,7 @@ def _compare(
             *sides.notes,
             *_derivations(evidence),
             *(_hints(a, b, bounds) if cells_differ else []),
+            *(iterative_solver_notes(a, b, judged) if cells_differ else []),
         ),
         coverage=replace(_coverage(evidence, bounds), shown=sides.shown),
         overlap=sides.overlap,

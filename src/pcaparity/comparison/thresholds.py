@@ -66,3 +66,10 @@ PLAUSIBLE_ERROR: Final = 0.1
 LEAST_BITS: Final = 10.0
 # Scores in an excerpt that are all below this share of its largest are round-off. An eigensolver leaves √ε in float64.
 NULL_IN_EXCERPT: Final = {"float64": 1e-7, "float32": 1e-5}
+
+# When a difference is said to look like that of an iterative solver. These decide a note, and no verdict.
+
+# The first component agrees to this share. Other data or other steps seldom leave it three digits.
+SOLVER_FIRST_ERROR: Final = 1e-3
+# The later half errs this many times as much. A wrong factor, such as a divisor, changes all components alike.
+SOLVER_GROWTH: Final = 10.0
