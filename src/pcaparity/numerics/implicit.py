@@ -117,7 +117,9 @@ class Implicit:
 
     def _by_column(self, product: Floats, sums: Floats, columns: slice) -> Floats:
         """Turn the cells' transpose times a factor, whose columns have these sums, into the table's. In place."""
-        product -= self.offset[columns, None] * sums
+        offset = self.offset[columns, None]
+        for some in slices(range(len(product)), max(1, _PIECE_CELLS // len(sums))):
+            product[some] -= offset[some] * sums
         product *= self.weights[columns, None]
         return product
 

@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pcaparity.numerics.blocks import Floats
+from pcaparity.numerics.blocks import Floats, slices
 from pcaparity.numerics.threads import fold, shares
 
 R = TypeVar("R")
 
 EVERY = slice(None)
+_SUM_CELLS = 2_000_000  # Each thread holds two arrays of this size, so a larger product is made in parts.
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ def product(strips: Sequence[Strip], shape: tuple[int, ...], factor: Floats, tra
     """Strips that each give some rows of the product write into one array. Otherwise each thread keeps a sum."""
     size = shape[transposed], factor.shape[1]
     is_sum = strips[0].sides(transposed)[0] == EVERY
+    if is_sum and size[1] > (most := max(1, _SUM_CELLS // size[0])):
+        whole = np.empty(size)
+        for some in slices(range(size[1]), most):
+            whole[:, some] = product(strips, shape, np.ascontiguousarray(factor[:, some]), transposed)
+        return whole
     shared = np.empty(0 if is_sum else size)
 
     def work(part: Sequence[Strip]) -> Floats:
