@@ -32,6 +32,21 @@ def by_size_factors(x):
     return x.div(np.exp((logs - logs.mean()).median(axis=1)), axis=0)
 
 
+def tmm_sizes(x):
+    """Robinson and Oshlack's formula, in pandas. test_pipelines.py has edgeR's own numbers."""
+    shares = to_total(x)
+    quartiles = shares.loc[:, x.any()].quantile(0.75, axis=1)
+    reference = (quartiles - quartiles.mean()).abs().idxmin()
+    shares = shares.where((x > 0) & (x.loc[reference] > 0))
+    ratios, abundances = np.log2(shares / shares.loc[reference]), np.log2(shares) + np.log2(shares.loc[reference])
+    weights, n = 1 / ((1 - shares) / x + ((1 - shares) / x).loc[reference]), shares.count(axis=1)
+    for values, trim in ((ratios, 0.3), (abundances, 0.05)):
+        ranks, cut = values.rank(axis=1), np.floor(n * trim)
+        weights = weights.where(ranks.ge(cut + 1, axis=0) & ranks.le(n - cut, axis=0))
+    logs = ((ratios * weights).sum(axis=1) / weights.sum(axis=1)).fillna(0)
+    return x.sum(axis=1) * 2 ** (logs - logs.mean())
+
+
 def residuals_on(x, covariates):
     covariates = pd.DataFrame(covariates).to_numpy(float)
     return x - LinearRegression().fit(covariates, x).predict(covariates)

@@ -5,7 +5,19 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from auditing.drawn import Plan, carried_out, varimax
-from auditing.helpers import by_eigh, by_size_factors, counts, gappy, of_sklearn, pca, residuals_on, table, to_total, z
+from auditing.helpers import (
+    by_eigh,
+    by_size_factors,
+    counts,
+    gappy,
+    of_sklearn,
+    pca,
+    residuals_on,
+    table,
+    tmm_sizes,
+    to_total,
+    z,
+)
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
@@ -111,6 +123,7 @@ def _normalizations(x):
 def _pipelines(x):
     a, shares = pca(np.log2(to_total(x, 1e6) + 1), k=3), to_total(x)
     yield "size factors", x, a, pca(np.log2(by_size_factors(x) + 1), "scores", k=2), "normalization"
+    yield "TMM", x, a, pca(np.log2(x.div(tmm_sizes(x), axis=0) * 1e6 + 1), "scores", k=2), "normalization"
     logs = np.log(x + 0.5)
     yield "CLR", x, pca(logs, k=3), pca(logs.sub(logs.mean(axis=1), axis=0), k=3), "normalization"
     yield "Hellinger", x, pca(shares, k=3), pca(np.sqrt(shares), k=3), "power-transform"
@@ -143,6 +156,7 @@ def _of_some_columns(x):
     yield "regressed on a column", x, pca(rest), pca(residuals_on(rest, x.g4)), "regressed-out"
     adjusted = pca(residuals_on(x, pd.get_dummies(batch)), "scores", k=2)
     yield "regressed on a batch", x.assign(batch=batch), a, adjusted, "regressed-out"
+    yield "data in float32", x, a, pca(x.astype("float32").astype(float)), "float32"
     yield "MAD", x, a, pca(x / (1.4826 * (x - x.median()).abs().median())), "scaling"
 
 

@@ -62,7 +62,8 @@ def test_round_off_from_large_means(mean, parts):
 def test_round_off_that_barely_shows_in_the_scores(seed):
     x = table(200, seed=seed) + 1e4
     audit = pp.audit(x, pp.prcomp(x), only(of_sklearn(PCA(svd_solver="covariance_eigh"), x), "scores"))
-    assert causes(audit) <= {"round-off"}
+    assert audit.b.recipe is not None
+    assert causes(audit) == (set() if audit.ok else {"round-off"})
 
 
 @pytest.mark.parametrize("order", [slice(None, None, -1), slice(None)])
@@ -165,7 +166,11 @@ def test_a_randomized_solver_behind_rounding():
 def test_a_randomized_solver_that_has_all_but_converged(power):
     x = graded(200, 40)
     b = of_sklearn(PCA(2, svd_solver="randomized", iterated_power=power, random_state=0), x)
-    assert causes(pp.audit(x, pp.prcomp(x), b)) <= {"approximate-solver"}
+    error = np.abs(b.loadings.abs().to_numpy() - pp.prcomp(x, rank=2).loadings.abs().to_numpy()).max()
+    audit = pp.audit(x, pp.prcomp(x), b)
+    assert causes(audit) == (set() if audit.ok else {"approximate-solver"})
+    assert audit.b.recipe is not None
+    assert not audit.ok or error < 1e-9
 
 
 def test_truncated_svd_with_variances_that_do_not_fall():

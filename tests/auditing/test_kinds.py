@@ -10,6 +10,7 @@ from auditing.kinds import kinds
 
 import pcaparity as pp
 from pcaparity.io.results.reading import as_result
+from pcaparity.steps.registry import STEPS
 
 QUANTITIES = ("variances", "proportions", "loadings", "scores")
 
@@ -86,3 +87,27 @@ def test_labels_stay_text_in_both_languages(r):
     assert "back" in account.r
     assert_reproduces(in_python(account, x), b)
     assert_reproduces(in_r(r, account, x), b)
+
+
+def test_names_that_clash_in_r_do_not_drop_the_wrong_column(r):
+    x = table().set_axis(["CD4", "CD8+", "CD8-", "CD3", "CD19"], axis=1)
+    b = pca(z(x.drop(columns="CD8+")))
+    assert_reproduces(in_r(r, pp.audit(x, pca(z(x)), b).b, x), b)
+
+
+@pytest.mark.parametrize("call", ["promax(base)", "promax(base, m = 2)", "promax(v, m = 4)"])
+def test_rs_promax(call, r):
+    x = table(p=8)
+    fitted = "f <- prcomp(x, scale. = TRUE); v <- f$rotation[, 1:3]; base <- v %*% diag(f$sdev[1:3])"
+    b = pp.PCAResult(loadings=r.run(f"{fitted}; unclass({call}$loadings)", x=x))
+    audit = pp.audit(x, pca(z(x)), b)
+    assert causes(audit) - {"loading-scaling"} == {"promax"}
+    assert_reproduces(in_python(audit.b, x), b)
+    assert_reproduces(in_r(r, audit.b, x), b)
+
+
+def test_every_step_has_an_example():
+    found = {
+        type(step) for name in kinds() for side in (audited(name).a, audited(name).b) for step in side.recipe.steps
+    }
+    assert set(STEPS) - found == set()

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from auditing.drawn import varimax
-from auditing.helpers import by_eigh, causes, gappy, pca, table, text, z
+from auditing.helpers import by_eigh, causes, counts, gappy, pca, table, text, to_total, z
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 import pcaparity as pp
 from pcaparity.auditing.explain.differences import CAUSES
 from pcaparity.errors import InputError
+from pcaparity.result import UnidentifiedTable
 
 X = table()
 
@@ -207,7 +208,7 @@ def test_the_manual_has_every_cause_and_library(pytestconfig):
     from pcaparity.auditing.conventions.libraries import LIBRARIES
 
     page = (pytestconfig.rootpath / "docs" / "audit.md").read_text(encoding="utf-8")
-    others = ["sign", "ties", "float32", "approximate-solver", "round-off", "unexplained"]
+    others = ["input-matrix", "sign", "ties", "float32", "approximate-solver", "round-off", "unexplained"]
     assert [cause for cause in [*CAUSES, *others] if f"| `{cause}` |" not in page] == []
     assert [library.name for library in LIBRARIES if f"| {library.name} |" not in page.replace("`", "")] == []
 
@@ -276,3 +277,74 @@ def test_a_sign_flipped_in_one_table_is_unexplained_but_described():
     a = pca(X)
     found = text(pp.audit(X, a, a.replace(loadings=a.loadings * [1, -1, 1, 1, 1])), "unexplained")
     assert "PC2 negated in its loadings or its scores" in found
+
+
+@pytest.mark.parametrize("quantity", ["scores", "loadings"])
+def test_right_numbers_under_wrong_labels(quantity):
+    a = pca(z(X))
+    table = getattr(a, quantity)
+    for spoilt in (table.set_axis(table.index[::-1]), table.sort_values("PC1").set_axis(table.index)):
+        audit = pp.audit(X, a, a.replace(**{quantity: spoilt}))
+        assert (causes(audit), audit.ok) == ({"mislabelled"}, False)
+        assert f"the right {quantity} under the wrong labels" in text(audit, "mislabelled")
+
+
+def test_a_square_table_labelled_the_wrong_way_round():
+    a = pca(z(X))
+    b = pp.PCAResult(loadings=pd.DataFrame(a.loadings.to_numpy().T, X.columns))
+    assert "the wrong way round" in text(pp.audit(X, a, b), "mislabelled")
+
+
+def test_an_excerpt_is_the_same_only_as_far_as_it_shows():
+    head = pca(X).scores.head()
+    assert "B shows only 5 lines of its scores" in pp.audit(X, pca(X), pp.PCAResult(scores=head)).headline
+    assert not pp.audit(X, pca(X), pp.PCAResult(scores=head.mask(np.eye(5, dtype=bool), 1.0))).ok
+
+
+def test_the_same_names_what_it_did_not_check():
+    assert pp.audit(X, pca(X), pca(X).replace(unchecked=["var$contrib"])).headline.endswith("not checked: var$contrib")
+
+
+def test_a_table_of_unknown_role_is_never_passed_over():
+    a = pca(X)
+    noise = UnidentifiedTable(a.scores * np.random.default_rng(0).normal(size=(60, 5)), np.zeros((60, 5)))
+    assert not pp.audit(X, a, pp.PCAResult(sdev=a.sdev, unidentified={"embeddings.csv": noise})).ok
+
+
+def test_the_display_name_decides_nothing():
+    b = pca(z(X, 0), "variances")
+    assert len({pp.audit(X, pca(z(X), "variances"), b.replace(source=name)).headline for name in ("", "princomp")}) == 1
+
+
+def test_whether_it_matters_follows_the_size_of_the_effect():
+    slight, large = (pp.audit(X, pca(np.log(X)), pca(other)) for other in (np.log(X + 1e-3), X))
+    assert (slight.verdict, "is small" in slight.meaning) == ("different", True)
+    assert large.meaning.startswith("This matters")
+
+
+def test_after_a_rotation_the_rotated_numbers_are_quoted():
+    a = pca(z(X), k=2)
+    stretched = a.loadings * a.sdev.to_numpy()
+    rotated = stretched @ varimax(stretched.to_numpy())
+    share = (rotated.iloc[:, 0] ** 2).sum() / 5
+    assert f"and {share:.1%} in B" in pp.audit(X, a, pp.PCAResult(loadings=rotated)).notes[0]
+
+
+def test_the_library_named_follows_the_evidence():
+    scores = pca(z(X, 0), "scores")
+    assert pp.audit(X, pca(z(X)), scores).causes[0].resembles.startswith("B's way is that of scikit-learn's PCA after")
+    of_r = pp.audit(X, pca(z(X)), scores.replace(tool="princomp"))
+    assert of_r.causes[0].resembles == "B's way is that of princomp(cor = TRUE)."
+
+
+def test_several_causes_are_ranked_by_their_share_of_the_gap():
+    x = counts()
+    audit = pp.audit(x, pca(np.log2(to_total(x, 1e6) + 1), k=3), pca(np.log2(x + 1).iloc[:, 3:], k=3))
+    first, second = audit.causes[:2]
+    assert (first.id, second.id) == ("normalization", "columns")
+    assert first.share > 0.8 > 0.2 > second.share
+
+
+def test_the_fix_is_in_the_sides_own_terms():
+    audit = pp.audit(X, pp.prcomp(X), pca(z(X)))
+    assert audit.causes[0].fix == "To give A B's choice: prcomp(x, scale. = TRUE)."

@@ -25,9 +25,7 @@ SHOWN_FLOAT32_ERROR = 30  # where the numbers are known to be float32 numbers
 UNSHOWN_FLOAT32_ERROR = 4  # where only their closeness suggests it
 
 # Evidence for round-off from forming X'X before centring. An error is a share of the first variance.
-LEAST_CANCELLATION = (
-    1 / 300
-)  # of the bound, per variable. A far smaller error than it must cause is evidence against it.
+LEAST_CANCELLATION = 1 / 300  # of the bound, per variable. A much smaller error is evidence against it.
 RUINOUS_CANCELLATION = 0.01  # Past this, a result without scores fits any recipe.
 
 # Evidence for an approximate solver.

@@ -8,6 +8,7 @@ from pcaparity.comparison import thresholds
 from pcaparity.comparison.cells import Component, Finding, Status
 from pcaparity.comparison.expected import expected_bounds
 from pcaparity.comparison.pair import Pair
+from pcaparity.comparison.projection import means_differ
 from pcaparity.comparison.tolerance import Bounds, Flags, bounds_of, null_components, padded
 from pcaparity.comparison.values import ValuePair, compare_values
 from pcaparity.comparison.vectors import compare_vectors
@@ -73,7 +74,7 @@ def judge_components(evidence: Evidence, bounds: Bounds) -> tuple[list[Judged], 
             f"The vectors of {listing(names, quote=False)} differ, but that may be a tie which the variances given do "
             "not show. Give all the variances, with all their digits, on one side."
         )
-    for look in (_as_if_by_svd, _with_expected_round_off):
+    for look in (_as_if_by_svd, _with_expected_round_off, _where_the_means_differ):
         if any(one.left_open for one in judged):
             judged, more = look(judged, evidence)
             doubts += more
@@ -114,6 +115,22 @@ def _with_expected_round_off(judged: list[Judged], evidence: Evidence) -> tuple[
         f"The sides visibly disagree on {listing(disputed, quote=False)}. Beside a much larger component, round-off "
         "could do that only at its very worst, so the data probably differ. To settle it, compute both by an SVD in "
         "float64, or scale the variables."
+    )
+    return merged, [doubt] if disputed else []
+
+
+def _where_the_means_differ(judged: list[Judged], evidence: Evidence) -> tuple[list[Judged], list[str]]:
+    """Sides that state other means saw other data, so an eigensolver's round-off no longer excuses a disagreement."""
+    if not means_differ(*evidence.sides):
+        return judged, []
+    closer = bounds_of([side.replace(route="svd") for side in evidence.sides]).with_floor(evidence.rtol or 0.0)
+    above_noise = ~padded(closer.null_on_a_side, len(judged), True)
+    merged, disputed = _merge(
+        judged, evidence.judge(closer), np.zeros(len(judged), bool), above_noise, thresholds.PLAIN
+    )
+    doubt = (
+        f"The sides visibly disagree on {listing(disputed, quote=False)}. An eigensolver's round-off could do that, "
+        "but their centres differ too, so the data probably do. To settle it, compute both by an SVD in float64."
     )
     return merged, [doubt] if disputed else []
 

@@ -6,7 +6,7 @@ import pandas as pd
 from pcaparity.comparison import thresholds
 from pcaparity.comparison.derived import is_whitened
 from pcaparity.comparison.labels import match
-from pcaparity.comparison.round_off import mean_error
+from pcaparity.comparison.round_off import epsilon, mean_error
 from pcaparity.comparison.tolerance import Bounds
 from pcaparity.result import PCAResult
 
@@ -42,6 +42,19 @@ def differing_preparation(a: PCAResult, b: PCAResult, bounds: Bounds) -> tuple[s
         if scales is not None and (np.ptp(scales, axis=0) > thresholds.VISIBLE * np.abs(scales).max(axis=0)).any():
             differing.append("scales")
     return tuple(differing)
+
+
+def means_differ(a: PCAResult, b: PCAResult) -> bool:
+    """Whether some variable's stated mean plainly differs. A side whose means are all but zero was centred earlier."""
+    centers = _lined_up(a.center, b.center)
+    if centers is None:
+        return False
+    sizes = np.abs(centers)
+    is_centred_earlier = sizes.max(axis=1).min() <= thresholds.PLAIN * sizes.max()
+    # A mean that is zero but for round-off differs from itself in every digit.
+    is_round_off = sizes.max(axis=0) <= epsilon("float32") * (1.0 if a.sdev is None else a.sdev.abs().median())
+    differs = np.ptp(centers, axis=0) > thresholds.PLAIN * sizes.max(axis=0)
+    return not is_centred_earlier and bool((differs & ~is_round_off).any())
 
 
 def _scale(result: PCAResult) -> pd.Series | None:

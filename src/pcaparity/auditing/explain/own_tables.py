@@ -22,7 +22,7 @@ def with_tables(pair: Pairing, tables: TableRelation) -> tuple[Pairing, list[Cau
         return replace(pair, causes=tuple(cause for cause in pair.causes if cause not in _OF_VALUES)), []
     prepared = SharedCells.of(pair.a.table, pair.b.table)
     if tables.is_known or not tables.cells.unequal.any():
-        is_explained = {*pair.causes} & {*(kind.cause for kind in STEPS), "centering", "step-order"}
+        is_explained = {*pair.causes} & {*(kind.cause for kind in STEPS), "centering", "scale-divisor", "step-order"}
         return pair, [] if is_explained else [Cause(INPUT_MATRIX, prepared.describe())]
     # One side's table may already have had a step that the other's recipe takes.
     if _OF_VALUES & {*pair.causes} and prepared.a.size and prepared.correlation > tables.cells.correlation:

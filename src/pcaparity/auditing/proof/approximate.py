@@ -64,7 +64,7 @@ def _from_table(side: Reported, exact: Recomputed, quantity: str) -> Iterator[Su
         confined, confined_error = _before_products(coordinates, sdev, error, products)
         image = confined * sdev
         own = column_norms(image)
-        is_exact = is_orthogonal(confined, confined_error) and is_orthogonal(
+        is_exact = is_orthogonal(confined, min(confined_error, MOST_OBLIQUE)) and is_orthogonal(
             image, min(confined_error / own[-1], MOST_OBLIQUE)
         )
         if not is_exact or (own < LEAST_CAPTURED * sdev[:k, 0]).any():

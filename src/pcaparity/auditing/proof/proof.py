@@ -60,8 +60,10 @@ class Proof:
                 signs = np.where((tables[quantity] * rest[shown]).sum(axis=0) < 0, -1.0, 1.0)
                 tables[quantity] = _among(tables[quantity], shown, rest * signs)
                 rounding[quantity] = _among(rounding.get(quantity, 0.0), shown, np.zeros_like(rest))
+        # An eigensolver's small components are not excused unseen: with the data, its round-off can be proved.
+        route = self.side.route if self.side.route == "svd" else None
         return PCAResult(
-            **tables, rounding=rounding, n_obs=self.recomputed.n, route=self.side.route, precision=self.side.precision
+            **tables, rounding=rounding, n_obs=self.recomputed.n, route=route, precision=self.side.precision
         )
 
 

@@ -10,7 +10,7 @@ SMALL_TABLE = 50_000  # cells
 
 _OF_TINY_TABLES = 90_000_000  # about half a second. A SMALL_TABLE gets half of it.
 _IN_TABLES = 6  # The budget of a large table is this many times its cells.
-_OF_COUNTS = 8  # times that, since a pipeline from counts has several steps before it can be screened at all
+_OF_COUNTS = (2, 8)  # times each of those, since recipes for counts have more steps
 _THOROUGH = 50  # times the usual budget
 
 
@@ -26,10 +26,8 @@ class Budget:
     @classmethod
     def for_table(cls, data: Prepared, advance: Callable[[float], None], *, thorough: bool) -> "Budget":
         cells = data.values.size
-        usual = max(
-            _OF_TINY_TABLES / (1 + (cells / SMALL_TABLE) ** 0.5),
-            _IN_TABLES * cells * (_OF_COUNTS if data.has_counts else 1),
-        )
+        of_small, of_large = _OF_COUNTS if data.has_counts else (1, 1)
+        usual = max(of_small * _OF_TINY_TABLES / (1 + (cells / SMALL_TABLE) ** 0.5), of_large * _IN_TABLES * cells)
         return cls(usual * (_THOROUGH if thorough else 1), advance, thorough)
 
     def spend(self, work: float) -> None:

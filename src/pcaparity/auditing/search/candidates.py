@@ -67,9 +67,8 @@ class Template:
     rarity: float = 0.0
     omitting: float = 0.4  # what it costs to do without one of them
 
-    def cost_of_omitting(self, start: int, stop: int) -> float:
-        """For its steps whose kinds have these places in the registry."""
-        return self.omitting * sum(start <= _PLACES[type(step)] < stop for step in self.steps)
+    def steps_from(self, place: int) -> Steps:
+        return self.steps and tuple(step for step in self.steps if _PLACES[type(step)] >= place)
 
     def has_in_order(self, first: Step, second: Step) -> bool:
         kinds = [type(step) for step in self.steps]
@@ -146,7 +145,7 @@ class Candidates:
         wrong = placement.mismatch(x)
         own = without_last_scaling(steps)
         if not wrong:
-            whole = rarity + template.cost_of_omitting(start, len(STEPS))
+            whole = rarity + template.omitting * len(template.steps_from(start))
             if len(own) == len(steps) and self._is_repeat(branch, _summary(x), whole):
                 return
             self._later(whole, Candidate, whole, placement, own)
@@ -164,7 +163,7 @@ class Candidates:
 
     def _is_repeat(self, branch: _Branch, identity: Hashable, rarity: float) -> bool:
         """Whether a branch that is no rarer had this identity, and can go on with every kind that this one can."""
-        earlier = self._seen.setdefault((branch.placement, branch.template, identity), [])
+        earlier = self._seen.setdefault((branch.placement, branch.template.steps_from(branch.place), identity), [])
         is_repeat = any(place <= branch.place and other <= rarity for place, other in earlier)
         earlier += [] if is_repeat else [(branch.place, rarity)]
         return is_repeat

@@ -135,9 +135,10 @@ class Search(Trials):
             if any(step.parameter for step in trial.candidate.steps):
                 nearest.setdefault((trial.scaling, *(s.with_parameter(1.0) for s in trial.candidate.steps)), trial)
         allowance = self.budget.spent + self.budget.total / 2
-        for trial in list(nearest.values())[:_MOST_TUNED]:
-            if not self.solutions and self.budget.spent <= allowance:
-                tune(trial, self, self.credible)
+        is_promising = False  # A parameter that passed the screen but not the proof may need a neighbouring recipe.
+        for turn, trial in enumerate(nearest.values()):
+            if not self.solutions and (is_promising or (turn < _MOST_TUNED and self.budget.spent <= allowance)):
+                is_promising |= tune(trial, self, self.credible)
 
     @property
     def _has_counts(self) -> bool:

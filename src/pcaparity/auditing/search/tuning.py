@@ -19,13 +19,16 @@ _ERRORS = (1e-2, 1e-4, 1e-6, 1e-9)  # The number with the fewest digits is tried
 _FITTED_RARITY, _DIGIT_RARITY = 1.5, 0.1
 
 
-def tune(trial: Trial, trials: Trials, credible: float) -> None:
-    """Try the trial with each parameter in turn set to where the screen's distance vanishes, if it does."""
+def tune(trial: Trial, trials: Trials, credible: float) -> bool:
+    """Try the trial with each parameter in turn set to where the screen's distance vanishes. False if it never does."""
+    vanishes = False
     for at, step in enumerate(trial.candidate.steps):
         known = len(trials.solutions)
         for candidate in () if step.parameter is None else _along(trial, trials, at, step.parameter):
+            vanishes = True
             if len(trials.solutions) == known:
                 trials.attempt(candidate, credible)
+    return vanishes
 
 
 def _along(trial: Trial, trials: Trials, at: int, start: float) -> Iterator[Candidate]:

@@ -42,7 +42,7 @@ class Clip(Step):
         if not x.standardized or max(above, below * self.both_tails) <= self.cap:
             return None
         # A sparse table stays sparse if the cap leaves alone the cells that it does not store.
-        if x.shift is not None and np.abs(x.shift).max() <= self.cap:
+        if x.shift is not None and self._floor <= x.shift.min() and x.shift.max() <= self.cap:
             shift = x.shift[x.values.indices]
             return x.with_values(
                 with_cells(x.values, x.values.data.clip(self._floor - shift, self.cap - shift)), x.shift

@@ -21,6 +21,7 @@ Factors = tuple[tuple[int, float], ...]  # a position in the data, and its const
 
 _ROUND_OFF = (1e-11, 1e-6)  # what the reading itself can be off by, in float64 and in float32 or where it is ill-posed
 _ROUNDING_GROWTH = 10
+_LEAST_CHANGE = 0.01  # No two units are closer. Smaller constants would only absorb a solver's error.
 _MOST_LISTED = 4
 _SCALING_CORRELATION = -0.8  # Constants that fall so closely with the columns' sd are a scaling that we do not know.
 
@@ -44,7 +45,7 @@ def read_factors(x: Prepared, clues: Clues) -> Iterator[tuple[float, Factors]]:
 def _proposal(x: Prepared, clues: Clues, estimate: Floats, error: float) -> Iterator[tuple[float, Factors]]:
     changed = np.flatnonzero(np.abs(estimate - 1) > error)
     free = 1 + int((np.diff(np.log(np.sort(estimate[changed]))) > 2 * error).sum())
-    if not len(changed) or not clues.confirms(free) or free > regression.MOST_COLUMNS:
+    if not (np.abs(estimate - 1) > _LEAST_CHANGE).any() or not clues.confirms(free) or free > regression.MOST_COLUMNS:
         return
     is_each_its_own = free > max(2, len(estimate) / 2)
     sd = x.statistics.sd()[changed]

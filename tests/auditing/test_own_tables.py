@@ -1,0 +1,115 @@
+"""Each side audited against its own table."""
+
+import json
+
+import numpy as np
+import pytest
+from auditing.helpers import causes, counts, pca, table, text, to_total, z
+from auditing.test_kinds import assert_reproduces, in_python
+
+import pcaparity as pp
+from pcaparity.errors import InputError
+
+X, COUNTS = table(40, 8), counts()
+RNG = np.random.default_rng(0)
+
+
+def edited(x):
+    x = x.copy()
+    x.iloc[[3, 12, 20], [1]] = [[0.0], [55.31], [1.0]]
+    return x
+
+
+def audited(a, b, first=pca, second=pca):
+    return pp.audit(a, first(a), second(b), data_b=b)
+
+
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        (edited(X), "differ in 3 cells, most in (s12, g1): "),
+        (X.mul(RNG.uniform(0.5, 2, 40), axis=0), "each row multiplied by a factor"),
+        (X.add(RNG.uniform(0.5, 2, 40), axis=0), "a constant added to each row"),
+        (X * RNG.uniform(0.5, 2, 8) + RNG.normal(size=8), "each column multiplied by a factor"),
+        (np.arcsinh(X / 3), "one rising function"),
+        (X.round(2), "only by rounding"),
+        (X + RNG.normal(size=X.shape), "typically by"),
+        (edited(X).mul(np.linspace(1, 2, 40), axis=0), "Beyond that they differ in 3 cells"),
+    ],
+)
+def test_an_unknown_difference_is_described(other, words):
+    audit = audited(X, other)
+    assert (causes(audit), audit.verdict) == ({"input-matrix"}, "different")
+    assert words in text(audit, "input-matrix")
+
+
+@pytest.mark.parametrize(
+    ("other", "wanted"),
+    [
+        (np.log2(to_total(COUNTS, 1e6) + 1), {"normalization", "log-transform"}),
+        (np.log2(COUNTS + 1).round(6), {"log-transform"}),
+        (COUNTS.iloc[:, 20:], {"columns"}),
+        (COUNTS.iloc[2:], {"rows"}),
+        (np.log1p(COUNTS).iloc[1:, :200], {"rows", "columns", "log-transform"}),
+    ],
+)
+def test_a_known_step_is_named_in_either_direction(other, wanted):
+    assert causes(audited(COUNTS, other)) == causes(audited(other, COUNTS)) == wanted
+
+
+def test_tables_that_each_have_columns_of_their_own():
+    audit = audited(X.iloc[:, :6], X.iloc[:, 1:])
+    assert causes(audit) == {"columns"}
+    assert "5 of 7 are shared. Only A has 'g0'. Only B has 'g6' and 'g7'." in text(audit, "columns")
+
+
+def test_labels_line_the_tables_up_in_any_order_and_either_way_round():
+    shuffled = X.sample(frac=1, random_state=0).iloc[:, ::-1]
+    audit = pp.audit(X, pca(X), pca(shuffled), data_b=shuffled.T)
+    assert audit.ok
+    assert_reproduces(in_python(audit.b, shuffled.T), pca(shuffled))
+
+
+@pytest.mark.parametrize("prepare", [z, np.log, lambda x: z(np.log2(x + 1))])
+def test_a_step_inside_one_recipe_and_before_the_other_is_no_difference(prepare):
+    assert audited(X, prepare(X), first=lambda x: pca(prepare(x))).ok
+
+
+@pytest.mark.parametrize("prepare", [z, np.log1p])
+def test_and_hides_none(prepare):
+    assert causes(audited(X, prepare(edited(X)), first=lambda x: pca(prepare(x)))) == {"input-matrix"}
+
+
+def test_scaling_before_the_pca_keeps_its_divisor():
+    assert causes(audited(X, z(X, 0), first=lambda x: pca(z(x)))) == {"scale-divisor"}
+
+
+def test_a_shift_that_centring_removes_is_only_a_note():
+    audit = audited(X, X + np.arange(8))
+    assert audit.ok
+    assert "no effect on this PCA" in audit.notes[0]
+
+
+def test_a_result_that_is_not_of_its_own_table_is_unexplained():
+    assert "unexplained" in causes(pp.audit(X, pca(X), pca(X), data_b=edited(X)))
+
+
+def test_an_unexplained_verdict_points_to_the_tables():
+    assert "--data-b" in text(pp.audit(X, pca(X), pca(np.arcsinh(X))), "unexplained")
+
+
+def test_a_second_table_needs_a_second_result():
+    with pytest.raises(InputError, match="no result for B"):
+        pp.audit(X, pca(X), data_b=X)
+
+
+def test_on_the_command_line(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, x in (("a", X), ("b", edited(X))):
+        x.to_csv(f"{name}.csv")
+        pca(x).scores.to_csv(f"{name}-scores.csv")
+    run = cli("audit", "a.csv", "a-scores.csv", "b-scores.csv", "--data-b", "b.csv", "--json")
+    evidence = json.loads(run.out)
+    assert (run.status, evidence["causes"][0]["id"]) == (1, "input-matrix")
+    assert evidence["input"]["sha256"] != evidence["input_b"]["sha256"]
+    assert cli("audit", "a.csv", "a-scores.csv", "b-scores.csv", "--data-b", "b.csv", "--report", "b.csv").status == 2
