@@ -13,15 +13,15 @@ from pcaparity.numerics.signs import takes_qr_first
 
 _OPERATION = 1 / 30  # in a large float64 matrix product; float32 takes half
 _COPY_A_CELL = 2.0
-_SVD_A_CUBE = 0.65
-_EIGH_A_CUBE = 0.1
+_SVD_A_CUBE, _EIGH_A_CUBE = 0.65, 0.2  # times the cube of the shorter side
 _SYMMETRIC_STEP_A_CELL = 0.45  # counted twice, since the other cores wait
-_STEP = 4e5
+_STEP = 4e5  # what a step costs in Python, whatever its size
+_CORRECTING_RUNS = 3.0  # what correcting a float32 Gram matrix adds, in runs of Lanczos on it
 _SPARE_BYTES = 200e6  # Working memory stays below this, or below the size of the table.
 _MOST_STEPS_A_VECTOR = 100
-_GRAM_LINES, _GRAM_CELLS = 2048, 250_000
-_FAR_QUICKER = 4.0
-_NOTICEABLE = 4e9
+_GRAM_LINES, _GRAM_CELLS = 2048, 250_000  # in a block of a broad table, and of a narrow one
+# Leaving out components costs R's signs and the other sdevs, so it must save a multiple, and whole seconds.
+_FAR_QUICKER, _NOTICEABLE = 4.0, 4e9
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Storage:
     many: float
 
 
+# ASSEMBLED is a frame or a selection, whose rows are copied together for each pass.
 ARRAY, ASSEMBLED, SPARSE = Storage(0.6, 0.08), Storage(2.5, 0.08), Storage(2.4, 0.4)
 
 
@@ -109,7 +110,7 @@ class Plan:
 
     def _float32_saving(self, k: int) -> float:
         correcting = self.stored * (4 * k * self.storage.many + self.storage.step)
-        return self._products / 2 - correcting - 1.4 * self._steps(k) * self._symmetric_step
+        return self._products / 2 - correcting - _CORRECTING_RUNS * self._steps(k) * self._symmetric_step
 
     def _can_iterate(self, k: int) -> bool:
         return basis_size(k) + 2 * k < self._width
@@ -141,7 +142,7 @@ class Plan:
 
     @property
     def _eigh(self) -> float:
-        return 2 * _EIGH_A_CUBE * self._width**3
+        return _EIGH_A_CUBE * self._width**3
 
     @property
     def _step(self) -> float:

@@ -17,6 +17,7 @@ from pcaparity.numerics.strips import EVERY, Strip, over_strips
 _CANCELS_SQUARES = 4.0  # A sum of squares would lose a digit.
 _CANCELS_PRODUCTS = 64.0  # A product would lose two, which is less than its round-off is allowed to grow.
 
+# Cells centred at a time, to stay in the cache. Slicing a sparse matrix has a fixed cost, so its pieces are larger.
 _PIECE_CELLS, _SPARSE_PIECE_CELLS = 130_000, 500_000
 
 
