@@ -70,6 +70,7 @@ def _missing_cells(x):
     yield "median", x, a, pca(z(x.fillna(x.median())), "scores", k=2, bare=True), "missing-values"
     yield "zero", x, a, pca(z(x.fillna(0)), "variances"), "missing-values"
     yield "half the minimum", x, a, pca(z(x.fillna(x.min() / 2))), "missing-values"
+    yield "half the table's minimum", x, a, pca(z(x.fillna(x.min().min() / 2))), "missing-values"
     yield "zero after scaling", x, a, pca(z(x).fillna(0)), "missing-values"
     yield "columns dropped", x, a, pca(z(x.dropna(axis=1))), "missing-values"
     yield "pairwise", x, a, by_eigh(x.corr()), "missing-values"

@@ -106,6 +106,13 @@ def test_rs_promax(call, r):
     assert_reproduces(in_r(r, audit.b, x), b)
 
 
+@pytest.mark.parametrize("method", ["varimax", "promax"])
+def test_a_printed_rotation_with_its_small_loadings_blank(method, r):
+    x = table(p=8)
+    printed = r.printed(f"with(prcomp(x, scale. = TRUE), {method}(rotation[, 1:2] %*% diag(sdev[1:2]))$loadings)", x=x)
+    assert causes(pp.audit(x, pca(z(x)), printed)) == {"loading-scaling", method}
+
+
 def test_every_step_has_an_example():
     found = {
         type(step) for name in kinds() for side in (audited(name).a, audited(name).b) for step in side.recipe.steps

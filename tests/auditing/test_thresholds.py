@@ -72,7 +72,7 @@ def test_harmless_error(error, verdict):
 @pytest.mark.parametrize(("rest", "verdict"), [(1.5e-9, "same"), (6e-9, "inaccurate")])
 def test_dependency(rest, verdict):
     """Each variable has the sd 1, so the last component's sdev is `rest` times theirs."""
-    third = np.ones(3) / np.sqrt(3)
+    third = np.array([1, -1, 1]) / np.sqrt(3)
     vectors = np.linalg.svd(third[None])[2][::-1]
     x = with_sdev([np.sqrt(1.6), np.sqrt(1.4), rest]) @ vectors
     right = pp.prcomp(x)

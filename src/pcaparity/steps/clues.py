@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pcaparity.numerics.blocks import Floats, column_norms
-from pcaparity.steps.prepared import Positions, Prepared
+from pcaparity.steps.prepared import ADDED, Positions, Prepared
 
 # A parameter that is read off a result makes one of its numbers fit for free. This many must fit for each, since the
 # numbers of a PCA are not independent: unit length and right angles fix up to half of them. It decides verdicts.
@@ -75,6 +75,11 @@ class Clues:
 
     def center_of(self, x: Prepared) -> Floats | None:
         return self.center if self.center is not None and len(self.center) == len(x.columns) else None
+
+    def labels_give_genes(self, x: Prepared) -> bool:
+        """Whether to take the columns from the labels at once. On counts, each rule for them costs too much to try."""
+        is_labelled = self.columns is not None and self.columns[0] != ADDED
+        return is_labelled and x.gaps is None and (self.has_counts or x.is_sparse)
 
     def confirms(self, parameters: int) -> bool:
         """Whether the result has enough numbers to confirm so many parameters that were read off it."""

@@ -52,6 +52,7 @@ class Prepared:
     shift: Floats | None = None
     gaps: Mask | None = None  # the missing cells, if there are any
     transposed: bool = False
+    normalized: bool = False  # whether each row has been multiplied by a factor
     standardized: bool = False
     weights: Floats | None = None  # how much each row counts in every statistic; 0 for a row that is only scored
     pairwise: Mask | None = None  # the cells that the covariances leave out, though they have been filled
@@ -151,12 +152,16 @@ class Prepared:
         )
 
     def times_rows(self, factors: Floats) -> "Prepared | None":
-        """With each row multiplied by its factor."""
+        """With each row multiplied by its factor. None if they have been already."""
+        if self.normalized:
+            return None  # A second factor would undo the first, but for a constant.
         if self.is_sparse and self.shift is None:
             per_cell = np.repeat(factors, np.diff(self.values.indptr))
-            return self.with_values(with_cells(self.values, np.multiply(per_cell, self.values.data, out=per_cell)))
+            return self.with_values(
+                with_cells(self.values, np.multiply(per_cell, self.values.data, out=per_cell)), normalized=True
+            )
         values = self.dense()
-        return None if values is None else self.with_values(values * factors[:, None])
+        return None if values is None else self.with_values(values * factors[:, None], normalized=True)
 
     def with_values(self, values: Cells, shift: Floats | None = None, **changes: Any) -> "Prepared":
         return replace(self, values=values, shift=shift, **changes)

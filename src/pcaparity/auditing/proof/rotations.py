@@ -19,6 +19,7 @@ from pcaparity.stats.rotation import promax_matrix, unit_rows, varimax_matrix
 from pcaparity.steps.clues import Rounded
 
 _MOST_ERROR = 0.1  # With more error in its cells than this, the rotation cannot be read off the result.
+_BLANK = 10  # A zero with this many times the rounding of other cells was left out, not rounded.
 _PROMAX_POWERS = (4, 2, 3)
 _MOST_OBLIQUE = 20  # components
 
@@ -32,6 +33,8 @@ def unrotated(side: Reported, exact: Recomputed) -> Iterator[tuple[Reported, Fac
     if len(table.values) < k + (quantity in side.excerpts) or not np.isfinite(table.lengths).all():
         return
     basis = exact.table(quantity)[:, :k] / column_norms(exact.whole(quantity)[:, :k])
+    table = _with_blanks_filled(table, basis)
+    side = side.with_quantities(**{quantity: table})
     solution, _, _, conditioning = np.linalg.lstsq(basis, table.values)
     coordinates = np.asarray(solution, float)
     weights = column_norms(coordinates.T)
@@ -48,6 +51,21 @@ def unrotated(side: Reported, exact: Recomputed) -> Iterator[tuple[Reported, Fac
     yield turned, rotation
     if side.spectrum is not None and side.width == k == side.spectrum.width:
         yield _with_eigenvalues(turned, sdev, rotation.matrix, error), replace(rotation, own_variances=True)
+
+
+def _with_blanks_filled(table: Rounded, basis: Floats) -> Rounded:
+    """R prints small loadings as blanks. Each gets the value that its column's other cells imply, if that is small."""
+    is_blank = (table.values == 0) & (table.bounds > _BLANK * table.bounds.min())
+    if not is_blank.any() or (~is_blank).sum(axis=0).min() <= basis.shape[1]:
+        return table
+    fits = [
+        np.linalg.lstsq(basis[shown], column[shown])[0]
+        for column, shown in zip(table.values.T, ~is_blank.T, strict=True)
+    ]
+    implied, rounding = basis @ np.array(fits).T, table.bounds[~is_blank].max()
+    if (np.abs(implied) > table.bounds + rounding)[is_blank].any():
+        return table
+    return Rounded(np.where(is_blank, implied, table.values), np.where(is_blank, rounding, table.bounds))
 
 
 def _varimax(coordinates: Floats, vectors: Floats, sdev: Floats, error: float) -> FactorRotation | None:

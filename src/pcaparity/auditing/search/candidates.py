@@ -6,7 +6,7 @@ rising rarity without ever being listed.
 """
 
 import heapq
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count, product
@@ -22,6 +22,8 @@ from pcaparity.steps.prepared import GLANCE, Prepared
 from pcaparity.steps.registry import STEPS
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.selection.columns import DropColumns
+from pcaparity.steps.selection.constant import DropConstant
+from pcaparity.steps.selection.top import TopVariance
 from pcaparity.steps.selection.transpose import Transpose
 from pcaparity.steps.step import Aspect, Step, Steps
 from pcaparity.steps.transforms.standardize import Standardize
@@ -152,8 +154,8 @@ class Candidates:
             self._later(whole + _SORTING_DELAY, Candidate, whole, placement, own, True)
         expected = {type(step): step for step in template.steps}
         last = _last_chance(wrong, x.gaps is not None, self._preparer.data.gaps is not None)
-        if x.is_sparse and Aspect.COLUMNS in wrong and self._clues[placement].columns is not None:
-            last = min(last, _PLACES[DropColumns])  # The labels give the columns, for far less than a rule would cost.
+        if Aspect.COLUMNS in wrong and self._clues[placement].labels_give_genes(x):
+            last = min(last, _PLACES[DropColumns])
         for place in range(start, last + 1):
             kind, parent = STEPS[place], _Branch(rarity, placement, template, steps, place)
             if kind in expected:
@@ -202,6 +204,15 @@ def _last_chance(wrong: Aspect, has_gaps: bool, had_gaps: bool) -> int:
 def without_last_scaling(steps: Steps) -> Steps:
     """Standardizing last is the PCA's own scaling, which every candidate is screened with."""
     return steps[:-1] if steps and isinstance(steps[-1], Standardize) else steps
+
+
+def by_rule(steps: Steps, kept: int) -> Iterator[Steps]:
+    """The same steps, with the columns that the labels gave chosen by each rule that could have given them."""
+    if any(isinstance(step, DropColumns) and step.by_labels for step in steps):
+        for rule in (DropConstant(), TopVariance(kept)):
+            usual = exchanged(steps, (rule,), rule.cause)
+            others = tuple(step for step in usual if step != rule)
+            yield from ((*others[:at], rule, *others[at:]) for at in range(usual.index(rule), -1, -1))
 
 
 def exchanged(own: Steps, other: Steps, cause: str) -> Steps:

@@ -14,7 +14,6 @@ from pcaparity.steps.step import Steps
 
 _KEPT_CELLS = 30_000_000
 _KEPT_TABLES = 3.5  # times the data's cells, if that is more
-_COPY = 1.5  # what making a table costs, per cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,7 @@ class Preparer:
             if known == key and np.allclose(digest, known_digest, rtol=1e-14, atol=0):
                 return recomputed
         k = components_to_compute(x, self.components)
-        budget.spend(x.values.size * (_COPY + (k or min(x.shape) / 300)) + (0 if x.pairwise is None else 8 * CALL))
+        budget.spend(x.values.size * (k or 1.5 + min(x.shape) / 300) + (0 if x.pairwise is None else 8 * CALL))
         self._recomputed.append((key, digest, recompute(x, scaling, k)))
         return self._recomputed[-1][2]
 
@@ -80,5 +79,5 @@ class Preparer:
         if table is None:
             return None
         if table.is_sparse or not np.may_share_memory(table.values, before.table.values):
-            budget.spend(_COPY * table.values.size)
+            budget.spend(steps[-1].work * table.values.size)
         return Preparation(steps, (*before.tables, table), before)

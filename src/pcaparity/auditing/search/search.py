@@ -17,6 +17,7 @@ from pcaparity.auditing.search.candidates import (
     Candidate,
     Candidates,
     Template,
+    by_rule,
     exchanged,
     without_last_scaling,
 )
@@ -99,6 +100,22 @@ class Search(Trials):
             for recipe, by_sorting, placement in product([steps, *mixed], sorted(groups), self.placements):
                 if placement.transposed == (Transpose() in recipe):
                     self.attempt(Candidate(rarity, placement, recipe, by_sorting), np.inf)
+
+    def find_rule_for_columns(self) -> None:
+        """Where the labels gave the genes, a rule that gives the same table explains more, and takes their place."""
+        data = self.preparer.data
+        for found in self.likeliest()[:1] if data.has_counts and not data.is_sparse else ():
+            for steps in by_rule(found.preparation.steps, len(found.table.columns)):
+                made = self.preparer.prepare(steps, self.budget)
+                if (
+                    made is not None
+                    and made.table.identity == found.table.identity
+                    and np.allclose(made.table.values, found.table.values, rtol=1e-12, atol=0)
+                ):
+                    self.solutions = [
+                        s.by_steps(made) if s.preparation is found.preparation else s for s in self.solutions
+                    ]
+                    return
 
     def allow_for_inaccuracy(self, other: "Search") -> None:
         """The `other` side's recipe and the usual ones first: an error can make a rare one look nearer."""
@@ -209,6 +226,8 @@ def search_both(first: Search, second: Search) -> None:
             side.allow_for_inaccuracy(other)
             side.allow_for_wrong_labels(other)
             side.fit_parameters(other)
+    first.find_rule_for_columns()
+    second.find_rule_for_columns()
     first.follow(second)
     second.follow(first)
 

@@ -56,6 +56,12 @@ class Solution:
     def learnt_rows(self) -> Positions:
         return self.table.rows if self.table.weights is None else self.table.rows[self.table.weights > 0]
 
+    def by_steps(self, preparation: Preparation) -> "Solution":
+        """The same solution, by other steps that make the same table. Those that it keeps keep their multiples."""
+        multiples = dict(zip(self.preparation.steps, self.recipe.steps, strict=True))
+        steps = tuple(multiples.get(step, step) for step in preparation.steps)
+        return replace(self, recipe=replace(self.recipe, steps=steps), preparation=preparation)
+
     @cached_property
     def error(self) -> Comparison:
         """The result, with no allowance made for its solver, against the accurate answer."""

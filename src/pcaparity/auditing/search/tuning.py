@@ -7,6 +7,7 @@ from math import exp, log
 from typing import Any
 
 from pcaparity.auditing.search.candidates import Candidate
+from pcaparity.auditing.search.screen import Misfit
 from pcaparity.auditing.search.trials import Trial, Trials
 from pcaparity.steps.parameters import shortest
 
@@ -41,14 +42,19 @@ def _along(trial: Trial, trials: Trials, at: int, start: float) -> Iterator[Cand
         return replace(trial.candidate, steps=changed, rarity=trial.candidate.rarity + rarity)
 
     @cache
-    def squared_distance(offset: float) -> float:
+    def misfit(offset: float) -> Misfit:
         found = trials.screened(candidate(start * exp(offset))) if abs(offset) < _REACH else []
-        return next((min(each.misfit.distance, 1.0) ** 2 for each in found if each.scaling == trial.scaling), 1.0)
+        return next((each.misfit for each in found if each.scaling == trial.scaling), Misfit(False, False, 1.0))
+
+    def squared_distance(offset: float) -> float:
+        return min(misfit(offset).distance, 1.0) ** 2
 
     def minimum(rounds: int) -> Any:
         return minimize_scalar(squared_distance, bracket=(0, _FIRST_STEP), options={"maxiter": rounds, "xtol": 1e-11})
 
-    if minimum(_FIRST_ROUNDS).fun > (_PROMISING * trial.misfit.distance) ** 2:
+    first = minimum(_FIRST_ROUNDS)
+    if first.fun > (_PROMISING * trial.misfit.distance) ** 2 and not misfit(first.x).passed:
         return
-    if (best := minimum(EVALUATIONS)).fun < (_FOUND * trial.misfit.distance) ** 2:
+    best = minimum(EVALUATIONS)
+    if best.fun < (_FOUND * trial.misfit.distance) ** 2 or misfit(best.x).passed:
         yield from map(candidate, dict.fromkeys(shortest(start * exp(best.x), error) for error in _ERRORS))

@@ -12,7 +12,7 @@ from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
 
-Filling = Literal["mean", "median", "zero", "half-minimum", "minimum", "fifth-minimum"]
+Filling = Literal["mean", "median", "zero", "half-minimum", "minimum", "fifth-minimum", "half-table-minimum"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,13 @@ _VALUES: dict[Filling, _Value] = {
     "half-minimum": _share_of_minimum(0.5, "half", 2),
     "minimum": _share_of_minimum(1.2, "", 1),
     "fifth-minimum": _share_of_minimum(1.2, "a fifth of", 5),  # MetaboAnalyst's default
+    "half-table-minimum": _Value(
+        0.9,
+        "half the least value of the table",
+        lambda s: np.nanmin(s.limits[0]) / 2,
+        "{x}.min().min() / 2",
+        "rep(min({x}, na.rm = TRUE) / 2, ncol(x))",
+    ),
 }
 
 

@@ -24,7 +24,7 @@ class SizeFactors(Step):
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
-        if x.has_counts and not x.is_sparse:
+        if x.has_counts and not (x.is_sparse or x.normalized):
             yield 0.0, cls()
 
     def apply(self, x: Prepared) -> Prepared | None:

@@ -51,12 +51,12 @@ class Tmm(Step):
     rarity = 0.9
     changes = Aspect.VALUES
     depends = Aspect.ROWS | Aspect.COLUMNS | Aspect.VALUES
+    work = 40  # It ranks each row twice.
     degree = 0
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
-        if x.has_counts and not x.is_sparse:
-            clues.spend(20 * x.values.size)  # It ranks each row twice.
+        if x.has_counts and not (x.is_sparse or x.normalized):
             yield from ((0.0, cls(1e6)), (0.1, cls("mean")))
 
     def apply(self, x: Prepared) -> Prepared | None:

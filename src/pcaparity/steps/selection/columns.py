@@ -78,8 +78,7 @@ class DropColumns(Step):
 def _guesses(x: Prepared, clues: Clues) -> Iterator[tuple[float, Iterable[int]]]:
     p, kept = len(x.columns), clues.n_columns
     if clues.columns is not None:
-        # A dense table is cheap enough to try first the rules that may have chosen them.
-        yield 0.0 if x.is_sparse else 0.6, np.flatnonzero(~np.isin(x.columns, [*clues.columns, ADDED]))
+        yield 0.0 if clues.labels_give_genes(x) else 0.6, np.flatnonzero(~np.isin(x.columns, [*clues.columns, ADDED]))
     elif kept is None:
         yield from ((0.9, unused) for unused in _unused_by_scores(x, clues))
         yield from ((1.6, [0]), (1.6, [p - 1]))

@@ -13,7 +13,7 @@ from pcaparity.steps.prepared import GLANCE, Prepared
 from pcaparity.steps.statistics import with_cells
 from pcaparity.steps.step import Aspect, Step
 
-_PSEUDOCOUNTS = {1.0: 0.0, 0.0: 0.0, 0.5: 1.5, 0.1: 2.2, 0.01: 2.5, 1e-3: 2.6, 1e-6: 2.6, 2.0: 2.6, 10.0: 2.6}
+_PSEUDOCOUNTS = {1.0: 0.0, 0.0: 0.0, 0.5: 1.5, 0.1: 2.2, 0.01: 2.5, 1e-3: 2.6, 1e-6: 2.6, 2.0: 2.6, 10.0: 2.6, 5.0: 2.8}
 _OF_COUNTS = 0.5  # Counts need a pseudocount, and their tools differ in it.
 BASES = {e: 0.0, 2.0: 0.0, 10.0: 0.1}
 _FUNCTIONS = {e: np.log, 2.0: np.log2, 10.0: np.log10}
