@@ -5,6 +5,7 @@ import prince
 import pytest
 from auditing.helpers import table
 from auditing.test_kinds import assert_reproduces, in_python, in_r
+from auditing.test_pipelines import SAVED
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from statsmodels.multivariate.pca import PCA as StatsmodelsPCA  # noqa: N811
@@ -75,8 +76,9 @@ IN_PYTHON = {
 }
 
 
-def test_every_library_marked_as_proved_is_run():
-    assert {library.name for library in LIBRARIES if library.is_tested} == {*IN_R, *IN_PYTHON}
+def test_every_library_is_run_here_or_tested_against_its_saved_output():
+    saved = {case.library for case in SAVED.values()}
+    assert {library.name for library in LIBRARIES} == {*IN_R, *IN_PYTHON, *saved}
 
 
 @pytest.mark.parametrize("name", IN_PYTHON)

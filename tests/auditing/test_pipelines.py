@@ -1,0 +1,92 @@
+"""The table of conventions, against the saved output of the packages that the tests cannot run.
+
+make_pipelines.R and make_pipelines.py made the files.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+from auditing.test_kinds import QUANTITIES, in_python, in_r
+
+import pcaparity as pp
+from pcaparity.io.results.reading import as_result
+
+FOLDER = Path(__file__).parent / "pipelines"
+
+# How closely each result was computed or saved, as a share of its largest number.
+EXACT = 1e-9
+IRLBA = 1e-5  # the residual at which it stops
+FLOAT32 = 1e-5  # a hundred times the precision, for the sums and the solver
+SIX_DIGITS = 1e-5
+
+
+class Saved(NamedTuple):
+    library: str
+    table: str
+    accuracy: float
+
+
+SAVED = {
+    "seurat.rds": Saved("Seurat's default", "cells", IRLBA),
+    "seurat-below-cap.rds": Saved("Seurat's default", "cells", IRLBA),
+    "scanpy.h5ad": Saved("scanpy's default", "cells", FLOAT32),
+    "scanpy-scaled.h5ad": Saved("scanpy's default with pp.scale", "cells", FLOAT32),
+    "scanpy-1e4.h5ad": Saved("scanpy's tutorial without pp.scale", "cells", FLOAT32),
+    "scanpy-1e4-scaled.h5ad": Saved("scanpy's tutorial without a cap", "cells", FLOAT32),
+    "scanpy-tutorial.h5ad": Saved("scanpy's tutorial", "cells", FLOAT32),
+    "deseq2.csv.gz": Saved("DESeq2's plotPCA", "bulk", EXACT),
+    "edger.rds": Saved("edgeR's log-CPM", "bulk", EXACT),
+    "scater.rds": Saved("scater's runPCA", "bulk", EXACT),
+    "vegan": Saved("vegan's Hellinger PCA", "sites", EXACT),
+    "recipes.rds": Saved("recipes::step_pca", "sites", EXACT),
+    "caret.rds": Saved("caret::preProcess", "sites", EXACT),
+    "cmdscale.rds": Saved("cmdscale", "sites", EXACT),
+    "pcoa.rds": Saved("ape::pcoa", "sites", EXACT),
+    "plink.eigenvec": Saved("PLINK", "genotypes", SIX_DIGITS),
+}
+
+
+@cache
+def audited(file):
+    data = pd.read_csv(FOLDER / f"{SAVED[file].table}.csv.gz", index_col=0)
+    return data, pp.audit(data, FOLDER / file).a
+
+
+def assert_reproduces_saved(made, file):
+    """Cell by cell and up to sign, without the audit's help. scanpy gives the genes that it left out zero loadings."""
+    saved = as_result(FOLDER / file)
+    held = {quantity: getattr(saved, quantity) for quantity in QUANTITIES if getattr(saved, quantity) is not None}
+    assert held
+    for quantity, wanted in held.items():
+        if quantity in ("loadings", "scores"):
+            wanted = wanted[wanted.any(axis=1)]
+            assert len(made[quantity]) == len(wanted)
+            found = pd.DataFrame(made[quantity])
+            found = found.loc[wanted.index] if isinstance(wanted.index[0], str) else found
+            found = found.to_numpy()[:, : wanted.shape[1]]
+            found = found * np.sign((found * wanted.to_numpy()).sum(axis=0))
+        else:
+            # cmdscale lists an eigenvalue for each row, and those past the rank are zero.
+            found = np.r_[made[quantity], np.zeros(len(wanted))][: len(wanted)]
+        np.testing.assert_allclose(found, wanted, rtol=0, atol=SAVED[file].accuracy * np.abs(wanted.to_numpy()).max())
+
+
+@pytest.mark.parametrize("file", SAVED)
+def test_the_library_is_named(file):
+    assert SAVED[file].library in audited(file)[1].resembles
+
+
+@pytest.mark.parametrize("file", SAVED)
+def test_the_python_snippet_reproduces_it(file):
+    data, account = audited(file)
+    assert_reproduces_saved(in_python(account, data), file)
+
+
+@pytest.mark.parametrize("file", SAVED)
+def test_the_r_snippet_reproduces_it(file, r):
+    data, account = audited(file)
+    assert_reproduces_saved(in_r(r, account, data), file)
