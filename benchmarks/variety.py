@@ -17,6 +17,7 @@ from timing import best_time, correlated, print_header, print_machine, print_row
 import pcaparity as pp
 from pcaparity.bridge.connect import connect
 from pcaparity.numerics.blocks import project
+from pcaparity.numerics.svd import _standardize_by_columns as scaled
 
 SHAPES = [(2_000, 20), (5_000_000, 6), (30_000, 400), (1_200, 900), (40, 100_000), (500, 4_000)]
 SIGN_TABLES = {(150, 4): 500, (10_000, 12): 200, (5_000, 25): 200, (4_000, 100): 50, (2_000, 500): 10}
@@ -77,7 +78,7 @@ def overheads():
         "Polars": pl.DataFrame(tall),
         "Polars in ten chunks": pl.concat(map(pl.DataFrame, np.split(tall, 10)), rechunk=False),
     }
-    tables = {"2,000 × 20": small, "800 × 22,000": wide} | {f"300,000 × 80, {k}": v for k, v in frames.items()}
+    tables = {"2,000 × 20": small} | {f"300,000 × 80, {k}": v for k, v in frames.items()}
     print_header("Call", "Time", "Beside", "Its time", "Ratio")
 
     def row(name, call, other_name, other):
@@ -86,8 +87,9 @@ def overheads():
 
     for name, x in tables.items():
         row(f"prcomp, {name}", partial(pp.prcomp, x), "scikit-learn", partial(PCA().fit_transform, x))
+    row("the scaled copy at 800 × 22,000", partial(scaled, wide, True, True), "a bare copy", wide.copy)
     turn = np.eye(len(wide))
-    row("its projection at 800 × 22,000", partial(project, wide.T, None, turn), "a bare product", lambda: wide.T @ turn)
+    row("the projection at 800 × 22,000", partial(project, wide.T, None, turn), "a bare product", lambda: wide.T @ turn)
     for share in (0.001, 0.1):
         holed = np.where(np.random.default_rng(0).random(tall.shape) < share, np.nan, tall)
         pairwise = partial(pp.cor, holed, use="pairwise")

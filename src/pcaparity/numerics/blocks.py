@@ -12,7 +12,6 @@ Floats = NDArray[np.float64]
 R = TypeVar("R")
 
 _BLOCK_CELLS = 160_000
-_READ_CELLS = 700_000
 _LEAST_ROWS = 1024
 _BLOCKS_A_PART = 32
 _STRIP_ROWS, _STRIP_WEIGHTS = 128, 7800
@@ -79,8 +78,8 @@ def shifted_blocks(matrix: Matrix, rows: range, shift: Floats | None) -> Iterato
 
 
 def _blocks(matrix: Matrix, rows: range, size: int) -> Iterator[tuple[slice, NDArray[Any]]]:
-    """Data that is not one array has a cost for each column of each slice, so several blocks are read at once."""
-    for run in slices(rows, size * max(1, _READ_CELLS // (size * matrix.shape[1]))):
+    """A matrix with a high cost for each slice says, by `cells_a_read`, that several blocks should be read at once."""
+    for run in slices(rows, size * max(1, getattr(matrix, "cells_a_read", 0) // (size * matrix.shape[1]))):
         cells = matrix[run]
         for where in slices(range(run.start, run.stop), size):
             yield where, cells[where.start - run.start : where.stop - run.start]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -63,6 +63,7 @@ class _Columns:
     """Columns that lie apart in memory: NumPy, nullable pandas, Polars or sparse."""
 
     columns: Sequence[Any]
+    cells_a_read: ClassVar[int] = 330_000
 
     @property
     def shape(self) -> tuple[int, int]:
