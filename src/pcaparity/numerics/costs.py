@@ -10,7 +10,6 @@ import numpy as np
 from pcaparity.numerics.cells import Cells, SparseCells
 from pcaparity.numerics.lanczos import basis_size
 from pcaparity.numerics.signs import takes_qr_first
-from pcaparity.numerics.threads import BROAD
 
 _OPERATION = 1 / 30  # in a large float64 matrix product; float32 takes half
 _COPY_A_CELL = 2.0
@@ -68,8 +67,6 @@ class Plan:
 
     def prefers_sparse_product(self, k: int) -> bool:
         """Whether k scores a row come quicker from the stored cells than from dense blocks."""
-        if self.p < BROAD:  # Narrow blocks are cheap, and take less memory than strips.
-            return False
         dense = self._copy + 2 * k * self.n * self.p * _OPERATION
         return _STEP + self.stored * (2 * self.storage.step + k * self.storage.many) < dense
 

@@ -18,6 +18,7 @@ from pcaparity.numerics.implicit import Implicit
 from pcaparity.numerics.memory import require_room
 from pcaparity.numerics.standardize import ConstantColumnsError
 from pcaparity.numerics.summary import Summary
+from pcaparity.numerics.threads import BROAD
 from pcaparity.stats.matrices import sparse_form
 from pcaparity.stats.stream import Stream
 from pcaparity.stats.table import InputTable, as_table, is_dask
@@ -111,10 +112,11 @@ def _flagged(table: InputTable, test: Callable[[Any], Any]) -> Iterable[Any]:
     """For each block of rows, which cells pass the test. A sparse table is one block, and stays sparse."""
     if (stored := sparse_form(table.matrix)) is None:
         return map(test, table.blocks())
-    from scipy.sparse import csc_array, csr_array
+    from scipy.sparse import coo_array
 
-    form = csr_array if stored.format == "csr" else csc_array
-    return [form((test(stored.data), stored.indices, stored.indptr), shape=stored.shape)]
+    found = np.flatnonzero(test(stored.data))
+    places = stored.indptr.searchsorted(found, side="right") - 1, stored.indices[found]
+    return [coo_array((np.ones(len(found), int), places if stored.format == "csr" else places[::-1]), stored.shape)]
 
 
 def complete_cases(table: InputTable) -> InputTable:
@@ -156,7 +158,7 @@ class Projection:
     def __call__(self, matrix: Matrix) -> Floats:
         shape = matrix.shape[0], self.vectors.shape[1]
         require_room(*shape, "table of scores", instead="Ask for fewer components with rank=, or for no scores.")
-        stored = sparse_form(matrix)
+        stored = sparse_form(matrix) if len(self.vectors) >= BROAD else None  # Narrow blocks are cheap to make dense.
         if stored is not None and Plan.of(shape[0], len(self.vectors), stored.nnz).prefers_sparse_product(shape[1]):
             with suppress(NotFiniteError):  # A row with a missing cell gets missing scores, below.
                 center, scale = (False if given is None else given for given in (self.center, self.scale))
