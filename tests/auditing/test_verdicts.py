@@ -63,6 +63,7 @@ def test_a_model_that_whitens_says_so_without_scores():
     audit = pp.audit(X, pp.prcomp(X), PCA(2, whiten=True).fit(X))
     assert causes(audit) == {"score-scaling"}
     assert "scores = " in audit.b.python
+    assert causes(pp.audit(X, PCA(2).fit(X), PCA(2, whiten=True).fit(X))) == {"score-scaling"}
 
 
 def test_causes_that_the_numbers_cannot_tell_apart_are_rivals():

@@ -19,7 +19,8 @@ MOST_DENSE_CELLS = 100_000_000  # 800 MB. A larger sparse table gets only the st
 GLANCE = 40  # rows, which are enough to tell what kind of numbers a table holds
 
 _NO_ANNOTATIONS = pd.DataFrame()
-_COUNT_SHARE = 0.3  # of cells that are whole numbers; in estimated counts those are the zeros
+_WHOLE_SHARE = 0.3
+_BEYOND_LOGARITHMS = 100  # Estimated counts have zeros and large values. Their logarithms have only the zeros.
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +113,11 @@ class Prepared:
     def has_counts(self) -> bool:
         """Whether the values look like counts, which need not be whole: some tools estimate them."""
         cells = self.head(GLANCE)
-        return self.is_non_negative and bool((cells == cells.round()).mean() > _COUNT_SHARE)
+        positive = cells[cells > 0]
+        if not self.is_non_negative or not positive.size:
+            return False
+        are_whole = (positive == positive.round()).mean() > _WHOLE_SHARE
+        return bool(are_whole or (positive.size < cells.size and positive.max() > _BEYOND_LOGARITHMS))
 
     def dense(self) -> Floats | None:
         """Every cell, not to be written to. None for a sparse table past MOST_DENSE_CELLS."""

@@ -1,7 +1,7 @@
 """What each library does when it is left to its defaults: a named point among the recipes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pcaparity.auditing.conventions.forms import form
@@ -30,6 +30,7 @@ class Library:
     recipe: Recipe
     tool: Tool | None = None
     is_pipeline: bool = False
+    needs_tool: bool = False  # whether it is named only for a result whose format shows its tool
 
     @property
     def searched_steps(self) -> Steps:
@@ -111,9 +112,8 @@ LIBRARIES = (
         (RowTotal(1e4), Log(1.0), Standardize(), Clip(10, both_tails=False)),
         Scaling(center="none"),
     ),
-    _pipeline(
-        "Seurat's default", "R", "Seurat::RunPCA", (RowTotal(1e4), Log(1.0)), _SCALED
-    ),  # if nothing reaches its cap
+    # Where nothing reaches the cap, only the format shows that there was one.
+    replace(_pipeline("Seurat's default", "R", "Seurat::RunPCA", (RowTotal(1e4), Log(1.0)), _SCALED), needs_tool=True),
     _pipeline("scanpy's default", "Python", "scanpy.pca", (RowTotal("median"), Log(1.0))),
     _pipeline("scanpy's default with pp.scale", "Python", "scanpy.pca", (RowTotal("median"), Log(1.0)), _SCALED),
     _pipeline("scanpy's tutorial without pp.scale", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0))),
@@ -161,7 +161,7 @@ class Origin:
             library
             for library in resembled(recipe)
             if library.is_pipeline
-            and (library.tool == self.tool or not is_own)
+            and (library.tool == self.tool or not (is_own or library.needs_tool))
             and self.language in (None, library.language)
         ]
         longest = max((len(library.recipe.steps) for library in possible), default=0)
@@ -181,7 +181,11 @@ def resembled(recipe: Recipe) -> list[Library]:
 def sharing(recipe: Recipe, cause: str) -> list[Library]:
     """The libraries that make the recipe's choice where it differs from another by this cause."""
     choice = _CHOICES.get(cause, lambda recipe: recipe.choices(cause))
-    usual = (library for library in LIBRARIES if not library.is_pipeline or cause in ("normalization", "clipping"))
+    usual = (
+        library
+        for library in LIBRARIES
+        if not library.is_pipeline or (cause in ("normalization", "clipping") and not library.needs_tool)
+    )
     return [library for library in usual if choice(recipe) and choice(library.recipe) == choice(recipe)]
 
 

@@ -29,15 +29,16 @@ class Searched:
     def name(self) -> str:
         return self.given.name
 
-    def solutions(self) -> list[Solution]:
+    def solutions(self, *, other_whitens: bool = False) -> list[Solution]:
         found = _closest(_with_most_loadings(self.search.solutions))
         found = [solution for solution in found if not solution.placement.result.unidentified] or found
         if self.ancestry is not None:
             found = [_from_ancestor(solution, self.ancestry) for solution in found]
-        if self.given.result.scores is None and self.given.result.whitened:
+        result = self.given.result
+        if result.scores is None and (result.whitened or (other_whitens and result.whitened is not None)):
             # A fitted model holds no scores, but says whether it would whiten them.
-            whitened = form("scores", "whitened", "n - 1")
-            return [replace(solution, recipe=replace(solution.recipe, scores=whitened)) for solution in found]
+            scores = form("scores", "whitened", "n - 1") if result.whitened else form("scores", "plain")
+            return [replace(solution, recipe=replace(solution.recipe, scores=scores)) for solution in found]
         return found
 
     def likeliest(self) -> Solution | None:

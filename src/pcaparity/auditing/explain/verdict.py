@@ -52,7 +52,10 @@ def judged(
     evidence: Investigation, *, statement: tuple[str, ...], provenance: Callable[[], Mapping[str, Any]]
 ) -> Audit:
     sides = evidence.a, evidence.b
-    pairs = pairings(evidence.a.solutions(), evidence.b.solutions(), (evidence.a.given.origin, evidence.b.given.origin))
+    first, second = (
+        side.solutions(other_whitens=bool(other.given.result.whitened)) for side, other in (sides, sides[::-1])
+    )
+    pairs = pairings(first, second, (evidence.a.given.origin, evidence.b.given.origin))
     found = _explained(evidence, pairs) if pairs else _unexplained(evidence)
     solved = list(zip(sides, found.solutions, strict=True))
     notes = (*found.notes, *(note for side, solution in solved if solution for note in caveats(side, solution)))

@@ -23,7 +23,7 @@ HEAD_ROWS = 10  # a saved table of scores as short as this may be what head() re
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class GuessedTable:
     """`name` is for the list of what was not compared."""
 
     name: str
@@ -36,7 +36,7 @@ class _Choice:
 
     parts: dict[str, Part] = field(default_factory=dict)
     guessed: tuple[tuple[str, Guess], ...] = ()
-    left_over: tuple[Table, ...] = ()
+    left_over: tuple[GuessedTable, ...] = ()
     cost: float = 0.0
 
 
@@ -50,11 +50,11 @@ def from_table(part: Part, named: str | None = None, **known: Any) -> PCAResult:
             f"{part.origin} ({part.size_in_words}) looks like data, not like a result: scores and loadings take both "
             f"signs. If it is one, name it for its content: {', '.join(QUANTITIES[:-1])} or {QUANTITIES[-1]}."
         )
-    return from_tables([Table(part.origin, found)], **known)
+    return from_tables([GuessedTable(part.origin, found)], **known)
 
 
 @np.errstate(all="ignore")
-def from_tables(tables: Sequence[Table], **known: Any) -> PCAResult:
+def from_tables(tables: Sequence[GuessedTable], **known: Any) -> PCAResult:
     """The likeliest way to give the tables different meanings, with the next likeliest as its other readings."""
     choices = [_Choice()]
     for table in sorted(tables, key=lambda table: not table.guesses[0].is_certain):
@@ -86,7 +86,7 @@ def with_misreadings(result: PCAResult) -> PCAResult:
     return result.replace(other_readings=[*result.other_readings, *more]) if more else result
 
 
-def _extended(choice: _Choice, table: Table) -> Iterator[_Choice]:
+def _extended(choice: _Choice, table: GuessedTable) -> Iterator[_Choice]:
     """With each guess whose meaning is still free. A spectrum may be printed twice, and must then agree."""
     found = False
     for rank, guess in enumerate(table.guesses):

@@ -9,7 +9,7 @@ from pcaparity.io.results.printed.lines import is_gap
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class PrintedBlock:
     """`cells` is text, with "" for a blank. An axis that the print does not label has a RangeIndex.
 
     `caption` has the lines between the table before and this one: commands, headings and prose.
@@ -25,7 +25,7 @@ class Block:
     is_float32: bool = False
     is_remnant: bool = False  # later columns of a wrapped table, whose last rows were not copied
 
-    def without_gaps(self) -> "Block":
+    def without_gaps(self) -> "PrintedBlock":
         """With the rows and columns of `...` taken out, and counted in `tails`."""
         marks = self.cells.map(is_gap).to_numpy(dtype=bool)
         rows = marks.all(axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.errors import InputError
-from pcaparity.io.results.printed.block import Block
+from pcaparity.io.results.printed.block import PrintedBlock
 from pcaparity.io.results.printed.lines import GAP, NUMBER, PROMPT, is_figure, is_gap
 
 _OPENING = re.compile(r"(?<![\w\])])\[")
@@ -15,7 +15,7 @@ _TOKEN = re.compile(rf"(?:[\s,)']|array\(|np\.float\d+\(|dtype=\w+)*(\[|\]|{GAP}
 _TRAILER = re.compile(r"(?:,\s*(?:(?:shape|size)=\([\d, ]*\)|dtype=[\w.]+|\.?[Dd]im = c\(\d+L,\s+\d+L\s*\)))*\)?")
 
 
-def split_at_brackets(text: str, origin: str) -> Iterator[tuple[int, str, Block | None]]:
+def split_at_brackets(text: str, origin: str) -> Iterator[tuple[int, str, PrintedBlock | None]]:
     """Each array, after the number of the line at which the text before it starts, and that text."""
     done, line, at = 0, 1, 0
     while opening := _OPENING.search(text, at):
@@ -55,7 +55,7 @@ def _rows(text: str, at: int) -> tuple[list[list[str]], int]:
     return rows[:-1] if is_open and len(rows) > 1 and len(rows[-1]) < len(rows[0]) else rows, at
 
 
-def _block(rows: list[list[str]], trailer: str, line: int, origin: str) -> Block:
+def _block(rows: list[list[str]], trailer: str, line: int, origin: str) -> PrintedBlock:
     width = max(map(len, rows))
     rows = [["..."] * width if all(map(is_gap, row)) else row for row in rows]
     if any(len(row) != width for row in rows):
@@ -65,4 +65,4 @@ def _block(rows: list[list[str]], trailer: str, line: int, origin: str) -> Block
     if "im = " in trailer and np.prod(stated) == cells.size:  # R's dput() lists a matrix column after column
         cells = cells.reshape(stated, order="F")
     lengths = (stated[-2] if len(stated) > 1 else None, stated[-1] if stated else None)
-    return Block(line, pd.DataFrame(cells), lengths=lengths, drops_zeros=True, is_float32="float32" in trailer)
+    return PrintedBlock(line, pd.DataFrame(cells), lengths=lengths, drops_zeros=True, is_float32="float32" in trailer)

@@ -10,7 +10,7 @@ from pcaparity.errors import InputError
 from pcaparity.io.formats.cells import as_text, parse
 from pcaparity.io.results.loose.names import component_number, names_components
 from pcaparity.io.results.loose.part import Part
-from pcaparity.io.results.printed.block import Block
+from pcaparity.io.results.printed.block import PrintedBlock
 from pcaparity.io.results.printed.digits import Digits, are_float32, rounding_of_print
 from pcaparity.io.results.printed.lines import is_number
 from pcaparity.result import Excerpt
@@ -18,7 +18,7 @@ from pcaparity.result import Excerpt
 _ROW_NUMBER = re.compile(r"\[(\d+),\]|(0|[1-9]\d*):?")
 
 
-def numbers_of(block: Block, origin: str, *, is_by_r: bool, may_have_blanks: bool) -> Part | None:
+def numbers_of(block: PrintedBlock, origin: str, *, is_by_r: bool, may_have_blanks: bool) -> Part | None:
     """None if it has none. Columns of text are left out, and the first may name the rows."""
     labelled = _labelled(block.cells)
     if (cells := _widened(labelled)) is not labelled:

@@ -13,8 +13,8 @@ from pcaparity.io.results.loose.guesses import SPECTRA, Clue, guesses, is_like_d
 from pcaparity.io.results.loose.members import Member
 from pcaparity.io.results.loose.names import COMPONENT_WORD, QUANTITIES, names_components
 from pcaparity.io.results.loose.part import Part
-from pcaparity.io.results.loose.readings import Table, from_tables
-from pcaparity.io.results.printed.block import Block
+from pcaparity.io.results.loose.readings import GuessedTable, from_tables
+from pcaparity.io.results.printed.block import PrintedBlock
 from pcaparity.io.results.printed.captions import OTHER, hints_in, read_caption, tool_of
 from pcaparity.io.results.printed.lines import PROMPT, without_margins
 from pcaparity.io.results.printed.numbers import numbers_of
@@ -42,7 +42,7 @@ class _Shown:
 class Printout:
     """`passed_over` names the tables that are no part of a PCA's result, such as its centre or the data."""
 
-    tables: list[Table]
+    tables: list[GuessedTable]
     passed_over: list[str]
     tool: Tool | None
     n_obs: int | None
@@ -87,7 +87,7 @@ def read_printout(text: str, origin: str, named: str | None = None) -> Printout:
         shown = [replace(shown[0], clue=clue)]
     usable = [each for each in shown if each.clue.stated != OTHER]
     wanted = [each for each in usable if not _is_aside(each)] or usable
-    tables = [Table(each.name, found) for each in wanted if (found := guesses(each.part, each.clue))]
+    tables = [GuessedTable(each.name, found) for each in wanted if (found := guesses(each.part, each.clue))]
     if not tables:
         raise InputError(
             f"{origin} holds no numbers of a PCA. Copy some of its variances, loadings or scores, or save it to a file."
@@ -97,7 +97,7 @@ def read_printout(text: str, origin: str, named: str | None = None) -> Printout:
     return Printout(tables, passed_over, tool, int(observations[1]) if observations else None)
 
 
-def _tables(blocks: list[Block], origin: str, tool: Tool | None) -> list[_Shown]:
+def _tables(blocks: list[PrintedBlock], origin: str, tool: Tool | None) -> list[_Shown]:
     found: list[_Shown] = []
     has_loadings = any(block.cells.index[0] == "SS loadings" for block in blocks)
     for block in blocks:

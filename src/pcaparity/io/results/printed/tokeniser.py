@@ -7,7 +7,7 @@ import pandas as pd
 
 from pcaparity.errors import InputError, TooLargeError
 from pcaparity.io.results.loose.names import COMPONENT_WORD, component_number, quantity_mentioned
-from pcaparity.io.results.printed.block import Block
+from pcaparity.io.results.printed.block import PrintedBlock
 from pcaparity.io.results.printed.brackets import split_at_brackets
 from pcaparity.io.results.printed.columns import aligned, counted, unheaded
 from pcaparity.io.results.printed.lines import PROMPT, Line, without_margins
@@ -28,7 +28,7 @@ MOST_TABLES = 100  # a session's whole log, in which nothing says which fit is m
 _MOST_WORDS_OF_A_LABEL = 6
 
 
-def blocks_in(text: str, origin: str) -> list[Block]:
+def blocks_in(text: str, origin: str) -> list[PrintedBlock]:
     scanner = _Scanner(origin)
     for first, before, array in split_at_brackets(without_margins(text), origin):
         for number, line in enumerate(before.split("\n"), first):
@@ -45,7 +45,7 @@ class _Scanner:
     """A panel is a run of rows under one heading. A table that is wider than the console is printed as several."""
 
     origin: str
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[PrintedBlock] = field(default_factory=list)
     caption: list[Line] = field(default_factory=list)
     rows: list[Line] = field(default_factory=list)
     shares: dict[str, str] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class _Scanner:
             if line.tokens and not self._amends_last_block(line.text):
                 self.caption.append(line)
 
-    def add(self, block: Block) -> None:
+    def add(self, block: PrintedBlock) -> None:
         if len(self.blocks) >= MOST_TABLES:
             raise TooLargeError(f"{self.origin} has more than {MOST_TABLES} tables. Copy only those of the PCA.")
         caption = tuple(line.text.strip() for line in self.caption)
@@ -89,17 +89,17 @@ class _Scanner:
         if POSITION.match(rows[0].text):
             self._add_vectors(rows)
         elif (cells := self._headed(rows)) is not None:
-            self.add(Block(rows[0].number, cells))
+            self.add(PrintedBlock(rows[0].number, cells))
         elif (
             self.caption and _names_columns(self.caption[-1], least=2) and rows[0].number == self.caption[-1].number + 1
         ):
             raise self._unreadable(min(rows, key=lambda row: row.figures), "a number under each heading")
         elif (cells := _without_heading(rows)) is not None:
-            self.add(Block(rows[0].number, cells))
+            self.add(PrintedBlock(rows[0].number, cells))
         else:  # Lines that have nothing to do with each other.
             for row in rows:
                 if (cells := unheaded([row])) is not None:
-                    self.add(Block(row.number, cells))
+                    self.add(PrintedBlock(row.number, cells))
 
     def _is_row(self, line: Line) -> bool:
         tokens = line.tokens
@@ -174,7 +174,7 @@ class _Scanner:
                 raise self._unreadable(row, f"numbers from position [{expected}] on")
             vectors[-1][1].extend(token.text for token in row.tokens[1:])
         for number, cells in vectors:
-            self.add(Block(number, pd.DataFrame([cells], dtype=object)))
+            self.add(PrintedBlock(number, pd.DataFrame([cells], dtype=object)))
 
     def _add_shares(self, line: Line, shares: list[tuple[str, str]]) -> None:
         """All the axis titles of a paste make one table. Their line may also be the heading of another."""
@@ -184,7 +184,9 @@ class _Scanner:
         for number, share in shares:
             if float(self.shares.setdefault(f"PC{number}", share)) != float(share):
                 raise InputError(f"{self.origin} gives two shares for PC{number}. Keep those of one fit.")
-        self.blocks.append(Block(line.number, pd.DataFrame(self.shares, index=["%"], dtype=object), drops_zeros=True))
+        self.blocks.append(
+            PrintedBlock(line.number, pd.DataFrame(self.shares, index=["%"], dtype=object), drops_zeros=True)
+        )
         self.caption.append(line)
 
     def _amends_last_block(self, text: str) -> bool:
@@ -227,7 +229,7 @@ def _without_heading(rows: list[Line]) -> pd.DataFrame | None:
     return unheaded(rows)
 
 
-def _continued(first: Block, second: Block) -> list[Block]:
+def _continued(first: PrintedBlock, second: PrintedBlock) -> list[PrintedBlock]:
     """What the two come to if the second has further columns of the first, and otherwise nothing."""
     left, right = first.cells, second.cells
     if isinstance(left.columns, pd.RangeIndex) or isinstance(right.columns, pd.RangeIndex):
