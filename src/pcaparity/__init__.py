@@ -34,8 +34,10 @@ if TYPE_CHECKING:
     from pcaparity.stats.random import matrix as matrix
     from pcaparity.stats.rotation import promax as promax
     from pcaparity.stats.rotation import varimax as varimax
+    from pcaparity.tracing.trace import trace as trace
 
 _HOMES = {
+    "trace": "tracing.trace",
     "audit": "auditing.audit",
     "Audit": "auditing.outcome",
     "PrComp": "estimator",

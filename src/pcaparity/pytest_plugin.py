@@ -42,7 +42,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.fixture
 def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
-    """R's prcomp, princomp and eigen_pca, replayed from records that `pytest --pca-record` stores."""
+    """R's prcomp, princomp, eigen_pca and your own scripts, replayed from records that `pytest --pca-record` stores."""
     from pcaparity.records.replay import RPca, StoredAnswers
 
     item, option = request.node, request.config.option
@@ -53,7 +53,7 @@ def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
 
     mode: Mode = "record" if option.pca_record else "live" if option.pca_live else "replay"
     answers = item.stash[_ANSWERS] = StoredAnswers(_record_path(item), _test_name(item), mode, option.pca_r, fail)
-    yield RPca(answers)
+    yield RPca(answers, item.path.parent, request.config.rootpath)
     if option.pca_record:
         answers.save(complete=item.stash.get(_PASSED, False))
 

@@ -124,7 +124,7 @@ def test_an_edited_number_is_damage(scratch):
 
 
 def test_a_newer_format_asks_for_a_newer_release(scratch):
-    scratch.write_text('{"format": 2}')
+    scratch.write_text('{"format": 3}')
     with pytest.raises(RecordError, match="needs a newer pcaparity"):
         read_records(scratch)
 

@@ -25,7 +25,7 @@ def to_wire(value: Any) -> Wire:
         return "list", [to_wire(item) for item in value.values()], {"names": _text(value)}
     if isinstance(value, pd.DataFrame):
         rows = _integers(np.arange(1, len(value) + 1)) if _unnamed(value.index) else _text(value.index)
-        columns = [_vector(column.to_numpy(), {}) for _, column in value.items()]
+        columns = [_column(column) for _, column in value.items()]
         return "list", columns, {"names": _text(value.columns), "row.names": rows, "class": _text(["data.frame"])}
     if isinstance(value, pd.Series):
         return _vector(value.to_numpy(), {} if _unnamed(value.index) else {"names": _text(value.index)})
@@ -55,6 +55,15 @@ def from_wire(value: Wire) -> Any:
         rows, columns = sides.values() if isinstance(sides, dict) else sides
         return pd.DataFrame(array, index=rows, columns=columns, copy=False)
     return array if names is None else pd.Series(array, index=names, copy=False)
+
+
+def _column(column: pd.Series) -> Wire:
+    if column.dtype == "category":
+        codes = column.cat.codes.to_numpy(np.int32)
+        classes = ["ordered"] * column.cat.ordered + ["factor"]
+        numbers = np.where(codes < 0, _NA_INTEGER, codes + 1).astype(np.int32)
+        return "integer", numbers.tobytes(), {"levels": _text(column.cat.categories), "class": _text(classes)}
+    return _vector(column.to_numpy(float, na_value=np.nan) if column.dtype.kind in "iuf" else column.to_numpy(), {})
 
 
 def _unnamed(index: pd.Index) -> bool:

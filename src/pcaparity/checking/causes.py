@@ -12,7 +12,7 @@ _HARMLESS = ("sign", "ties")
 
 def causes_of(a: Any, b: Any) -> Mapping[str, str]:
     """The text of each cause, by id. Empty unless one side is an answer of R's that knows its data."""
-    data = next((side.question.data for side in (a, b) if isinstance(side, Reference)), None)
+    data = next((side.data for side in (a, b) if isinstance(side, Reference)), None)
     if data is None:
         return {}
     from pcaparity.auditing.audit import audit

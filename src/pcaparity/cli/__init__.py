@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from pcaparity.cli import audit, check, compare, demo, pca, r
+from pcaparity.cli import audit, check, compare, demo, pca, r, trace
 from pcaparity.cli.output import TROUBLE
 from pcaparity.errors import PcaparityError
 from pcaparity.text import printable
@@ -19,6 +19,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(check.check)
 app.command()(compare.compare)
 app.command()(audit.audit)
+app.command()(trace.trace)
 app.command()(pca.pca)
 app.command()(demo.demo)
 app.add_typer(r.app, name="r")

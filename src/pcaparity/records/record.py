@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pcaparity.errors import InputError
+from pcaparity.records.prediction import predict
 from pcaparity.result import PCAResult, is_float32
 from pcaparity.stats.eigen import eigen_pca
 from pcaparity.stats.fit import Fit
@@ -92,19 +93,23 @@ class Record:
             parts["scores"] = pd.DataFrame(scores, index=rows, copy=False)
         if "n_obs" in parts:
             parts["n_obs"] = int(parts["n_obs"].item())
-        return Reference(
-            self.question, **parts, tool=self.question.function, whitened=False, source=f"R {self.versions['r']}"
-        )
+        tool = self.question.function
+        route = "svd" if tool == "prcomp" else "eigen"
+        return Reference(data, **parts, route=route, tool=tool, whitened=False, source=f"R {self.versions['r']}")
 
 
 class Reference(PCAResult):
-    """R's result. It remembers its question, so that a difference from it can be audited."""
+    """R's result. It remembers the `data` that went into the PCA, so that a difference from it can be audited."""
 
-    question: Question
+    data: pd.DataFrame | None
 
-    def __init__(self, question: Question, **parts: Any) -> None:
-        super().__init__(route="svd" if question.function == "prcomp" else "eigen", **parts)
-        vars(self)["question"] = question
+    def __init__(self, data: pd.DataFrame | None, **parts: Any) -> None:
+        super().__init__(**parts)
+        vars(self)["data"] = data
+
+    def predict(self, newdata: Any = None) -> pd.DataFrame:
+        """The scores of new rows, which have the columns that went into the PCA."""
+        return predict(self, self.data, newdata)
 
 
 def _plain(name: str, value: Any) -> Any:

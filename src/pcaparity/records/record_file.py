@@ -16,8 +16,9 @@ import pandas as pd
 from pcaparity.errors import InputError
 from pcaparity.files import written_whole
 from pcaparity.records.record import Question, Record
+from pcaparity.records.script import QUANTITIES, ScriptQuestion, ScriptRecord
 
-FORMAT = 1
+FORMAT = 2  # It adds scripts. A file that has none is still written in format 1.
 _VERSIONS = ("r", "rpy2", "blas", "lapack", "platform", "source")
 
 
@@ -31,6 +32,7 @@ class RecordFile:
 
     about: str
     records: Sequence[Record]
+    scripts: Sequence[ScriptRecord] = ()
 
 
 def read_records(path: Path) -> RecordFile:
@@ -39,7 +41,9 @@ def read_records(path: Path) -> RecordFile:
         if content["format"] > FORMAT:
             raise RecordError(f"{path} is in record format {content['format']}, which needs a newer pcaparity.")
         tables = [_read_table(table) for table in content["inputs"]]
-        return RecordFile(str(content["about"]), [_read_record(entry, tables) for entry in content["records"]])
+        records = [_read_record(entry, tables) for entry in content["records"]]
+        scripts = [_read_script(entry) for entry in content["scripts"]] if content["format"] > 1 else []
+        return RecordFile(str(content["about"]), records, scripts)
     except RecordError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
@@ -67,7 +71,9 @@ def write_records(path: Path, file: RecordFile) -> None:
                 "answer": _lists(record.answer),
             }
         )
-    content = {"format": FORMAT, "about": file.about, "records": entries, "inputs": tables}
+    content = {"format": 1, "about": file.about, "records": entries, "inputs": tables}
+    if file.scripts:
+        content |= {"format": FORMAT, "scripts": [_script_entry(record) for record in file.scripts]}
     with written_whole(path) as draft:
         draft.write_text(_layout(content) + "\n", encoding="utf-8", newline="\n")
 
@@ -84,6 +90,33 @@ def _read_record(entry: Mapping[str, Any], tables: Sequence[pd.DataFrame]) -> Re
     if _checksum(question, answer) != entry["sha256"]:
         raise ValueError("its numbers are not the ones that were recorded")
     return Record(question, answer, {name: str(entry["versions"][name]) for name in _VERSIONS})
+
+
+def _script_entry(record: ScriptRecord) -> dict[str, Any]:
+    answer = {name: _table_entry(pd.DataFrame(v)) if name in QUANTITIES else v for name, v in record.answer.items()}
+    entry = {
+        "question": vars(record.question),
+        **{name: dict(getattr(record, name)) for name in ("files", "versions", "packages")},
+        "answer": answer,
+        "data": None if record.data is None else _table_entry(record.data),
+    }
+    return {**entry, "sha256": _script_checksum(entry)}
+
+
+def _read_script(entry: Mapping[str, Any]) -> ScriptRecord:
+    if _script_checksum({key: part for key, part in entry.items() if key != "sha256"}) != entry["sha256"]:
+        raise ValueError("its numbers are not the ones that were recorded")
+    answer = {name: _read_table(part) if name in QUANTITIES else part for name, part in entry["answer"].items()}
+    vectors = {name: answer[name].iloc[:, 0] for name in answer.keys() & {"center", "scale"}}
+    data = entry["data"] and _read_table(entry["data"])
+    question = ScriptQuestion(**entry["question"])
+    return ScriptRecord(question, answer | vectors, data, entry["files"], entry["versions"], entry["packages"])
+
+
+def _script_checksum(entry: Mapping[str, Any]) -> str:
+    """With every number read as a float, since a JSON formatter may write 1.0 as 1."""
+    as_floats = json.loads(json.dumps(entry), parse_int=float, parse_float=lambda text: float(text) + 0.0)
+    return hashlib.sha256(json.dumps(as_floats, sort_keys=True).encode()).hexdigest()
 
 
 def _checksum(question: Question, answer: Mapping[str, Any]) -> str:
@@ -117,6 +150,6 @@ def _layout(value: Any, indent: str = "") -> str:
     items = list(value.values()) if isinstance(value, dict) else value
     if not isinstance(items, list) or not any(isinstance(item, list | dict) for item in items):
         return json.dumps(value, separators=(",", ":") if isinstance(value, list) else None)
-    keys, ends = ([f'"{key}": ' for key in value], "{}") if isinstance(value, dict) else ([""] * len(items), "[]")
+    keys, ends = ([f"{json.dumps(k)}: " for k in value], "{}") if isinstance(value, dict) else ([""] * len(items), "[]")
     lines = [f"{indent} {key}{_layout(item, indent + ' ')}" for key, item in zip(keys, items, strict=True)]
     return f"{ends[0]}\n" + ",\n".join(lines) + f"\n{indent}{ends[1]}"

@@ -17,19 +17,19 @@ def difference(recorded: Question, asked: Question) -> str:
     old, new = ({"x": question.values, **question.flat_options} for question in (recorded, asked))
     for name, now in new.items():
         if isinstance(now, np.ndarray) and isinstance(then := old[name], np.ndarray):
-            if found := _array_difference(name, then, now, epsilon):
+            if found := array_difference(name, then, now, epsilon):
                 return found
         elif np.ndim(old[name]) or np.ndim(now) or old[name] != now:
             return f"{name} was {old[name]}, and is now {now}"
     return ""
 
 
-def _array_difference(name: str, then: Floats, now: Floats, epsilon: float) -> str:
+def array_difference(name: str, then: Floats, now: Floats, epsilon: float) -> str:
     if then.shape != now.shape:
         return f"{name} had the shape {then.shape}, and now has {now.shape}"
-    size = np.abs(np.nan_to_num(then))
+    size = np.abs(np.nan_to_num(then, posinf=0, neginf=0))
     allowed = _LAST_BITS * epsilon * (size.max(axis=0, initial=0) if then.ndim == 2 else size)
-    changed = np.argwhere(~((np.abs(now - then) <= allowed) | (np.isnan(now) & np.isnan(then))))
+    changed = np.argwhere(~np.isclose(now, then, rtol=0, atol=allowed, equal_nan=True))
     if not len(changed):
         return ""
     cell = tuple(changed[0].tolist())

@@ -210,7 +210,7 @@ class Fit(Printed):
         return pd.DataFrame(values, index=rows, columns=self._kept, copy=False)
 
     def _project(self, newdata: Any, *, omit: bool = False) -> pd.DataFrame:
-        table = _with_variables(newdata, self._variables, len(self._projection.vectors))
+        table = with_variables(newdata, self._variables, len(self._projection.vectors))
         if omit:
             table = complete_cases(table)
         with np.errstate(invalid="ignore"):
@@ -225,7 +225,7 @@ class Fit(Printed):
         return map_rows(source, lambda block: model._project(block, omit=omit), self._kept, keeps_rows=not omit)
 
 
-def _with_variables(newdata: Any, variables: pd.Index | None, width: int) -> InputTable:
+def with_variables(newdata: Any, variables: pd.Index | None, width: int) -> InputTable:
     """The fit's variables out of new data, in the fit's order."""
     if isinstance(newdata, pd.Series) and width > 1:
         newdata = newdata.to_frame().T

@@ -22,6 +22,11 @@ def svd(fit: RObject) -> PCAResult:
         return _of_table(d, u, v, known)
     if u.shape == v.shape and np.allclose(u.iloc[:, 0], v.iloc[:, 0], rtol=0, atol=_SAME_VECTORS):
         return PCAResult(variances=d, loadings=v, route="eigen" if "route" in known else None)
+    return of_singular_vectors(d, u, v, known)
+
+
+def of_singular_vectors(d: Floats, u: pd.DataFrame, v: pd.DataFrame, known: dict[str, Any]) -> PCAResult:
+    """Of a table whose observations may lie in rows or in columns. `known` holds further fields of the result."""
     turned = Reading(_of_table(d, v, u, known), "it decomposed the table with the observations in columns")
     return _of_table(d, u, v, known).replace(other_readings=[turned])
 

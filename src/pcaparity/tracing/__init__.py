@@ -1,0 +1,1 @@
+"""Running scripts, watching them make their PCAs, and auditing those in pairs."""

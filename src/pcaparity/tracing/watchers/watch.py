@@ -1,0 +1,126 @@
+"""Runs a Python script as `python script.py` would, and saves each PCA that it makes.
+
+No library is imported before the script imports it, since the script may first set that library's environment.
+"""
+
+import functools
+import inspect
+import os
+import sys
+import sysconfig
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any
+
+from pcaparity.tracing.watchers.functions import CARRIERS, WATCHED, Watched
+
+_LIBRARY_FOLDERS = (sysconfig.get_path("stdlib") + os.sep, str(Path(__file__).parents[2]) + os.sep, "<frozen")
+
+
+@functools.cache
+def _is_library(file: str) -> bool:
+    return file.startswith(_LIBRARY_FOLDERS) or not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+
+
+class Watcher(MetaPathFinder):
+    """Wraps the watched functions of each module as soon as the module has run."""
+
+    def __init__(self, folder: Path, script: str) -> None:
+        self._folder, self._script, self._script_path = folder, script, str(Path(script).absolute())
+        self._thread = threading.local()
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target) if name in WATCHED else None
+        if spec is not None and spec.loader is not None:
+            run = spec.loader.exec_module
+
+            def run_and_wrap(module: ModuleType) -> None:
+                run(module)
+                for watched in WATCHED[name]:
+                    *owners, attribute = watched.attribute.split(".")
+                    owner = functools.reduce(getattr, owners, module)
+                    setattr(owner, attribute, self._wrapped(getattr(owner, attribute), watched))
+
+            spec.loader.exec_module = run_and_wrap  # type: ignore[method-assign]
+        return spec
+
+    def _wrapped(self, function: Callable[..., Any], watched: Watched) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def wrapper(*args: Any, **kwargs: Any) -> Any:
+            caller = sys._getframe(1)
+            if getattr(self._thread, "is_busy", False) or (watched.by_hand and _is_library(caller.f_code.co_filename)):
+                return function(*args, **kwargs)
+            self._thread.is_busy = True
+            try:
+                return self._watch(function, watched, caller, args, kwargs)
+            finally:
+                self._thread.is_busy = False
+
+        return wrapper
+
+    def _watch(self, function: Callable[..., Any], watched: Watched, caller: FrameType, args: Any, kwargs: Any) -> Any:
+        libraries, file, line = self._origin(caller)
+        modules = (frame.f_globals.get("__name__", "") for frame in reversed(libraries))
+        if other := next((name for name in modules if not f"{name}.".startswith(CARRIERS)), None):
+            self._append("notes", f"{file}:{line}: left alone the {watched.name} that {other.split('.')[0]} calls.")
+            return function(*args, **kwargs)
+        try:
+            arguments = _signature(function).bind(*args, **kwargs).arguments
+        except TypeError:
+            return function(*args, **kwargs)  # which says what is wrong in its own words
+        seen = None
+        with self._unnoticed(file, line):
+            from pcaparity.tracing.watchers.readers import Seen
+
+            seen = Seen.before(watched, arguments, libraries)
+        value = function(*args, **kwargs)
+        if seen is not None:
+            with self._unnoticed(file, line):
+                seen.save(value, self._folder, file, line)
+        return value
+
+    def _origin(self, frame: FrameType | None) -> tuple[list[FrameType], str, int]:
+        """The libraries' frames between the script's own code and this call, and that code's file and line."""
+        libraries = []
+        while frame is not None and _is_library(frame.f_code.co_filename):
+            libraries.append(frame)
+            frame = frame.f_back
+        if frame is None:  # a thread of a pool
+            main = threading.main_thread()
+            waiting = None if main is threading.current_thread() else sys._current_frames().get(main.ident or 0)
+            return (libraries, *self._origin(waiting)[1:]) if waiting else (libraries, self._script, 0)
+        file = frame.f_code.co_filename
+        return libraries, self._script if file == self._script_path else file, frame.f_lineno
+
+    @contextmanager
+    def _unnoticed(self, file: str, line: int) -> Iterator[None]:
+        """The script sees none of our warnings or errors. The errors are reported once it has ended."""
+        try:
+            with warnings.catch_warnings(action="ignore"), sys.modules["numpy"].errstate(all="ignore"):
+                yield
+        except Exception as error:
+            self._append("failures", f"{file}:{line}: {error}")
+
+    def _append(self, name: str, line: str) -> None:
+        with (self._folder / name).open("a", encoding="utf-8", errors="replace") as file:
+            print(line, file=file)
+
+
+_signature = functools.cache(inspect.signature)
+
+
+def main() -> None:
+    folder, script = sys.argv[1:]
+    path = Path(script).absolute()
+    sys.meta_path.insert(0, Watcher(Path(folder), script))
+    sys.argv = [script]
+    sys.path.insert(0, str(path.resolve().parent))
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    vars(module).update(__file__=str(path), __cached__=None)
+    exec(compile(path.read_bytes(), str(path), "exec"), vars(module))

@@ -1,0 +1,52 @@
+"""A trace: each pair of PCAs with its two lines, its inputs and its causes."""
+
+from collections.abc import Iterator
+
+from pcaparity.auditing.explain.wording import sentence
+from pcaparity.tracing.call import WatchedCall
+from pcaparity.tracing.outcome import Trace, TracedPair, times
+from pcaparity.views.compare import parity_picture
+from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Table, Tone
+
+_TONES: dict[str, Tone] = {"same": "good", "conventions": "warning"}
+_MOST_PICTURES = 6
+
+
+def trace_document(trace: Trace, *, for_report: bool) -> Document:
+    """The passes of a loop that end alike are shown once."""
+    blocks: list[Block] = []
+    for position, (pair, number) in enumerate(trace.kinds_of_pair):
+        blocks += _pair(pair, number)
+        if for_report and pair.audit and position < _MOST_PICTURES:
+            blocks += parity_picture(pair.audit.comparison, ("A", "B"))
+    if lone := trace.kinds_of_lone_call:
+        blocks += [Heading("PCAs without a partner")] if trace.b else []
+        rows = [[call.place + times(number), _described(call), _recipe(call)] for call, number in lone]
+        width = 2 if trace.b else 3
+        blocks.append(Table(["Line", "Call", "Recipe"][:width], [row[:width] for row in rows], align="l" * width))
+    blocks += map(Paragraph, trace.notes)
+    scripts = {script["file"]: f"SHA-256 {script['sha256']}" for script in trace.provenance["scripts"].values()}
+    verdict = Paragraph(trace.headline, "neutral" if not trace.b else "good" if trace.ok else "bad")
+    return Document("Where two scripts part", verdict, blocks, scripts | trace.provenance["versions"])
+
+
+def _pair(pair: TracedPair, number: int) -> Iterator[Block]:
+    yield Heading(pair.places + times(number))
+    yield Code(f"A: {pair.a.code or pair.a.function}\nB: {pair.b.code or pair.b.function}")
+    yield Paragraph(pair.inputs.text)
+    yield Paragraph(pair.headline, _TONES.get(pair.verdict, "bad"))
+    if rows := [[cause.id, str(cause)] for cause in pair.causes if str(cause) != pair.inputs.text]:
+        yield Table(["Cause", "What differs"], rows, align="ll")
+    if pair.audit and not pair.ok:
+        yield from map(Paragraph, filter(None, [pair.audit.meaning, *pair.audit.notes]))
+        yield from (Paragraph(rival.text, "warning") for rival in pair.audit.alternatives)
+
+
+def _described(call: WatchedCall) -> str:
+    options = ", ".join(f"{name}={value}" for name, value in call.options.items())
+    shape = "" if call.table is None else " on " + " × ".join(f"{n:,}" for n in call.table.shape)
+    return f"{call.function}({options}){shape}"
+
+
+def _recipe(call: WatchedCall) -> str:
+    return f"It {sentence(call.steps)}." if call.steps else "None was looked for, or none was found."
