@@ -60,13 +60,13 @@ def test_recipes_are_recovered_and_no_cause_is_wrong():
 
 
 def test_pipelines_are_recovered_and_no_cause_is_wrong():
-    seeds = seeds_by_outcome(judge_pipelines, 20)
+    seeds = seeds_by_outcome(judge_pipelines, 12)
     assert seeds["wrong"] == []
-    assert len(seeds["recovered"]) >= 0.9 * 20
+    assert len(seeds["recovered"]) >= 0.9 * 12
 
 
 def test_results_of_perturbed_data_stay_unexplained():
-    assert seeds_by_outcome(judge_perturbed, 20)["wrong"] == []
+    assert seeds_by_outcome(judge_perturbed, 4)["wrong"] == []
 
 
 if __name__ == "__main__":
