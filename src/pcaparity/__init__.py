@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from pcaparity.io.tables.scan import scan_table as scan_table
     from pcaparity.io.tables.table import read_table as read_table
     from pcaparity.result import PCAResult as PCAResult
+    from pcaparity.stats.cmdscale import cmdscale as cmdscale
+    from pcaparity.stats.cov_wt import cov_wt as cov_wt
     from pcaparity.stats.eigen import eigen as eigen
     from pcaparity.stats.eigen import eigen_pca as eigen_pca
     from pcaparity.stats.moments import cor as cor
@@ -52,6 +54,8 @@ _HOMES = {
     "RRandom": "stats.random",
     "varimax": "stats.rotation",
     "promax": "stats.rotation",
+    "cmdscale": "stats.cmdscale",
+    "cov_wt": "stats.cov_wt",
     "cor": "stats.moments",
     "cov": "stats.moments",
     "scale": "stats.moments",

@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from pcaparity.errors import InputError
+from pcaparity.io.fit_folder import projecting_result
 from pcaparity.io.formats.limits import PathLike
-from pcaparity.io.results.reading import as_result
 from pcaparity.result import PCAResult
 from pcaparity.stats.prcomp import Prcomp
 from pcaparity.stats.prcomp_irlba import prcomp_at_least
@@ -49,15 +49,12 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
 
     @classmethod
     def from_r(cls, path: PathLike, n_components: float | None = None) -> Self:
-        """A fitted transformer from an .rds or .RData file of a `prcomp` or `princomp`. It equals R's `predict`."""
-        result = as_result(path)
-        if result.tool not in ("prcomp", "princomp") or result.rounding or result.loadings is None:
-            raise InputError(
-                f"{path} does not hold a whole prcomp or princomp, with its centre and scale. "
-                'In R, save one with saveRDS(fit, "fit.rds").'
-            )
-        if result.tool == "princomp" and result.center is None:
-            raise InputError(f"{path} was fitted to a covariance matrix alone, so it has no centre for new rows.")
+        """A fitted transformer that equals R's `predict`.
+
+        `path` is an .rds or .RData file of a `prcomp` or `princomp`, or a folder that `pcaparity pca --out` wrote.
+        """
+        result = projecting_result(path)
+        assert result.loadings is not None
         model = cls(n_components, center=result.center is not None, scale=result.scale is not None)
         model.n_features_in_ = len(result.loadings)
         if not isinstance(result.loadings.index, pd.RangeIndex):

@@ -29,6 +29,12 @@ def pca(
     adjust: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Allow for this biology first. May be repeated.")
     ] = None,
+    color: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Colour the report's rows by this measurement or label.")
+    ] = None,
+    new: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Judge these new rows against the PCA of DATA.")
+    ] = None,
     samples: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A sample sheet with those columns, joined by name.")
     ] = None,
@@ -36,25 +42,27 @@ def pca(
         str | None, typer.Option(metavar="[TABLE=]SHEET", help="The columns with the samples' names, if in doubt.")
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write sdev.csv, rotation.csv and scores.csv.")
+        Path | None, typer.Option(metavar="DIR", help="Write sdev, rotation, scores, centre and scale as CSV.")
     ] = None,
     as_json: AsJson = False,
     report: Report = None,
 ) -> None:
     """Run R's prcomp on a table, and look for batch effects and outliers."""
+    from pcaparity.exploration.new_batch import open_new_batch
     from pcaparity.exploration.overview import explore
     from pcaparity.exploration.study import open_study
     from pcaparity.io.fit_folder import FIT_FILES, require_replaceable, write_fit
     from pcaparity.io.formats.opening import data_files
+    from pcaparity.io.tables.table import counted_from_one
     from pcaparity.provenance import python_versions
     from pcaparity.stats.prcomp_irlba import prcomp_at_least
     from pcaparity.views.pca import pca_document
 
     adjust = list(dict.fromkeys(adjust or ()))
-    _require_a_group(group, adjust, samples)
+    _require_a_group(group, adjust, samples if color is None else None)
     if join_on is not None and samples is None:
         raise InputError("--join-on needs --samples FILE, the sample sheet to join.")
-    inputs = [*data_files(data), *filter(None, [samples])]
+    inputs = [*data_files(data), *(data_files(new) if new else ()), *filter(None, [samples])]
     outputs = [] if out is None else [out / name for name in FIT_FILES]
     if report is not None and report.resolve() in map(Path.resolve, outputs):
         raise InputError(f"--out writes {report} too. Give the report a name such as report.html.")
@@ -63,24 +71,39 @@ def pca(
     if out is not None:
         require_replaceable(out)
 
-    labels = [] if group is None else [group, *adjust]
+    labels = list(dict.fromkeys(name for name in (group, *adjust, color) if name is not None))
     study = open_study(data, table_options, labels=labels, samples=samples, join_on=join_on)
     fit = prcomp_at_least(rank, study.data, scale=scale)
     groups = None if group is None else study.column(group)
-    overview = explore(fit, rank=rank, group=groups, adjust=[study.covariate(name) for name in adjust])
-    statement = list(study.statement)
+    batch = None if new is None else open_new_batch(new, table_options, fit.rotation.index)
+    overview = explore(
+        fit,
+        rank=rank,
+        group=groups,
+        adjust=[study.covariate(name) for name in adjust],
+        color=None if color is None else study.covariate(color),
+        data=study.data,
+        newdata=batch and counted_from_one(batch.data),
+    )
+    statement = [*study.statement, *(batch.statement if batch else ())]
     if out is not None:
-        scores = (block.iloc[:, :rank] for block in fit.score_blocks())
-        write_fit(out, fit.sdev, fit.rotation.iloc[:, :rank], scores)
-        statement.append(f"Wrote {listing(FIT_FILES, quote=False)} to {out}.")
+        write_fit(out, fit, rank)
+        logged = " They are of log2(x + 1), so take that of new rows too." * table_options.log2
+        statement.append(f"Wrote {listing(FIT_FILES, quote=False)} to {out}.{logged}")
 
-    options = {"scale": scale, "rank": rank, "group": group, "adjust": adjust}
+    options = {"scale": scale, "rank": rank, "group": group, "adjust": adjust, "color": color}
     record: dict[str, Any] = {"command": "pca"}
     if as_json or report:  # Hashing a large file takes time that the terminal has no use for.
-        record |= {**study.to_dict(), "options": options, "versions": python_versions()}
+        record |= {
+            **study.to_dict(),
+            "new_input": batch and batch.to_dict(),
+            "options": options,
+            "versions": python_versions(),
+        }
     document = pca_document(overview, name=data.name, statement=statement, record=record)
     evidence = record | overview.to_dict() if as_json else None
-    deliver(document, evidence=evidence, report=report, inputs=inputs, cautions=study.table.cautions)
+    cautions = [*study.table.cautions, *(batch.cautions if batch else ())]
+    deliver(document, evidence=evidence, report=report, inputs=inputs, cautions=cautions)
 
 
 def _require_a_group(group: str | None, adjust: Sequence[str], samples: Path | None) -> None:

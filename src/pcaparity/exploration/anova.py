@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import sparse, special
 
 from pcaparity.numerics.blocks import Floats
 from pcaparity.numerics.moments import pooled
@@ -22,6 +22,14 @@ class Anova:
     total: Floats
     df: int
     df_residual: int
+
+
+def f_test(anova: Anova) -> tuple[Floats, Floats, Floats]:
+    """R², F and p. They are NaN if the group has no degree of freedom."""
+    between = anova.between if anova.df else np.full_like(anova.between, np.nan)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        r2, f = between / anova.total, (between / anova.df) / (anova.residual / anova.df_residual)
+    return r2, f, special.fdtrc(anova.df, anova.df_residual, f)
 
 
 class GroupSums:
@@ -71,6 +79,25 @@ class GroupSums:
             df=df,
             df_residual=raw.df_residual - within_root.shape[1],
         )
+
+    def standing_out(self) -> tuple[NDArray[np.intp], Floats]:
+        """For each response, the g that explains most in `lm(y ~ covariates + (group == g))`, and its coefficient.
+
+        Of two groups it is the second, as in R's own coding.
+        """
+        q, between, counts = self._q, self._between(), self._counts
+        total = self._products + between[:, :q].T @ between
+        root = _inverse_root(total[:, :q], total[:, :q])
+        # Each group's indicator, times the centred covariates (made orthonormal) and times the centred responses.
+        products = between * np.sqrt(counts)[:, None]
+        overlap = products[:, :q] @ root
+        lengths = counts * (1 - counts / counts.sum())
+        free = lengths - _squares(overlap.T)
+        free = np.where(free > _ALIASED * lengths, free, np.inf)[:, None]
+        shifts = (products[:, q:] - overlap @ (root.T @ total[:, q:])) / free
+        gains = np.square(shifts) * np.where(np.isinf(free), 0.0, free)
+        best = gains.argmax(axis=0) if len(counts) > 2 else np.ones(shifts.shape[1], np.intp)
+        return best, shifts[best, np.arange(len(best))]
 
     def squared_correlations(self) -> Floats:
         """The squared canonical correlations of the covariates with the group, one for each free covariate."""

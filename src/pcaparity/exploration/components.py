@@ -20,6 +20,9 @@ from pcaparity.stats.fit import Fit
 from pcaparity.stats.table import as_table
 
 _BLOCK_CELLS = 500_000
+# A fit's own scores have means and correlations of zero. Those of other rows miss zero by about a standard error or
+# more, and rounding for print by far less than this share of one. Rounding weighs more on later components.
+_STANDARD_ERRORS_FROM_ZERO, _CHECKED_COMPONENTS = 0.05, 3
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,17 @@ class Components:
         return every and self.shares_are_of_all and bool(self.shares.sum() > 1 - 1e-5)
 
     @property
+    def scores_are_of_the_fitted_rows(self) -> bool:
+        """False for plain scores of rows that the PCA did not learn from, as `predict` gives them."""
+        if self.result.sdev is not None or self.result.loadings is not None:
+            return True
+        leading = self._present[:, self.scored[:_CHECKED_COMPONENTS]]
+        columns = np.column_stack([np.ones(len(leading)), leading])
+        columns /= column_norms(columns)
+        cosines = np.triu(columns.T @ columns, 1)
+        return bool(np.abs(cosines).max() * math.sqrt(len(columns)) < _STANDARD_ERRORS_FROM_ZERO)
+
+    @property
     def n_rows(self) -> int:
         """The number of rows that have scores."""
         return (self.result.n_obs or len(self.rows)) if self.streamed else len(self._present)
@@ -110,8 +124,8 @@ class Components:
     def require_scores(self) -> pd.DataFrame:
         if self.result.scores is None:
             raise InputError(
-                "This result holds no scores in memory. Give a fit that keeps them, or the scores themselves, "
-                "as predict or transform returns them."
+                "This result holds no scores in memory. Give a fit that keeps them. To judge new rows against "
+                "this one, call outliers(fit, newdata=rows)."
             )
         return self.result.scores
 

@@ -1,7 +1,8 @@
 """The outcome of a batch test, as plain values and sentences."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import pandas as pd
@@ -57,6 +58,16 @@ class BatchEffect:
     unlabelled: tuple[Hashable, ...]
     lookalikes: tuple[tuple[str, ...], ...]
     unadjusted: "BatchEffect | None"
+    _variables: Callable[[], pd.DataFrame]
+
+    @cached_property
+    def variables(self) -> pd.DataFrame:
+        """The same test of each variable, the most shifted first. It is computed on first use.
+
+        `batch` is the group that stands out. `shift` is its difference from the other rows, after adjusting and in
+        the variable's units, and `shift_sd` is that in residual standard deviations. A constant variable has NaN.
+        """
+        return self._variables()
 
     @property
     def significant(self) -> tuple[str, ...]:

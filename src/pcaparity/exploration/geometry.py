@@ -22,24 +22,37 @@ def positions(pair: Pair | None, available: int) -> list[int]:
     """Components counted from 1, or named, as positions from 0. By default the first two, or the only one."""
     if pair is None:
         return list(range(min(2, available)))
-    numbers = [str(which).removeprefix("PC") for which in np.atleast_1d(np.array(pair, dtype=object))]
-    if len(numbers) != 2 or not all(number.isdecimal() and 1 <= int(number) <= available for number in numbers):
+    found = any_positions(pair, available)
+    if len(found) != 2:
+        raise InputError(f"components={pair!r} is not a pair. They count from 1, as in R: (1, 2) is PC1 against PC2.")
+    return found
+
+
+def any_positions(components: object, available: int) -> list[int]:
+    """The same for one component or several."""
+    numbers = [str(which).removeprefix("PC") for which in np.atleast_1d(np.array(components, dtype=object))]
+    if not numbers or not all(number.isdecimal() and 1 <= int(number) <= available for number in numbers):
         raise InputError(
-            f"components={pair!r} is not a pair from this result's {count(available, 'component')}. "
-            "They count from 1, as in R: (1, 2) is PC1 against PC2."
+            f"components={components!r} is not among this result's {count(available, 'component')}. "
+            "They count from 1, as in R: 1 is PC1."
         )
     return [int(number) - 1 for number in numbers]
 
 
-def points(known: Components, which: list[int], coordinates: Coordinates) -> pd.DataFrame:
-    """The scores as they are, or divided by sdev × √n as ggfortify's `autoplot` and R's `biplot` draw them."""
+def points(
+    known: Components, which: list[int], coordinates: Coordinates, new: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """The scores as they are, or divided by sdev × √n as ggfortify's `autoplot` and R's `biplot` draw them.
+
+    `new` holds the scores of other rows, to place instead of the fit's own.
+    """
     if coordinates not in get_args(Coordinates):
         raise InputError(f"coordinates={coordinates!r} is not known. The choices are {listing(get_args(Coordinates))}.")
-    scores = known.require_scores().iloc[:, which]
+    scores = (known.require_scores() if new is None else new).iloc[:, which]
     if coordinates == "scores":
         return scores
     sdev = known.sdev[which]
-    return scores / np.where(sdev > 0, sdev * np.sqrt(len(scores)), 1.0)
+    return scores / np.where(sdev > 0, sdev * np.sqrt(len(known.require_scores())), 1.0)
 
 
 def arrows(known: Components, which: list[int], cloud: pd.DataFrame) -> pd.DataFrame:

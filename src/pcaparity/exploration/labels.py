@@ -14,7 +14,7 @@ from pcaparity.errors import InputError
 from pcaparity.stats.names import make_names
 from pcaparity.text import count, listing
 
-_MOST_CODES = 10
+MOST_CODES = 10
 
 
 def align(labels: Any, rows: pd.Index, *, indexed: bool) -> pd.Series:
@@ -67,7 +67,7 @@ def is_measure(labels: pd.Series) -> bool:
     if labels.dtype.kind not in "iuf":
         return False
     values = labels.dropna().unique()
-    return len(values) > _MOST_CODES or not all(float(value).is_integer() for value in values)
+    return len(values) > MOST_CODES or not all(float(value).is_integer() for value in values)
 
 
 def as_categories(labels: pd.Series) -> pd.Categorical:

@@ -11,7 +11,8 @@ from scipy.linalg import norm
 from pcaparity.exploration.batches import BatchTest
 from pcaparity.exploration.components import Components, components_of
 from pcaparity.exploration.effect import BatchEffect
-from pcaparity.exploration.outliers import Outliers, OutlierSearch, components_reaching
+from pcaparity.exploration.outliers import OutlierSearch, components_reaching, new_outliers
+from pcaparity.exploration.outlying import NewOutliers, Outliers
 from pcaparity.exploration.sample import Sample, Sampler
 from pcaparity.progress import progress
 from pcaparity.result import PCAResult
@@ -50,6 +51,8 @@ class Overview:
     outliers: Outliers
     batch: BatchEffect | None
     sample: Sample
+    color: Hashable | None
+    new: NewOutliers | None
 
     def to_dict(self) -> dict[str, Any]:
         known = self.components
@@ -67,20 +70,39 @@ class Overview:
             "reconstruction": asdict(self.reconstruction),
             "dominant_variable": self.dominant and {"variable": str(self.dominant[0]), "share": self.dominant[1]},
             "outliers": self.outliers.to_dict(),
-            "batch_effect": self.batch and self.batch.to_dict(),
+            "batch_effect": self.batch and self.batch.to_dict() | {"variables": _records(self.batch.variables)},
+            "new": self.new and self.new.to_dict(),
         }
 
 
+def _records(variables: pd.DataFrame) -> list[dict[str, Any]]:
+    rows = zip(variables.index, variables.to_dict("records"), strict=True)
+    return [
+        {"variable": str(name), **cells, "batch": None if pd.isna(cells["batch"]) else str(cells["batch"])}
+        for name, cells in rows
+    ]
+
+
 def explore(
-    fit: Any, *, rank: int | None = None, group: "pd.Series | None" = None, adjust: Sequence[pd.Series] = ()
+    fit: Any,
+    *,
+    rank: int | None = None,
+    group: "pd.Series | None" = None,
+    adjust: Sequence[pd.Series] = (),
+    color: "pd.Series | None" = None,
+    data: Any = None,
+    newdata: Any = None,
 ) -> Overview:
-    """Look over a fit of all components, or of the leading ones. Labels are in the order of its rows."""
+    """Look over a fit of all components, or of the leading ones. Labels are in the order of its rows.
+
+    `data` is the table that was fitted, and `newdata` holds rows to judge against it.
+    """
     known = components_of(fit)
     result, loadings = known.result, known.result.loadings
     assert loadings is not None
     known.require_variation()
     search = OutlierSearch(known, rank=rank)
-    test = None if group is None else BatchTest(known, group, list(adjust), rank)
+    test = None if group is None else BatchTest(known, group, list(adjust), rank, data)
     sampler = Sampler(known)
     with progress("Examining the scores", known.n_rows) as advance:
         for block in known.blocks():
@@ -90,7 +112,9 @@ def explore(
                 test.add(standardised)
             advance(len(block))
     outliers = search.result()
+    batch = test.result() if test else None
     leading = loadings.columns[known.scored[:rank][:_LEADING_COMPONENTS]]
+    leading = leading.union(batch.most_tied if batch else [], sort=False)
     scaled = result.scale is not None
     not_computed = max(0, min(known.n_rows, len(loadings)) - len(known.sdev))
     unseen = max(0.0, 1 - float(known.shares.sum())) if not_computed else 0.0
@@ -108,8 +132,10 @@ def explore(
         reconstruction=_reconstruction(known, outliers.rank, len(loadings), unseen),
         dominant=dominant_variable(result),
         outliers=outliers,
-        batch=test.result() if test else None,
-        sample=sampler.result(outliers.positions, [] if group is None else [group, *adjust]),
+        batch=batch,
+        sample=sampler.result(outliers.positions, [labels for labels in (group, *adjust, color) if labels is not None]),
+        color=None if color is None else color.name,
+        new=None if newdata is None else new_outliers(fit, newdata, rank=rank, training=outliers),
     )
 
 

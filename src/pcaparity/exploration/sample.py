@@ -1,6 +1,6 @@
 """A random sample of the scores, small enough to plot, collected during one pass over them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,11 +16,11 @@ _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 100_000, 5_000, 5_000_000
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """All rows, or a random sample with the worst outliers added. `labels` are the group and then the covariates."""
+    """All rows, or a random sample with the worst outliers added. `labels` are columns by name, for the sample."""
 
     components: Components
     outliers: NDArray[np.intp]
-    labels: tuple[pd.Series, ...]
+    labels: Mapping[Hashable, pd.Series]
 
     def named(self, pair: Pair | None) -> pd.Index:
         """The outliers to name in the plane of these components."""
@@ -53,5 +53,5 @@ class Sampler:
         scores = pd.concat([*(row for _, _, row in self._worst), *(block for block in self._blocks if len(block))])
         rows, once = np.unique(np.append(worst, self._chosen).astype(np.intp), return_index=True)
         scores, places = scores.iloc[once], pd.Index(rows).get_indexer(outliers)
-        kept = tuple(column.iloc[rows].set_axis(scores.index) for column in labels)
+        kept = {column.name: column.iloc[rows].set_axis(scores.index) for column in labels}
         return Sample(Components(self._known.result.replace(scores=scores)), places[places >= 0], kept)

@@ -41,7 +41,7 @@ class Study:
         return counted_from_one((self.joined if self.joined and in_sheet else self.table).labels[name])
 
     def covariate(self, name: str) -> pd.Series:
-        """A column to adjust for. Numbers with a cell such as '>89' are refused, or each would become a category."""
+        """To adjust for or colour by. Numbers with a cell such as '>89' are refused, or each would be a category."""
         column = self.column(name)
         if column.dtype.kind == "O":
             values = pd.Series(column.dropna().unique())

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from pcaparity.exploration.geometry import ellipse
 from pcaparity.exploration.labels import as_categories, is_measure
-from pcaparity.plot.style import BLUE, FAINT, GREY, INK, PALETTE, SEQUENTIAL, legend, write
+from pcaparity.plot.style import BLUE, FAINT, GREY, INK, PALETTE, SEQUENTIAL, VERMILLION, legend, write
 
 _MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
 _MOST_CATEGORIES = 16  # each colour with two markers
@@ -42,8 +42,9 @@ def draw_cloud(
     *,
     ellipses: bool,
     plain: str = BLUE,
+    new: NDArray[np.float64] | None = None,
 ) -> None:
-    """Draw the points with their legend or colour bar. Without labels, their colour is `plain`."""
+    """Draw the points with their legend or colour bar. Without labels they are `plain`. `new` rows go on top."""
     measure = color if color is not None and is_measure(color) else None
     hues = _key(None if measure is not None else color, _MOST_CATEGORIES if marker is None else len(PALETTE), len(xy))
     shapes = _key(marker, len(_MARKERS), len(xy))
@@ -60,15 +61,30 @@ def draw_cloud(
             _outline(ax, xy, hues.codes == hue, _colour(hue))
     colours, markers = _entries(hues, by_colour=True), _entries(shapes, by_colour=False)
     entries = [*colours, (None, ""), *markers] if colours and markers else colours + markers
+    if new is not None:
+        entries = [
+            *(entries or [(ax.collections[-1], "Training rows")]),
+            (draw_new_rows(ax, new, over_colours=color is not None), "New rows"),
+        ]
     if entries:
         above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 5, "borderaxespad": 0}
         legend(ax, entries, **(above if scale else {}))
 
 
-def frame_cloud(ax: Axes, xy: NDArray[np.float64]) -> None:
-    """Lines through the origin, and one unit for both axes unless that would flatten the cloud to a line."""
+def draw_new_rows(ax: Axes, xy: NDArray[np.float64], *, over_colours: bool = False) -> Artist:
+    """Crosses, which no category has."""
+    weight = _weight(len(xy), filled=False) | {"linewidths": 1.2}
+    return ax.scatter(xy[:, 0], xy[:, 1], marker="+", color=INK if over_colours else VERMILLION, **weight)
+
+
+def draw_origin(ax: Axes) -> None:
     ax.axhline(0, color=FAINT, linewidth=0.9, zorder=0)
     ax.axvline(0, color=FAINT, linewidth=0.9, zorder=0)
+
+
+def frame_cloud(ax: Axes, xy: NDArray[np.float64]) -> None:
+    """Lines through the origin, and one unit for both axes unless that would flatten the cloud to a line."""
+    draw_origin(ax)
     ax.margins(0.08)
     reach = np.ptp(xy, axis=0)
     shared = ax.get_shared_x_axes().get_siblings(ax)[1:] or ax.get_shared_y_axes().get_siblings(ax)[1:]

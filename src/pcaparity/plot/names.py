@@ -22,12 +22,14 @@ def name_points(ax: Axes, names: Sequence[tuple[object, NDArray[np.float64], str
     _settle(ax)
     pixels = ax.figure.dpi / 72
     anchors = ax.transData.transform([position for _, position, _ in names])
+    is_linear = ax.get_xscale() == ax.get_yscale() == "linear"
+    origin = ax.transData.transform((0, 0)) if is_linear else ax.bbox.min
     taken = [Bbox([anchor, anchor]).padded(2 * pixels) for anchor in anchors]
     for (name, position, colour), anchor in zip(names, anchors, strict=True):
         probe = write(ax.text(0, 0, "", fontsize="small"), name)
         size = np.array(probe.get_window_extent().size)
         probe.remove()
-        outwards = anchor - ax.transData.transform((0, 0))
+        outwards = anchor - origin
         places = [
             (distance, _box(anchor, np.arctan2(*outwards[::-1]) + np.radians(turn), distance * pixels, size))
             for distance, turn in _PLACES

@@ -33,13 +33,15 @@ def axes(ax: Axes | None, height: float = 4.8) -> Axes:
 
 def write(text: _AnyText, label: object, longest: int = _LONGEST_LABEL) -> _AnyText:
     """Put a user's label into `text`: never as mathematics, on one line, in a font that has its characters."""
-    words = printable(str(label)).replace("\n", " ")
-    if len(words) > longest:
-        # Sample names tend to differ at their ends, so the middle goes.
-        words = f"{words[: longest // 2]}…{words[1 - longest // 2 :]}"
-    text.set(text=words, parse_math=False, usetex=False)
+    text.set(text=plain_label(label, longest), parse_math=False, usetex=False)
     add_fallback_fonts(text)
     return text
+
+
+def plain_label(label: object, longest: int = _LONGEST_LABEL) -> str:
+    words = printable(str(label)).replace("\n", " ")
+    # Sample names tend to differ at their ends, so the middle goes.
+    return f"{words[: longest // 2]}…{words[1 - longest // 2 :]}" if len(words) > longest else words
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Artist | None, object]], **placing: Any) -> None:

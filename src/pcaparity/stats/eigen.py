@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from pcaparity.errors import InputError
-from pcaparity.numerics.blocks import Floats
+from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.numerics.covariance import centred_products
 from pcaparity.numerics.standardize import require_varying
 from pcaparity.result import PCAResult, Route, component_names, signed_root
@@ -92,7 +92,8 @@ def eigen_pca(x: Any, *, scale: bool = False, rank: int | None = None, na_action
         raise InputError("A covariance needs at least 2 rows, and the data has 1. Give more rows.")
     sdev, full = covariance_pca(data, divisor=n - 1, scale=scale)
     projection = Projection(full.center, full.scale, np.ascontiguousarray(full.vectors[:, :kept]))
-    return EigenPCA(sdev, projection, data.columns, scores_of(data, projection), n)
+    spreads = None if kept is None else column_norms((full.vectors * sdev.clip(0)).T)
+    return EigenPCA(sdev, projection, data.columns, scores_of(data, projection), n, _spreads=spreads)
 
 
 def covariance_pca(data: Data, *, divisor: int, scale: bool) -> tuple[Floats, Projection]:

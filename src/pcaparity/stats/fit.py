@@ -1,7 +1,7 @@
 """What every fitted PCA can do."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -9,16 +9,19 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.errors import InputError
-from pcaparity.numerics.blocks import Floats
+from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.result import PCAResult, Route, component_names
 from pcaparity.stats.data import Data, NaAction, Projection, complete_cases, is_complete
 from pcaparity.stats.names import make_names
 from pcaparity.stats.options import needs_matching, whole_number
 from pcaparity.stats.printing import Printed, format_matrix
 from pcaparity.stats.stream import Stream
-from pcaparity.stats.table import InputTable, as_table, is_dask
+from pcaparity.stats.table import InputTable, SparseTable, as_table, is_dask
 from pcaparity.text import count, listing
 from pcaparity.tools import Tool
+
+_CONSTANT = 1e-15  # of the first sdev. A variable with a smaller sd is lost in the round-off of the loadings
+_UNSEEN_SHARE = 1e-14  # of the variance: round-off in the sum of the shares
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class Fit(Printed):
     _variables: pd.Index | None
     _scores: HeldScores | LazyScores | None
     n_obs: int | None
+    # Each variable's sd after centring and scaling, for a fit that does not keep all its loadings.
+    _spreads: Floats | None = field(default=None, kw_only=True)
 
     route: ClassVar[Route]
     _function: ClassVar[Tool]
@@ -99,6 +104,24 @@ class Fit(Printed):
     def loadings(self) -> pd.DataFrame:
         """The unit eigenvectors: variables in rows, components in columns."""
         return pd.DataFrame(self._projection.vectors, index=self._variables, columns=self._kept, copy=False)
+
+    @cached_property
+    def correlations(self) -> pd.DataFrame:
+        """Each variable's correlation with each kept component; about the origin if the fit is not centred."""
+        coordinates = self._projection.vectors * self.sdev.to_numpy()[: len(self._kept)]
+        spreads = self._spreads_of(coordinates)[:, None]
+        varies = spreads > _CONSTANT * self._sdev[0]
+        return self._by_loading(np.clip(coordinates / np.where(varies, spreads, np.nan), -1.0, 1.0))
+
+    @cached_property
+    def cos2(self) -> pd.DataFrame:
+        """The share of each variable's variance that each kept component holds: its squared correlation."""
+        return self._by_loading(self.correlations.to_numpy() ** 2)
+
+    @cached_property
+    def contributions(self) -> pd.DataFrame:
+        """Each variable's share of each kept component, in percent: 100 times its squared loading."""
+        return self._by_loading(100 * self._projection.vectors**2)
 
     @cached_property
     def center(self) -> pd.Series | None:
@@ -165,6 +188,10 @@ class Fit(Printed):
             return self._project_lazily(newdata, omit=False)
         return self._project(newdata)
 
+    def variables_of(self, newdata: Any) -> InputTable:
+        """The fit's variables out of new rows, in the fit's order."""
+        return with_variables(newdata, self._variables, len(self._projection.vectors))
+
     def reconstruct(self, k: int | None = None, *, newdata: Any = None) -> pd.DataFrame:
         """The data, or `newdata`, in its own units, rebuilt from the first k components (default: all kept)."""
         center, scale, vectors = self._projection.center, self._projection.scale, self._projection.vectors
@@ -203,6 +230,23 @@ class Fit(Printed):
         values.flags.writeable = False
         return pd.Series(values, index=component_names(len(values), self._prefix), name=name, copy=False)
 
+    def _spreads_of(self, coordinates: Floats) -> Floats:
+        p, k = coordinates.shape
+        if self._spreads is not None:
+            return self._spreads
+        if self._shares()[:k].sum() > 1 - _UNSEEN_SHARE:
+            return column_norms(coordinates.T)
+        if self._projection.scale is not None and np.isclose(self._sdev[0] ** 2, p * self._shares()[0], rtol=1e-9):
+            return np.ones(p)  # The total variance shows that the variables were scaled to 1.
+        raise InputError(
+            "This fit was saved without its later loadings, so the variables' own variances are not known. "
+            "Save all components, or fit the table again."
+        )
+
+    def _by_loading(self, values: Floats) -> pd.DataFrame:
+        values.flags.writeable = False
+        return pd.DataFrame(values, index=self._variables, columns=self._kept, copy=False)
+
     def _by_variable(self, values: Floats | None, name: str) -> pd.Series | None:
         return None if values is None else pd.Series(values, index=self._variables, name=name, copy=False)
 
@@ -210,7 +254,7 @@ class Fit(Printed):
         return pd.DataFrame(values, index=rows, columns=self._kept, copy=False)
 
     def _project(self, newdata: Any, *, omit: bool = False) -> pd.DataFrame:
-        table = with_variables(newdata, self._variables, len(self._projection.vectors))
+        table = self.variables_of(newdata)
         if omit:
             table = complete_cases(table)
         with np.errstate(invalid="ignore"):
@@ -225,23 +269,27 @@ class Fit(Printed):
         return map_rows(source, lambda block: model._project(block, omit=omit), self._kept, keeps_rows=not omit)
 
 
-def with_variables(newdata: Any, variables: pd.Index | None, width: int) -> InputTable:
-    """The fit's variables out of new data, in the fit's order."""
+def with_variables(newdata: Any, variables: pd.Index | None, width: int, *, called: str = "newdata") -> InputTable:
+    """The fit's variables out of new data, in the fit's order. Messages name it as it is `called`."""
     if isinstance(newdata, pd.Series) and width > 1:
         newdata = newdata.to_frame().T
     columns = getattr(newdata, "columns", None)
     if variables is not None and columns is not None and needs_matching(pd.Index(columns), variables):
-        newdata = newdata[_matching_columns(pd.Index(columns), variables)]
+        names = _matching_columns(pd.Index(columns), variables, called)
+        if isinstance(newdata, SparseTable):
+            newdata = SparseTable(newdata.csr[:, newdata.columns.get_indexer_for(names)], newdata.index, variables)
+        else:
+            newdata = newdata[names]
     table = as_table(newdata)
     if table.shape[1] != width:
         raise InputError(
-            f"newdata has {count(table.shape[1], 'column')}, but the fit has {count(width, 'variable')}. "
+            f"{called} has {count(table.shape[1], 'column')}, but the fit has {count(width, 'variable')}. "
             "Give one row an observation, with the same variables."
         )
     return table
 
 
-def _matching_columns(columns: pd.Index, variables: pd.Index) -> list[object]:
+def _matching_columns(columns: pd.Index, variables: pd.Index, called: str) -> list[object]:
     repeated = [*variables[variables.duplicated()], *columns[columns.duplicated()].intersection(variables)]
     if repeated:
         raise InputError(f"Columns are matched by name, but {listing(repeated)} stands twice. Make the names unique.")
@@ -250,5 +298,5 @@ def _matching_columns(columns: pd.Index, variables: pd.Index) -> list[object]:
     known = dict(zip([*make_names(names), *names, *columns], [*columns] * 3, strict=True))
     missing = [name for name in variables if name not in known and str(name) not in known]
     if missing:
-        raise InputError(f"newdata lacks {count(len(missing), 'column')} of the fit: {listing(missing)}. Add them.")
+        raise InputError(f"{called} lacks {count(len(missing), 'column')} of the fit: {listing(missing)}. Add them.")
     return [known[name if name in known else str(name)] for name in variables]

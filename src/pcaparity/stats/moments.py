@@ -122,7 +122,7 @@ def _pairwise(table: InputTable, *, correlation: bool) -> Floats:
     try:
         units, (counts, sums, squares, products) = pairwise_sums(table.values)
     except NotFiniteError:
-        raise not_finite(table) from None
+        return _pairwise_around_infinite(table.values, correlation=correlation)
     with np.errstate(all="ignore"):
         products, spreads = products - sums * sums.T / counts, squares - sums * sums / counts
         if correlation:
@@ -136,3 +136,13 @@ def _pairwise(table: InputTable, *, correlation: bool) -> Floats:
         pair = pair[~np.isnan(pair).any(axis=1)]
         matrix[i, j] = matrix[j, i] = _complete(InputTable(pair), correlation=correlation)[0, 1]
     return matrix  # type: ignore[no-any-return]
+
+
+def _pairwise_around_infinite(values: Floats, *, correlation: bool) -> Floats:
+    """NaN for each pair that has an infinite cell in one of its complete rows, as in R."""
+    infinite = np.isinf(values)
+    matrix = _pairwise(InputTable(np.where(infinite, np.nan, values)), correlation=correlation)
+    rows = infinite.any(axis=1)
+    spoilt = infinite[rows].T.astype(float) @ ~np.isnan(values[rows]) > 0
+    matrix[spoilt | spoilt.T] = np.nan
+    return matrix

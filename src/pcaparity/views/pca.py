@@ -1,6 +1,5 @@
 """What `pcaparity pca` shows."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -8,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from pcaparity.exploration.components import percent
 from pcaparity.exploration.effect import LEVEL, BatchEffect
 from pcaparity.exploration.labels import is_measure
-from pcaparity.exploration.outliers import Outliers
 from pcaparity.exploration.overview import Overview
 from pcaparity.text import count, listing
-from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Picture, Table
+from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Picture, Table, Tone
+from pcaparity.views.outliers import new_rows_verdict, outlier_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,32 +24,38 @@ def pca_document(overview: Overview, *, name: str, statement: Sequence[str], rec
     blocks = [
         *_dominance(overview),
         *(Paragraph(caution, "warning") for caution in (overview.batch.cautions if overview.batch else ())),
+        *([_own_verdict(overview)] if overview.new and overview.batch else ()),
         *_pictures(overview),
         *map(Paragraph, statement),
+        *(outlier_blocks(overview.new) if overview.new else ()),
         *_left_out(overview),
         Code(str(overview.summary)),
         *_components(overview),
         *(_batches(overview.batch) if overview.batch else ()),
-        *_outliers(overview.outliers),
+        *outlier_blocks(overview.outliers),
     ]
-    return Document(f"PCA of {name}", _verdict(overview), blocks, _provenance(record))
+    verdict = new_rows_verdict(overview.new) if overview.new else _own_verdict(overview)
+    return Document(f"PCA of {name}", verdict, blocks, _provenance(record))
 
 
-def _verdict(overview: Overview) -> Paragraph:
+def _own_verdict(overview: Overview) -> Paragraph:
     if batch := overview.batch:
         if not batch.df[0]:
             return Paragraph(f"{batch.headline}.", "warning")
+        shifted = batch.variables.query(f"p_adjusted < {LEVEL}").index
+        most = f" Most shifted: {listing(shifted, most=3, quote=False)}." if len(shifted) else ""
         if not batch.significant:
-            return Paragraph(f"{batch.headline}. No component differs between the groups.")
-        return Paragraph(
-            f"{batch.headline}. The groups differ on {listing(batch.significant, quote=False)}.", "warning"
-        )
+            tone: Tone = "warning" if most else "neutral"
+            return Paragraph(f"{batch.headline}. No component differs between the groups.{most}", tone)
+        differing = listing(batch.significant, quote=False)
+        return Paragraph(f"{batch.headline}. The groups differ on {differing}.{most}", "warning")
     known, needed = overview.components, overview.reaching[80] or len(overview.components.shares)
-    every, outliers = len(known.shares) + overview.not_computed, len(overview.outliers.table)
+    every, outliers = len(known.shares) + overview.not_computed, overview.outliers
+    doubt = ", by limits that do not suit these data" if outliers.breaks_assumption else ""
     return Paragraph(
         f"{needed:,} of {count(every, 'component')} {'holds' if needed == 1 else 'hold'} "
         f"{percent(known.shares[:needed].sum())} of the variance. "
-        f"{count(outliers, 'outlier') if outliers else 'No outlier'}."
+        f"{outliers.finding}{doubt}."
     )
 
 
@@ -84,20 +89,32 @@ def _draw(kind: str, *arguments: Any, **options: Any) -> Any:
 
 def _pictures(overview: Overview) -> Iterator[Block]:
     sample, batch, known = overview.sample, overview.batch, overview.components
-    group, *adjust = sample.labels or [None]
+    group = None if batch is None else sample.labels[batch.group].astype("category")
+    adjust = [sample.labels[name] for name in (batch.adjusted_for if batch else ())]
     marker = next((labels for labels in adjust if not is_measure(labels)), None)
-    color = None if group is None else group.astype("category")
+    asked = sample.labels.get(overview.color)
+    color = asked if group is None else group
     cloud = partial(_draw, "scores", sample.components, color=color, marker=marker)
-    notes = "." if batch is None else f", by {batch.group!r}. An ellipse holds about 95% of a group."
+    notes = "." if color is None else f", by {color.name!r}."
+    notes += " An ellipse holds about 95% of a group." * (color is not None and not is_measure(color))
     notes += " Rings mark up to ten outliers; some stand out only on other components." * bool(len(sample.outliers))
     if (shown := sample.components.n_rows) < known.n_rows:
         notes += f" A random {shown:,} of the {known.n_rows:,} rows are drawn."
+    if new := overview.new:
+        caption = "The new rows on the leading components of the training rows. Up to ten that lie outside are named."
+        yield Picture(cloud(newdata=new), caption)
+        if new.distances["q"].notna().all():
+            caption = "T² against Q. A new row past either dashed line lies outside the training limits."
+            yield Picture(_draw("distances", sample.components, newdata=new), caption)
     yield Picture(cloud(outliers=sample.named(None)), f"The rows on the leading components{notes}")
+    if asked is not None and group is not None:
+        yield Picture(cloud(color=asked, outliers=False), f"The same rows, by {asked.name!r}.")
     if batch and (pair := batch.most_tied) and pair != ("PC1", "PC2"):
         caption = f"{pair[0]} and {pair[1]}, the two components most tied to {batch.group!r}."
         yield Picture(cloud(components=pair, outliers=sample.named(pair)), caption)
     yield Picture(_draw("scree", known), "How the variance divides among the components.")
-    yield Picture(_draw("biplot", sample.components), "The variables as arrows: each points to where it is high.")
+    biplot = _draw("biplot", sample.components, color=color, marker=marker)
+    yield Picture(biplot, "The variables as arrows: each points to where it is high.")
 
 
 def _components(overview: Overview) -> Iterator[Block]:
@@ -118,9 +135,10 @@ def _components(overview: Overview) -> Iterator[Block]:
         f"a root mean square error of {error.rms:.4g} {unit}."
     )
     yield Heading("Variables that weigh most")
+    shares = overview.components.shares
     rows = [
-        [component, percent(share), _weights(loadings)]
-        for (component, loadings), share in zip(overview.heaviest.items(), overview.components.shares, strict=False)
+        [name, percent(shares[int(name.removeprefix("PC")) - 1]), _weights(loadings)]
+        for name, loadings in overview.heaviest.items()
     ]
     yield Table(["Component", "Variance", "Variables (loading)"], rows, align="lrl")
 
@@ -142,6 +160,30 @@ def _batches(effect: BatchEffect) -> Iterator[Block]:
         if one.df[0]:
             yield from _batch_table(one)
     yield from (Paragraph(note) for note in effect.notes if note not in effect.cautions)
+    if effect.df[0]:
+        yield from _shifts(effect)
+
+
+def _shifts(effect: BatchEffect) -> Iterator[Block]:
+    tested = effect.variables.dropna(subset="p")
+    differing = int((tested["p_adjusted"] < LEVEL).sum())
+    after = f", after {listing(effect.adjusted_for)}" if effect.adjusted_for else ""
+    yield Heading("Variables that shifted most")
+    yield Paragraph(
+        f"{differing:,} of {count(len(tested), 'variable')} {'differs' if differing == 1 else 'differ'} "
+        f"between the groups{after} (adjusted p below {LEVEL})."
+    )
+    rows: list[list[str | Paragraph]] = [
+        [str(name), str(batch), f"{shift:+.4g}", f"{in_sds:+.3g}", f"{f:.4g}", _adjusted_p(adjusted)]
+        for name, batch, shift, in_sds, _, f, _, adjusted in tested.iloc[:_MOST_ROWS].itertuples()
+    ]
+    header = ["Variable", "Group", "Shift", "In sds", f"F({effect.df[0]}, {effect.df[1]})", "Adjusted p (BH)"]
+    yield Table(header, rows, align="ll")
+    rest = " --json has every variable." if len(tested) > _MOST_ROWS else ""
+    yield Paragraph(
+        f"As R's anova(lm(variable ~ {effect.model})). The shift is that of the group that stands out against the "
+        f"other rows, in the variable's units and in residual standard deviations.{rest}"
+    )
 
 
 def _batch_table(effect: BatchEffect) -> Iterator[Block]:
@@ -150,8 +192,7 @@ def _batch_table(effect: BatchEffect) -> Iterator[Block]:
     later = table.iloc[_MOST_ROWS:].query(f"p_adjusted < {LEVEL}").nlargest(_MOST_ROWS, "r2").index
     shown = table[table.index.isin([*table.index[:_MOST_ROWS], *later])]
     rows: list[list[str | Paragraph]] = [
-        [name, f"{r2:.3f}", f"{f:.4g}", _p(p), Paragraph(_p(adjusted), "warning" if adjusted < LEVEL else "neutral")]
-        for name, r2, f, p, adjusted in shown.itertuples()
+        [name, f"{r2:.3f}", f"{f:.4g}", _p(p), _adjusted_p(adjusted)] for name, r2, f, p, adjusted in shown.itertuples()
     ]
     yield Table(["Component", "R²", f"F({effect.df[0]}, {effect.df[1]})", "p", "Adjusted p (BH)"], rows)
     rest = f" --json has the other {count(len(table) - len(shown), 'component')}." if len(shown) < len(table) else ""
@@ -162,35 +203,14 @@ def _p(value: float) -> str:
     return "<1e-300" if value < 1e-300 else f"{value:.3g}"
 
 
-def _outliers(outliers: Outliers) -> Iterator[Block]:
-    yield Heading("Outliers")
-    yield Paragraph(f"{outliers.headline}.")
-    yield Paragraph(
-        "Hotelling's T² is a row's distance within those components; the Q residual is its distance from them."
-    )
-    yield Paragraph(
-        "The limits allow for the number of rows: "
-        f"chance gives an outlier in about {outliers.alpha:.0%} of tables or fewer."
-    )
-    table = outliers.table
-    if len(table):
-        rows: list[list[str | Paragraph]] = [
-            [str(name), _statistic(t2, outliers.t2_limit), _statistic(q, outliers.q_limit)]
-            for name, t2, q in table.iloc[:_MOST_ROWS].itertuples()
-        ]
-        yield Table(["Row", "T²", "Q"], rows)
-    if len(table) > _MOST_ROWS:
-        yield Paragraph(f"These are the worst {_MOST_ROWS}; --json has them all.")
-
-
-def _statistic(value: float, limit: float) -> Paragraph:
-    return Paragraph("–" if math.isnan(value) else f"{value:.4g}", "warning" if value > limit else "neutral")
+def _adjusted_p(value: float) -> Paragraph:
+    return Paragraph(_p(value), "warning" if value < LEVEL else "neutral")
 
 
 def _provenance(record: Mapping[str, Any]) -> dict[str, str]:
     if "input" not in record:
         return {}
-    files = {"Table": record["input"], "Sample sheet": record["samples"]}
+    files = {"Table": record["input"], "Sample sheet": record["samples"], "New rows": record["new_input"]}
     options = record["options"] | record["input"]["options"]
     return {
         **{title: f"{file['name']}, SHA-256 {file['sha256']}" for title, file in files.items() if file},

@@ -9,6 +9,7 @@ from pathlib import Path
 from pcaparity.errors import InputError, TooLargeError
 from pcaparity.files import require_complete
 from pcaparity.io.choice import Choice
+from pcaparity.io.fit_folder import is_center_or_scale
 from pcaparity.io.formats import limits, rfiles
 from pcaparity.io.formats.delimited import open_text
 from pcaparity.io.formats.opening import LOADED_WHOLE, PARQUET, WORKBOOKS
@@ -65,6 +66,7 @@ def _from_folder(folder: Path, options: TableOptions) -> PCAResult:
     require_complete(folder)
     with limits.reading(folder, "a folder"):
         entries = [entry for entry in sorted(folder.iterdir()) if entry.name[0] not in ".~"]
+        entries = [entry for entry in entries if not is_center_or_scale(entry)]
     tables = [file for file in entries if limits.extension(file) in _TABLES and not file.is_dir()]
     members = [Member(f"{entry.name}/", None) for entry in entries if entry.is_dir()]
     titles = [_title(file) for file in tables]

@@ -1,0 +1,37 @@
+"""A second table, read so that it has the variables of the first."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+
+from pcaparity.errors import InputError
+from pcaparity.io.options import TableOptions
+from pcaparity.io.tables.table import LoadedTable, load_table
+
+
+def open_new_batch(path: Path, options: TableOptions, variables: pd.Index) -> LoadedTable:
+    """With the training table's options, except that its variables stand in for the options that chose them.
+
+    Lines to skip and columns to exclude were named for the training file, and this one need not have them. So lines
+    are skipped only if it cannot be read otherwise, and columns are excluded only if it has them.
+    """
+    same = replace(
+        options,
+        columns=tuple(map(str, variables)),
+        top=None,
+        drop_constant=False,
+        na="fail" if options.na == "omit-variables" else options.na,
+    )
+    plain = replace(same, skip_rows=(), exclude=())
+    # Only in a transposed file can an excluded column be other than a variable, and so not be left out anyway.
+    excluded = dict.fromkeys([options.exclude if options.transpose else (), ()])
+    for lines, columns in product(dict.fromkeys([(), options.skip_rows]), excluded):
+        with suppress(InputError):
+            return load_table(path, replace(same, skip_rows=lines, exclude=columns))
+    try:
+        return load_table(path, plain)
+    except InputError as error:
+        raise type(error)(f"--new needs a value of every training variable in each row. {error}") from None
