@@ -59,7 +59,7 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
         model.n_features_in_ = len(result.loadings)
         if not isinstance(result.loadings.index, pd.RangeIndex):
             model.feature_names_in_ = result.loadings.index.to_numpy(dtype=object)
-        model._adopt(result)
+        model._adopt(result, Prcomp.from_result(result).variable_sdev)
         model._by_name = True
         return model
 
@@ -72,7 +72,8 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
         self._require_valid(min(x.shape))
         if hasattr(self, "feature_names_in_") and isinstance(x, np.ndarray):
             x = pd.DataFrame(x, columns=self.feature_names_in_, copy=False)
-        self._adopt(prcomp_at_least(rank, x, center=self.center, scale=self.scale, rank=rank, retx=False).result)
+        fit = prcomp_at_least(rank, x, center=self.center, scale=self.scale, rank=rank, retx=False)
+        self._adopt(fit.result, fit.variable_sdev)
         self._by_name = False
         return self
 
@@ -114,14 +115,15 @@ class PrComp(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator): 
                 "which n_samples and n_features allow."
             )
 
-    def _adopt(self, result: PCAResult) -> None:
+    def _adopt(self, result: PCAResult, variable_sdev: NDArray[np.float64] | None) -> None:
         everything = Prcomp.from_result(result.replace(scores=None))
         variances, shares = everything.variances.to_numpy(), everything.proportions.to_numpy()
         p, most = everything.rotation.shape
         self._require_valid(most)
         wanted = self.n_components or most
         k = int(wanted if wanted >= 1 else min(np.searchsorted(shares.cumsum(), wanted, side="right") + 1, most))
-        self.prcomp_ = Prcomp.from_result(result.replace(scores=None, loadings=everything.rotation.iloc[:, :k]))
+        kept = result.replace(scores=None, loadings=everything.rotation.iloc[:, :k])
+        self.prcomp_ = Prcomp.from_result(kept, variable_sdev)
         self.n_components_, self.n_samples_ = k, result.n_obs
         self.components_ = self.prcomp_.rotation.to_numpy(copy=True).T
         self.explained_variance_, self.explained_variance_ratio_ = variances[:k].copy(), shares[:k].copy()

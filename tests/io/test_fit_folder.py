@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import pcaparity as pp
+from pcaparity.io.fit_folder import FIT_FILES
 
 
 def contents():
@@ -25,7 +26,7 @@ def test_our_files_are_replaced_and_the_users_stay(cli, assay, written):
     Path("out/plots").mkdir()
     Path("out/plots/notes.txt").write_text("mine")
     assert cli("pca", "assay.csv", "--scale", "--rank", 2, "--out", "out").status == 0
-    assert sorted(path.name for path in Path("out").iterdir()) == ["plots", "rotation.csv", "scores.csv", "sdev.csv"]
+    assert sorted(path.name for path in Path("out").iterdir()) == sorted(["plots", *FIT_FILES])
     assert Path("out/plots/notes.txt").read_text() == "mine"
     pp.testing.assert_pca_equal("out", pp.prcomp(pp.read_table("assay.csv"), scale=True, rank=2))
 

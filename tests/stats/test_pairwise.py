@@ -24,8 +24,9 @@ def test_each_pair_is_that_of_its_complete_rows(moment):
 
 
 @pytest.mark.parametrize("row", [0, 1])
-def test_an_infinite_cell_is_refused(row):
+def test_an_infinite_cell_spoils_only_its_own_pairs(row):
     x = holed()
     x[row, 0] = np.inf
-    with pytest.raises(pp.InputError, match="1 infinite cell"):
-        pp.cor(x, use="pairwise")
+    found = pp.cor(x, use="pairwise")
+    assert np.isnan(found.iloc[0, 0])
+    assert_allclose(found.iloc[1:, 1:], pp.cor(x[:, 1:], use="pairwise"))

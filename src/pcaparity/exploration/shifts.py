@@ -77,7 +77,7 @@ def shift_table(sums: GroupSums, names: pd.Index, groups: pd.Index, units: Float
     shifts = np.where(testable, shifts, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         in_sds = shifts / np.sqrt(anova.residual / anova.df_residual)
-    batch = np.where(testable, np.asarray(groups, dtype=object)[codes], None)
+    batch = pd.Series(np.asarray(groups, dtype=object)[codes]).where(testable).to_numpy()
     columns = {"batch": batch, "shift": shifts * units, "shift_sd": in_sds, "r2": r2, "f": f, "p": p}
     table = pd.DataFrame(columns | {"p_adjusted": benjamini_hochberg(p)}, index=names)
     return table.sort_values("f", ascending=False, kind="stable")

@@ -73,7 +73,7 @@ def draw_cloud(
 
 def draw_new_rows(ax: Axes, xy: NDArray[np.float64], *, over_colours: bool = False) -> Artist:
     """Crosses, which no category has."""
-    weight = _weight(len(xy), filled=False) | {"linewidths": 1.2}
+    weight: dict[str, Any] = _weight(len(xy), filled=False) | {"linewidths": 1.2}
     return ax.scatter(xy[:, 0], xy[:, 1], marker="+", color=INK if over_colours else VERMILLION, **weight)
 
 

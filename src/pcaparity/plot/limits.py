@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from pcaparity.errors import InputError
@@ -38,9 +39,9 @@ def distances(
     ax = axes(ax)
     if len(training):
         draw_cloud(ax, training, None, None, ellipses=False, plain=GREY if len(new) else BLUE)
-    entries = [(ax.collections[-1], "Training rows")] if len(training) and len(new) else []
+    entries: list[tuple[Artist, str]] = [(ax.collections[-1], "Training rows")] if len(training) and len(new) else []
     entries += [(draw_new_rows(ax, new), "New rows")] if len(new) else []
-    style = {"color": INK, "linestyle": "--", "linewidth": 0.9}
+    style: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 0.9}
     line = ax.axvline(found.t2_limit, **style)
     ax.axhline(found.q_limit, **style)
     for set_scale, values, limit in zip(

@@ -71,7 +71,7 @@ class Fit(Printed):
     _variables: pd.Index | None
     _scores: HeldScores | LazyScores | None
     n_obs: int | None
-    # Each variable's sd after centring and scaling, for a fit that does not keep all its loadings.
+    # `variable_sdev`, for a fit that does not keep all its loadings.
     _spreads: Floats | None = field(default=None, kw_only=True)
 
     route: ClassVar[Route]
@@ -106,10 +106,27 @@ class Fit(Printed):
         return pd.DataFrame(self._projection.vectors, index=self._variables, columns=self._kept, copy=False)
 
     @cached_property
+    def variable_sdev(self) -> Floats | None:
+        """Each variable's sd after centring and scaling; None if the fit was saved without what tells it."""
+        p, k = self._projection.vectors.shape
+        if self._spreads is not None:
+            return self._spreads
+        shares = self.proportions.to_numpy()
+        if not shares[:k].sum() < 1 - _UNSEEN_SHARE:
+            return column_norms(self._coordinates().T)
+        if self._projection.scale is not None and np.isclose(self._sdev[0], np.sqrt(p * shares[0]), rtol=1e-9):
+            return np.ones(p)  # The total variance shows that the variables were scaled to 1.
+        return None
+
+    @cached_property
     def correlations(self) -> pd.DataFrame:
         """Each variable's correlation with each kept component; about the origin if the fit is not centred."""
-        coordinates = self._projection.vectors * self.sdev.to_numpy()[: len(self._kept)]
-        spreads = self._spreads_of(coordinates)[:, None]
+        if self.variable_sdev is None:
+            raise InputError(
+                "This fit was saved without its later loadings, so the variables' own variances are not known. "
+                "Save all components, or fit the table again."
+            )
+        coordinates, spreads = self._coordinates(), self.variable_sdev[:, None]
         varies = spreads > _CONSTANT * self._sdev[0]
         return self._by_loading(np.clip(coordinates / np.where(varies, spreads, np.nan), -1.0, 1.0))
 
@@ -230,18 +247,8 @@ class Fit(Printed):
         values.flags.writeable = False
         return pd.Series(values, index=component_names(len(values), self._prefix), name=name, copy=False)
 
-    def _spreads_of(self, coordinates: Floats) -> Floats:
-        p, k = coordinates.shape
-        if self._spreads is not None:
-            return self._spreads
-        if self._shares()[:k].sum() > 1 - _UNSEEN_SHARE:
-            return column_norms(coordinates.T)
-        if self._projection.scale is not None and np.isclose(self._sdev[0] ** 2, p * self._shares()[0], rtol=1e-9):
-            return np.ones(p)  # The total variance shows that the variables were scaled to 1.
-        raise InputError(
-            "This fit was saved without its later loadings, so the variables' own variances are not known. "
-            "Save all components, or fit the table again."
-        )
+    def _coordinates(self) -> Floats:
+        return np.asarray(self._projection.vectors * self.sdev.to_numpy()[: len(self._kept)])
 
     def _by_loading(self, values: Floats) -> pd.DataFrame:
         values.flags.writeable = False

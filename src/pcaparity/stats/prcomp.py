@@ -28,7 +28,7 @@ class Prcomp(Fit):
     _function = "prcomp"
 
     @classmethod
-    def from_result(cls, result: PCAResult) -> "Prcomp":
+    def from_result(cls, result: PCAResult, variable_sdev: Floats | None = None) -> "Prcomp":
         """A fit that can predict, from a record with sdev, loadings, and the centre and scale that were used."""
         if result.sdev is None or result.loadings is None:
             raise InputError(f"{result.source or 'The result'} needs both sdev and loadings to project new rows.")
@@ -39,7 +39,7 @@ class Prcomp(Fit):
         is_cut = len(sdev) < min(len(result.loadings), result.n_obs or math.inf)
         if is_cut and shares is not None and shares.iloc[0] > 0:
             total = sdev[0] / math.sqrt(shares.iloc[0])
-        return cls(sdev, projection, result.loadings.index, scores, result.n_obs, total)
+        return cls(sdev, projection, result.loadings.index, scores, result.n_obs, total, _spreads=variable_sdev)
 
     @property
     def totalvar(self) -> float:
@@ -125,5 +125,4 @@ def prcomp(
         svd = decompose(data.numbers, center, scale, keep)
     projection = Projection(svd.center, svd.scale, svd.vectors)
     scores = scores_of(data, projection, svd.scores) if retx else None
-    root = math.sqrt(max(1, n - 1))
-    return Prcomp(svd.values / root, projection, data.columns, scores, n, _spreads=svd.spreads)
+    return Prcomp(svd.values / math.sqrt(max(1, n - 1)), projection, data.columns, scores, n)
