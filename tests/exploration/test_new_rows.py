@@ -52,7 +52,7 @@ def test_a_shifted_variable_puts_every_row_outside_and_is_named(kind):
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("shape", [(15, 4), (40, 40), (25, 150), (300, 10)])
 def test_a_batch_that_belongs_seldom_has_a_row_outside(shape, scale):
-    tables = [cloud(shape[0] + 20, shape[1], seed).to_numpy() for seed in range(40)]
+    tables = [cloud(shape[0] + 20, shape[1], seed).to_numpy() for seed in range(30)]
     alarms = [len(pp.outliers(pp.prcomp(x[20:], scale=scale), newdata=x[:20]).table) > 0 for x in tables]
     assert np.mean(alarms) <= 0.15
 

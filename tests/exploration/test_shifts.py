@@ -44,9 +44,11 @@ def test_a_fit_of_some_components_needs_the_table():
     for fit in (pp.prcomp(x, rank=2), pp.prcomp_irlba(x, 2), pp.prcomp(x).x):
         with pytest.raises(pp.InputError, match="data="):
             _ = pp.batch_effect(fit, batch).variables
-        pd.testing.assert_frame_equal(pp.batch_effect(fit, batch, adjust=adjust, data=x).variables, whole.variables)
+        pd.testing.assert_frame_equal(
+            pp.batch_effect(fit, batch, adjust=adjust, data=x[::-1]).variables, whole.variables
+        )
     with pytest.raises(pp.InputError, match="data has 59 rows"):
-        _ = pp.batch_effect(pp.prcomp(x), batch, data=x[1:]).variables
+        _ = pp.batch_effect(pp.prcomp(x), batch, data=x.to_numpy()[1:]).variables
 
 
 @pytest.mark.parametrize("with_data", [False, True])

@@ -83,6 +83,16 @@ class Components:
         return every and self.shares_are_of_all and bool(self.shares.sum() > 1 - 1e-5)
 
     @property
+    def rebuilds_the_table(self) -> bool:
+        """Whether scores × loadings' is the whole centred and scaled table. Some tools rescale one or the other."""
+        loadings, scored = self.result.loadings, self.scored
+        if loadings is None or not self.complete or loadings.shape[1] < len(scored):
+            return False
+        if not np.allclose(column_norms(loadings.to_numpy()[:, scored]), 1.0, rtol=1e-4):
+            return False
+        return self.result.whitened is False or np.allclose(self._spread[scored] / self.sdev[scored], 1.0, rtol=1e-4)
+
+    @property
     def scores_are_of_the_fitted_rows(self) -> bool:
         """False for plain scores of rows that the PCA did not learn from, as `predict` gives them."""
         if self.result.sdev is not None or self.result.loadings is not None:
@@ -196,4 +206,4 @@ def components_of(fit: Any) -> Components:
     if fit.result.scores is None:
         return Components(fit.result, fit.score_blocks, indexed=True)
     # With na_action="exclude" the fit's scores have a row for every label, and the record's do not.
-    return Components(fit.result.replace(scores=fit.scores), indexed=fit.has_row_labels)
+    return Components(fit.result.replace(scores=fit.scores, whitened=False), indexed=fit.has_row_labels)

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.errors import InputError
-from pcaparity.exploration.anova import Anova, GroupSums, benjamini_hochberg, f_test
+from pcaparity.exploration.anova import GroupSums, benjamini_hochberg, f_test
 from pcaparity.exploration.components import Components
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.stats.data import not_finite
 from pcaparity.stats.fit import with_variables
 from pcaparity.stats.stream import Stream
+from pcaparity.text import listing
 
 # A variable that is rebuilt from the scores carries round-off of about 1e-16 of the first sdev.
 # Below this share of it, fewer than five of its digits are sure.
@@ -26,12 +27,13 @@ def variable_blocks(known: Components, data: Any) -> tuple[pd.Index, Iterable[Fl
     """The variables' names, and their values up to a constant each: from `data`, or else rebuilt from the fit."""
     loadings = known.result.loadings
     if data is not None:
+        data = _in_the_fits_order(data, known)
         if loadings is not None:
             return loadings.index, _given(data, loadings.index, len(loadings))
         if np.ndim(data) == 2:
             width = np.shape(data)[1]
             return pd.Index(getattr(data, "columns", range(width))), _given(data, None, width)
-    if loadings is None or not known.complete or not _scores_rebuild_the_table(known):
+    if loadings is None or not known.rebuilds_the_table:
         raise InputError(
             "This result does not hold the whole of each variable, so the variables cannot be tested from it. "
             "Give batch_effect the table too, as data=."
@@ -39,14 +41,14 @@ def variable_blocks(known: Components, data: Any) -> tuple[pd.Index, Iterable[Fl
     return loadings.index, _rebuilt(known, loadings.to_numpy())
 
 
-def _scores_rebuild_the_table(known: Components) -> bool:
-    """Some tools rescale the loadings or the scores."""
-    assert known.result.loadings is not None
-    if known.result.loadings.shape[1] < len(known.scored):
-        return False
-    lengths = column_norms(known.result.loadings.to_numpy()[:, known.scored])
-    is_plain = known.streamed is not None or known.result.whitened is False
-    return is_plain and bool(np.allclose(lengths, 1.0, rtol=1e-4))
+def _in_the_fits_order(data: Any, known: Components) -> Any:
+    """A data frame's rows go by name if the fit has names too."""
+    if not (isinstance(data, pd.DataFrame) and known.indexed) or data.index.equals(known.rows):
+        return data
+    places = known.align(pd.Series(np.arange(len(data)), data.index))
+    if places.isna().any():
+        raise InputError(f"data lacks the fit's rows {listing(places.index[places.isna()])}. Give the table as fitted.")
+    return data.iloc[places.to_numpy(int)]
 
 
 def _given(data: Any, names: pd.Index | None, width: int) -> Iterator[Floats]:
@@ -70,7 +72,7 @@ def _rebuilt(known: Components, vectors: Floats) -> Iterator[Floats]:
 
 def shift_table(sums: GroupSums, names: pd.Index, groups: pd.Index, units: Floats) -> pd.DataFrame:
     """One row a variable, by falling F. `sums` has taken in the variables divided by `units`."""
-    anova: Anova = sums.adjusted()
+    anova = sums.adjusted()
     testable = (anova.between + anova.residual > _EXPLAINED * anova.total) & (anova.df > 0)
     r2, f, p = (np.where(testable, column, np.nan) for column in f_test(anova))
     codes, shifts = sums.standing_out()
