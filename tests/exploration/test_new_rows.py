@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
+from sklearn.decomposition import PCA
 
 import pcaparity as pp
 from pcaparity.stats.table import SparseTable
@@ -75,6 +76,13 @@ def test_units_do_not_matter(unit):
     new = cloud(5, seed=1)
     new.iloc[2, 3] += 30
     assert list(pp.outliers(pp.prcomp(cloud(100) * unit), newdata=new * unit).positions) == [2]
+
+
+def test_scikit_learns_pca_serves_as_the_fit():
+    x, new = cloud(100), cloud(5, seed=1)
+    ours, theirs = (pp.outliers(fit, newdata=new) for fit in (pp.prcomp(x), PCA(whiten=True).fit(x)))
+    assert_allclose(theirs.distances, ours.distances)
+    assert_allclose([theirs.t2_limit, theirs.q_limit], [ours.t2_limit, ours.q_limit])
 
 
 def test_sparse_rows_are_matched_by_name():

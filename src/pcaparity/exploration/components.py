@@ -134,8 +134,8 @@ class Components:
     def require_scores(self) -> pd.DataFrame:
         if self.result.scores is None:
             raise InputError(
-                "This result holds no scores in memory. Give a fit that keeps them. To judge new rows against "
-                "this one, call outliers(fit, newdata=rows)."
+                "This result holds no scores in memory. Give a fit that keeps them, or the scores of the rows that it "
+                "was fitted to. To judge new rows against it, call outliers(fit, newdata=rows)."
             )
         return self.result.scores
 

@@ -29,7 +29,11 @@ def trained_fit(fit: Any) -> Fit:
         return own
     if not (isinstance(fit, np.ndarray | list) or hasattr(fit, "columns")):
         from pcaparity.io.fit_folder import projecting_result
+        from pcaparity.io.results.reading import as_result
 
+        # scikit-learn's PCA only centres. A pipeline around it may do anything, so it is not taken.
+        if hasattr(fit, "components_") and (result := as_result(fit)).tool == "sklearn.PCA":
+            return Prcomp.from_result(result)
         return Prcomp.from_result(projecting_result(fit))
     raise InputError("This needs the fit itself, with its loadings and centre, and not only its scores.")
 
@@ -127,6 +131,7 @@ def _q_limit(fit: Fit, model: _Model, tail: float) -> float:
     found = [_ROUND_OFF**2, limits.q_limit(left_over[left_over > _ROUND_OFF**4], tail)]
     if n < _AMPLE_ROWS * p:
         limit = limits.held_out_q_limit(model.variances, n, model.rank, tail, center=fit.center is not None)
-        # Dividing by an estimated sd raises a new row's squares by this factor, on average.
-        found.append(limit * ((n - 1) / max(n - 3, 1) if np.any(model.scale != 1) else 1.0))
+        # Dividing by an estimated sd s raises a new row's squares and fattens their tail. This factor, which is
+        # E(σ/s)⁴ / E(σ/s)², allows for both.
+        found.append(limit * ((n - 1) / max(n - 5, 1) if np.any(model.scale != 1) else 1.0))
     return float(np.nanmax(found))
