@@ -34,6 +34,7 @@ class Implicit:
     size: float
     center: Floats | None
     scale: Floats | None
+    spreads: Floats  # the sd of each centred and scaled column
     is_transposed: bool
 
     @classmethod
@@ -53,7 +54,8 @@ class Implicit:
         kept = np.where((np.abs(level) / _CANCELS_PRODUCTS > spread) & (spread > 0), shift, 0.0)
         offset = shift - kept + rest if center is True else level - kept
         weights = np.divide(1 / units, size, out=np.zeros(p), where=spread > 0)
-        return cls(cells.shifted(kept), offset, weights, size, origin, divisors, n < p)
+        spreads = norms / np.abs(units) / math.sqrt(max(1, n - 1))
+        return cls(cells.shifted(kept), offset, weights, size, origin, divisors, spreads, n < p)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -44,7 +44,7 @@ def leading(z: Implicit, k: int, plan: Plan) -> Decomposition:
             for rows in slices(range(len(image)), _ROTATED_ROWS):
                 image[rows] = image[rows] @ (turn.T * z.size)
             vectors, scores = found, image
-    return Decomposition(z.cells.shape[0], values * z.size, vectors, z.center, z.scale, scores)
+    return Decomposition(z.cells.shape[0], values * z.size, vectors, z.center, z.scale, scores, z.spreads)
 
 
 def _short_vectors(z: Implicit, k: int, plan: Plan) -> tuple[Implicit, Floats]:

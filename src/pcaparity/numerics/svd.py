@@ -25,7 +25,10 @@ _SMALLER = "For the leading components alone, use prcomp_irlba(x, n=10) or `pcap
 
 @dataclass(frozen=True)
 class Decomposition:
-    """`scores` is set only if the decomposition produced them anyway."""
+    """`scores` is set only if the decomposition produced them anyway.
+
+    `spreads` has the sd of each prepared column. It is None if all vectors are there, since they tell it.
+    """
 
     n: int
     values: Floats
@@ -33,6 +36,7 @@ class Decomposition:
     center: Floats | None
     scale: Floats | None
     scores: Floats | None = None
+    spreads: Floats | None = None
 
 
 def decompose(data: Matrix | Summary, center: Choice, scale: Choice, keep: Keep) -> Decomposition:
@@ -57,7 +61,8 @@ def direct(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decompo
     prepared = _checked(standardize(matrix[:n], center, scale))
     left, values, right = np.linalg.svd(prepared.z, full_matrices=False)
     k = keep(values)
-    return Decomposition(n, values, right[:k].T, prepared.center, prepared.scale, left[:, :k] * values[:k])
+    spreads = spread(prepared.z, n) if k < len(values) else None
+    return Decomposition(n, values, right[:k].T, prepared.center, prepared.scale, left[:, :k] * values[:k], spreads)
 
 
 def tall(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposition:
@@ -77,7 +82,8 @@ def from_summary(summary: Summary, center: Choice, scale: Choice, keep: Keep) ->
     if divisors is not None:
         factor /= divisors
     values, right = np.linalg.svd(factor)[1:]
-    return Decomposition(n, values, right[: keep(values)].T, means, divisors)
+    k = keep(values)
+    return Decomposition(n, values, right[:k].T, means, divisors, spreads=spread(factor, n) if k < p else None)
 
 
 def wide(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposition:
@@ -91,7 +97,8 @@ def wide(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposi
     left, values = _left_vectors(factor.T, _centring_residual(prepared, factor) if center is True else None)
     k = keep(values)
     vectors = right_vectors(variables, left[:, :k], values[:k])
-    return Decomposition(n, values, vectors, prepared.center, prepared.scale, left[:, :k] * values[:k])
+    spreads = spread(prepared.z, n) if k < len(values) else None
+    return Decomposition(n, values, vectors, prepared.center, prepared.scale, left[:, :k] * values[:k], spreads)
 
 
 def _centring_residual(prepared: Standardized, factor: Floats) -> float:

@@ -125,4 +125,4 @@ def prcomp(
         svd = decompose(data.numbers, center, scale, keep)
     projection = Projection(svd.center, svd.scale, svd.vectors)
     scores = scores_of(data, projection, svd.scores) if retx else None
-    return Prcomp(svd.values / math.sqrt(max(1, n - 1)), projection, data.columns, scores, n)
+    return Prcomp(svd.values / math.sqrt(max(1, n - 1)), projection, data.columns, scores, n, _spreads=svd.spreads)

@@ -53,7 +53,7 @@ def prcomp_irlba(
     projection = Projection(svd.center, svd.scale, svd.vectors)
     scores = scores_of(data, projection, svd.scores) if retx else None
     root = math.sqrt(max(1, rows - 1))
-    return Prcomp(svd.values[:k] / root, projection, data.columns, scores, rows, size / root)
+    return Prcomp(svd.values[:k] / root, projection, data.columns, scores, rows, size / root, _spreads=svd.spreads)
 
 
 def prcomp_at_least(
