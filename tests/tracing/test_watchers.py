@@ -52,6 +52,7 @@ def test_every_function_of_r_is_seen_once_with_its_line_and_table(script, own_r,
         svd(m) #= svd
         vegan::rda(x[1:2] ~ area, x); cmdscale(dist(x)); kappa(m, exact = TRUE); try(prcomp(letters), silent = TRUE)
         eigen(matrix(1:4, 2)); eigen(matrix(c(0, 1, 1, 0), 2))
+        eigen(cov(x), only.values = TRUE) #= eigen
         source("helper.R"); helped(x)
         """,
     )
@@ -63,6 +64,11 @@ def test_every_function_of_r_is_seen_once_with_its_line_and_table(script, own_r,
         assert is_sparse == (call.function == "irlba::irlba")
         np.testing.assert_allclose(call.table.csr.toarray() if is_sparse else call.table, data, rtol=1e-14)
         assert (list(call.table.index), list(call.table.columns)) == (list(data.index), list(data.columns))
+
+
+def test_a_covariance_matrix_given_as_data_is_the_input(script, own_r, data):
+    (call,) = run(script("a.R", 'prcomp(cor(read.csv("data.csv", row.names = 1)))'))[0].calls
+    np.testing.assert_allclose(call.table, data.corr())
 
 
 def test_every_function_of_python_is_seen_once_with_its_line_and_table(script, data):
@@ -91,6 +97,10 @@ def test_every_function_of_python_is_seen_once_with_its_line_and_table(script, d
         np.linalg.eig(x.corr()) #= numpy.linalg.eig
         scipy.linalg.svd(x) #= scipy.linalg.svd
         np.linalg.pinv(x), np.linalg.eig([[1, 2], [3, 4]]), TSNE(perplexity=5, max_iter=250).fit(x)
+        from numpy.linalg import svd as decompose
+        from numpy.random import multivariate_normal
+        multivariate_normal(x.mean(), x.cov()), np.random.default_rng(0).multivariate_normal(x.mean(), x.cov())
+        decompose(x) #= numpy.linalg.svd
         """,
     )
     found = run(name)[0]
@@ -99,7 +109,7 @@ def test_every_function_of_python_is_seen_once_with_its_line_and_table(script, d
     for call in found.calls:
         np.testing.assert_allclose(call.table.csr.toarray() if "Truncated" in call.function else call.table, data)
     assert list(found.calls[0].table.columns) == list(data.columns)
-    assert pp.compare(found.calls[-3].result, pp.prcomp(data)).ok  # eigh's rising order is turned round
+    assert pp.compare(found.calls[-4].result, pp.prcomp(data)).ok  # eigh's rising order is turned round
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,11 @@ CARRIERS <- c(
 # These packages prepare a table and hand it to prcomp.
 NAMED_BY_CALLER <- c(DESeq2 = "DESeq2::plotPCA", recipes = "recipes::step_pca", caret = "caret::preProcess")
 
-# `role` is "pca"; "by hand", which counts only when the script itself calls it; or "moments", a covariance matrix.
+# By role, a quick test within the function itself, which spares the many calls that are no PCA. A decomposition "by hand"
+# and "moments", a covariance matrix, count only when the script calls them, itself or through lapply and its kin.
+from_script <- quote(!isNamespace(topenv(parent.frame(), NULL)) || identical(sys.call()[[1]], quote(FUN)))
+MAY_COUNT <- list(pca = TRUE, `by hand` = from_script, moments = bquote(!is.null(dim(x)) && .(from_script)))
+
 # `binding` is the function's name or, with `generic`, the signature of an S4 method.
 # `input` is evaluated as the call starts. As it ends, `table` gives what was analysed, with observations in rows,
 # and `is_square` says whether that is a covariance matrix instead.

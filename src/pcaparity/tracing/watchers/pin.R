@@ -10,7 +10,7 @@ note_file <- function(description, open) {
 }
 for (opener in c("file", "gzfile")) local({
   changed <- baseenv()[[opener]]
-  body(changed) <- call("{", bquote(.(note_file)(description, open)), body(changed))
+  body(changed) <- call("{", as.call(c(note_file, alist(description, open))), body(changed))
   unlockBinding(opener, baseenv())
   assign(opener, changed, baseenv())
 })

@@ -86,9 +86,12 @@ class Seen:
         assert result.loadings is not None
         genes = result.loadings.index
         values = data.layers[layer] if (layer := self.arguments.get("layer")) else data.X
-        if is_dask(values) or data.isbacked:
+        chosen = data.var_names.isin(genes)
+        if chosen.sum() > len(genes):  # A name stands twice, and only one of its genes was analysed.
+            chosen &= np.nan_to_num(data.varm[self.arguments.get("key_added") or "PCs"]).any(axis=1)
+        if is_dask(values) or data.isbacked or chosen.sum() != len(genes):
             return None, result
-        return labelled_table(values[:, data.var_names.isin(genes)], data.obs_names, genes), result
+        return labelled_table(values[:, chosen], data.obs_names, genes), result
 
     def _moments(self, value: Any) -> Found:
         if isinstance(self.table, pd.DataFrame) and self.arguments.get("y") is None:

@@ -40,8 +40,7 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   # Returns what to do when the call ends, or NULL.
-  enter <- function(watched, frame, caller, call) {
-    if (watched$role != "pca" && isNamespace(topenv(caller, NULL)) && !identical(call[[1]], quote(FUN))) return(NULL)
+  enter <- function(watched, frame) {
     x <- eval(watched$input, frame)
     if (watched$role == "moments") return(function(value) remember(value, x))
     origin <- origin_of(frame)
@@ -72,6 +71,7 @@ local(envir = new.env(parent = baseenv()), {
   # The table whose covariance or correlation matrix this is, or is a multiple of.
   table_behind <- function(square) {
     unit <- function(m) m / max(abs(m))
+    if (is.data.frame(square)) square <- as.matrix(square)
     for (known in if (is.matrix(square) && is.numeric(square)) moments) {
       if (identical(dim(known[[1]]), dim(square)) && isTRUE(max(abs(unit(known[[1]]) - unit(square))) < 1e-14)) {
         return(known[[2]])
@@ -82,13 +82,12 @@ local(envir = new.env(parent = baseenv()), {
   save_pca <- function(watched, name, place, x, value, frame) {
     if (!watched$is_pca(x, value)) return()
     x <- watched$table(x, value, frame)
-    behind <- table_behind(x)
-    is_square <- !is.null(behind) || watched$is_square(x, frame)
+    if (watched$is_square(x, frame)) x <- table_behind(x)
     settings <- mget(intersect(watched$options, ls(frame, all.names = TRUE)), frame)
     saved <<- saved + 1
     saveRDS(
       c(place, list(
-        name = name, value = value, table = plain(if (is_square) behind else x),
+        name = name, value = value, table = plain(x),
         options = lapply(Filter(function(each) is.atomic(each) && length(each), settings), shown)
       )),
       file.path(folder, sprintf("pca-%017.6f-%09.0f-%d.rds", as.numeric(Sys.time()), saved, Sys.getpid())),
@@ -115,10 +114,10 @@ local(envir = new.env(parent = baseenv()), {
       statements[[1]][[3]] <- reporting(statements[[1]][[3]], watched)
     } else {
       for (i in which(vapply(statements, is_call_of, NA, "on.exit"))) statements[[i]]$add <- TRUE
-      start <- function(frame, caller, call) enter(watched, frame, caller, call)
+      start <- as.call(c(function(frame) enter(watched, frame), quote(environment())))
       statements <- c(
-        bquote(.pcaparity <- .(start)(environment(), parent.frame(), sys.call())),
-        bquote(if (!is.null(.pcaparity)) on.exit(.pcaparity(returnValue(.(function() failed)())))),
+        bquote(.pcaparity <- if (.(MAY_COUNT[[watched$role]])) .(start)),
+        bquote(if (!is.null(.pcaparity)) on.exit(.pcaparity(returnValue(.(failed))))),
         statements
       )
     }

@@ -5,9 +5,7 @@ No library is imported before the script imports it, since the script may first 
 
 import functools
 import inspect
-import os
 import sys
-import sysconfig
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -18,14 +16,8 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+from pcaparity.tracing.watchers.callers import is_library, is_own_call
 from pcaparity.tracing.watchers.functions import CARRIERS, WATCHED, Watched
-
-_LIBRARY_FOLDERS = (sysconfig.get_path("stdlib") + os.sep, str(Path(__file__).parents[2]) + os.sep, "<frozen")
-
-
-@functools.cache
-def _is_library(file: str) -> bool:
-    return file.startswith(_LIBRARY_FOLDERS) or not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
 
 
 class Watcher(MetaPathFinder):
@@ -51,10 +43,14 @@ class Watcher(MetaPathFinder):
         return spec
 
     def _wrapped(self, function: Callable[..., Any], watched: Watched) -> Callable[..., Any]:
+        def is_by_hand(caller: FrameType, args: Sequence[Any]) -> bool:
+            is_vector = args and getattr(args[0], "ndim", 2) != 2
+            return not is_vector and is_own_call(caller, function.__name__)
+
         @functools.wraps(function)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
             caller = sys._getframe(1)
-            if getattr(self._thread, "is_busy", False) or (watched.by_hand and _is_library(caller.f_code.co_filename)):
+            if getattr(self._thread, "is_busy", False) or (watched.by_hand and not is_by_hand(caller, args)):
                 return function(*args, **kwargs)
             self._thread.is_busy = True
             try:
@@ -88,7 +84,7 @@ class Watcher(MetaPathFinder):
     def _origin(self, frame: FrameType | None) -> tuple[list[FrameType], str, int]:
         """The libraries' frames between the script's own code and this call, and that code's file and line."""
         libraries = []
-        while frame is not None and _is_library(frame.f_code.co_filename):
+        while frame is not None and is_library(frame.f_code.co_filename):
             libraries.append(frame)
             frame = frame.f_back
         if frame is None:  # a thread of a pool
