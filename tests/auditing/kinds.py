@@ -168,6 +168,9 @@ def _of_the_fit(x):
     projected, held_out = fit.result.replace(scores=fit.predict(x)), pp.PCAResult(scores=fit.predict(x[~train]))
     yield "learnt from a group", split, pca(z(x)), projected, "fitted-rows"
     yield "refitted on the test rows", x, held_out, pca(z(x[~train]), "scores"), "fitted-rows"
+    yield "test rows scaled on their own", x, held_out, pp.PCAResult(scores=z(x[~train]) @ fit.rotation), "fitted-rows"
+    uncentred = pp.PCAResult(scores=x[~train] / fit.scale @ fit.rotation)
+    yield "test rows projected uncentred", x, held_out, uncentred, "projection"
     yield "scaled before the split", split, projected, pp.PCAResult(scores=leaky.predict(z(x))), "fitted-rows"
     yield "learnt from the first rows", x, pca(x), pp.PCAResult(scores=pp.prcomp(x[:41]).predict(x)), "fitted-rows"
     yield "only the training rows shown", x, pca(x[train], "variances", "loadings"), pp.prcomp(x[train]), ""
@@ -187,6 +190,7 @@ def _of_the_fit(x):
     yield "projected uncentred", x, a, a.replace(scores=x @ a.loadings), "projection"
     scaled = pca(z(x))
     yield "projected uncentred, scores", x, scaled, pp.PCAResult(scores=x / x.std() @ scaled.loadings), "projection"
+    yield "projected raw, scores", x, scaled, pp.PCAResult(scores=x @ scaled.loadings), "projection"
     yield "projected raw", x, scaled, scaled.replace(scores=x @ scaled.loadings), "projection"
 
 

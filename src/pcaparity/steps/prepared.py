@@ -13,6 +13,9 @@ from pcaparity.steps.statistics import Cells, ColumnStatistics, DenseStatistics,
 
 Positions = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+# What is multiplied by the loadings to give scores: the table as the PCA centred and scaled it; the same without
+# centring; the table as it is; or, for rows that were not learnt from, those rows centred and scaled on their own.
+Projection = Literal["centred", "scaled", "raw", "separately"]
 
 ADDED = -1  # the position of a column that the data does not have
 MOST_DENSE_CELLS = 100_000_000  # 800 MB. A larger sparse table gets only the steps that keep it sparse.
@@ -57,7 +60,7 @@ class Prepared:
     standardized: bool = False
     weights: Floats | None = None  # how much each row counts in every statistic; 0 for a row that is only scored
     pairwise: Mask | None = None  # the cells that the covariances leave out, though they have been filled
-    projection: Literal["centred", "scaled", "raw"] = "centred"  # what is multiplied by the loadings to give scores
+    projection: Projection = "centred"
     loading_divisors: Floats | None = None  # one for each column, by which the reported loadings are divided
 
     @classmethod

@@ -61,7 +61,8 @@ def _rows_or_fitted_rows(found: set[str], a: Solution, b: Solution) -> set[str]:
         return found
     others = found - {"rows", "fitted-rows"}
     if Lines.rows(a.table, a.learnt_rows).are_those_of(Lines.rows(b.table, b.learnt_rows)):
-        return others
+        is_one_separate = [side.table.projection for side in (a, b)].count("separately") == 1
+        return others | ({"fitted-rows"} if is_one_separate else set())
     are_scored = all("scores" in side.side.tables for side in (a, b))
     if are_scored and Lines.rows(a.table, a.shown_rows).are_those_of(Lines.rows(b.table, b.shown_rows)):
         return others | {"fitted-rows"}

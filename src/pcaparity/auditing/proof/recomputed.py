@@ -168,14 +168,19 @@ def recompute(x: Prepared, scaling: Scaling, k: int | None) -> Recomputed | None
     answer = Recomputed(
         fit.sdev.to_numpy(), fit.rotation.to_numpy(), fit.x.to_numpy(), center, scale, total, statistics.n, x
     )
-    return answer if answer.is_plain else _as_reported(answer, x)
+    return answer if answer.is_plain else _as_reported(answer, x, scaling)
 
 
-def _as_reported(answer: Recomputed, x: Prepared) -> Recomputed:
+def _as_reported(answer: Recomputed, x: Prepared, scaling: Scaling) -> Recomputed:
     """With scores for every row, taken as the recipe takes them."""
     vectors = answer.loadings
     if x.projection == "centred":
         scores = answer.times(vectors)
+    elif x.projection == "separately" and x.weights is not None:
+        scores, others = answer.times(vectors), np.flatnonzero(x.weights == 0)
+        own = replace(x, weights=1 - x.weights)
+        weights = vectors / scaling.scales(own)[:, None]
+        scores[others] = x.times(weights)[others] - scaling.centers(own) @ weights
     else:
         scores = x.times(vectors / answer.scale[:, None] if x.projection == "scaled" else vectors)
     return replace(

@@ -100,21 +100,26 @@ class Screen:
         # Removing a large mean leaves its round-off behind. Forming X'X first leaves the square of that.
         allowed = np.sqrt(side.epsilon) / 4 + 64 * side.epsilon * offsets
         cancelled = cancellation(side.precision, n, 1.0) * offsets**2
+        if x.projection in ("raw", "separately") and "loadings" not in side.whole_tables:
+            return _untested(scalings)  # Such scores are no eigenvectors of anything.
         if probes := self._probes if x.projection == "centred" else self._centred_probes:
             excess, distances = np.fmin.reduce(np.array([_residuals(probe, z) for probe in probes]), axis=0)
             round_off = cancelled + 1e-4
         elif (products := _cross_products(z, scalings)) is not None:
             excess, distances = _of_few_numbers(side, z, products, self._placement.shown(x))
             allowed, round_off = allowed + 30 * np.sqrt(side.epsilon), np.sqrt(min(n, p) * cancelled) + 1e-3
-        else:  # Nothing cheap can be said of a sparse table, so the usual scalings go straight to the proof.
-            return [
-                Misfit(scaling.center == "mean" and scaling.scale in ("none", "sd"), False, 1.0) for scaling in scalings
-            ]
+        else:
+            return _untested(scalings)
         is_cut = bool(side.tables) and min(table.width for table in side.tables.values()) < min(n - 1, p)
         near = (excess <= allowed + round_off) | (is_cut & (distances < _APPROXIMATE))
         distances = np.nan_to_num(distances, nan=np.inf)
         passed = excess <= allowed if x.pairwise is None else distances < _PAIRWISE
         return list(map(Misfit, passed.tolist(), near.tolist(), distances.tolist()))
+
+
+def _untested(scalings: Sequence[Scaling]) -> list[Misfit]:
+    """Where nothing cheap can be said, the usual scalings go straight to the proof."""
+    return [Misfit(scaling in (Scaling(), Scaling(scale="sd")), False, 1.0) for scaling in scalings]
 
 
 def _probes(side: Reported) -> Iterator[_Probe]:

@@ -156,6 +156,13 @@ class Search(Trials):
         for turn, trial in enumerate(nearest.values()):
             if not self.solutions and (is_promising or (turn < _MOST_TUNED and self.budget.spent <= allowance)):
                 is_promising |= tune(trial, self, self.credible)
+        # Two parameters can trade off, as a total and a pseudocount do. Then the other side's value may serve for one.
+        for own, theirs in product(self.likeliest()[:1], other.likeliest()[:1]):
+            for cause in dict.fromkeys(step.cause for step in theirs.preparation.steps if step.parameter):
+                steps = exchanged(own.preparation.steps, theirs.preparation.steps, cause)
+                for trial in self.screened(Candidate(own.rarity, own.placement, steps)):
+                    if trial.scaling == replace(own.recipe.scaling, ddof=1) and not trial.misfit.passed:
+                        tune(trial, self, np.inf)
 
     @property
     def _has_counts(self) -> bool:

@@ -11,7 +11,7 @@ from pcaparity.steps.clues import Clues, Rounded
 from pcaparity.steps.code import CodePair, assign, membership
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import Mask, Positions, Prepared
-from pcaparity.steps.scaling import Scaling
+from pcaparity.steps.scaling import Scaling, sd_code
 from pcaparity.steps.selection.subsets import groups
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
@@ -22,9 +22,10 @@ _LEAST_ROWS = 3
 
 @dataclass(frozen=True)
 class FittedRows(Step):
-    """`train` are positions in the data."""
+    """`train` are positions in the data. With `separately`, the other rows got a centre and a scale of their own."""
 
     train: frozenset[int]
+    separately: bool = False
 
     cause = "fitted-rows"
     omitted = "learnt from the {rows} that it used"
@@ -42,27 +43,47 @@ class FittedRows(Step):
             ]
         elif (shown := clues.shown_rows(x)) is not None:
             unscored = ~np.isin(np.arange(len(x.rows)), shown)
+            yield 0.9, cls(frozenset(x.rows[unscored].tolist()), separately=True)
             masks += [(0.3, unscored), *((1.2, mask) for mask in groups(x))]
             masks += [(1.2, np.arange(len(x.rows)) < clues.n_obs)] if clues.n_obs else []
         yield from ((rarity, cls(frozenset(x.rows[mask].tolist()))) for rarity, mask in masks)
 
     def apply(self, x: Prepared) -> Prepared | None:
         train = self._marks(x)
-        return replace(x, weights=train.astype(float)) if _LEAST_ROWS <= train.sum() < len(train) else None
+        if not _LEAST_ROWS <= train.sum() < len(train) - self.separately:
+            return None
+        return replace(x, weights=train.astype(float), projection="separately" if self.separately else "centred")
 
     def describe(self, x: Prepared) -> str:
         train = x.rows[self._marks(x)]
         used = f"{len(train):,} of {count(len(x.rows), 'row')} ({named(x.row_names, train, 'row')})"
-        return f"learnt from {used} and projected the others"
+        return f"learnt from {used} and projected the others" + ", centred and scaled on their own" * self.separately
 
     def code(self, x: Prepared) -> Iterator[CodePair]:
         marks = membership(x, np.flatnonzero(self._marks(x)), rows=True)
         yield assign("train", marks.python, marks.r)
 
     def pca_code(self, x: Prepared, scaling: Scaling) -> list[CodePair]:
+        return scaling.code(x, CodePair("x[train]", "x[train, , drop = FALSE]"))
+
+    def after_code(self, x: Prepared, scaling: Scaling) -> list[CodePair]:
+        if x.projection == "centred":
+            return [CodePair("fit = fit.result.replace(scores=fit.predict(x))", "fit$x <- predict(fit, x)")]
+        if not self.separately:
+            return []
+        is_scaled = scaling.scale == "sd"
+        lines = [CodePair("z = x.copy()", "z <- x")]
+        for python, r in (("train", "train"), ("~train", "!train")):
+            sd = sd_code(CodePair(f"x[{python}]", f"x[{r}, , drop = FALSE]"), scaling.ddof)
+            lines.append(
+                CodePair(
+                    f"z[{python}] = (x[{python}] - x[{python}].mean()){f' / {sd.python}' * is_scaled}",
+                    f"z[{r}, ] <- scale(x[{r}, , drop = FALSE], scale = {sd.r if is_scaled else 'FALSE'})",
+                )
+            )
         return [
-            *scaling.code(x, CodePair("x[train]", "x[train, , drop = FALSE]")),
-            CodePair("fit = fit.result.replace(scores=fit.predict(x))", "fit$x <- predict(fit, x)"),
+            *lines,
+            CodePair("fit = fit.result.replace(scores=z @ fit.loadings.to_numpy())", "fit$x <- z %*% fit$rotation"),
         ]
 
     def _marks(self, x: Prepared) -> Mask:

@@ -32,12 +32,17 @@ class UncentredScores(Step):
         if (scores := clues.scores_of(x)) is not None:
             is_off = np.abs(scores.values.sum(axis=0)) > _OFF_CENTRE * scores.lengths * np.sqrt(len(x.rows))
             if is_off[0] or is_off[1:2].any():
-                yield from [(0.0, cls()), *[(0.2, cls(scaled=False))] * (clues.loadings is not None)]
+                yield from [(0.0, cls()), (0.2 if clues.loadings else 1.0, cls(scaled=False))]
         elif clues.shown_rows(x) is not None:
-            yield 1.0, cls()
+            yield from [(0.5, cls()), (1.2, cls(scaled=False))]
 
     def apply(self, x: Prepared) -> Prepared | None:
-        if x.standardized or x.pairwise is not None or x.weights is not None:
+        if (
+            x.standardized
+            or x.pairwise is not None
+            or x.projection != "centred"
+            or (x.weights is not None and x.weights.all())
+        ):
             return None
         return replace(x, projection="scaled" if self.scaled else "raw")
 
