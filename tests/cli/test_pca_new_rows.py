@@ -7,9 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 
 import pcaparity as pp
+from pcaparity.exploration.overview import explore
+from pcaparity.views.pca import pca_document
 
 NUMBERS = list("abcde")
 
@@ -54,6 +57,14 @@ def test_a_missing_variable_is_named_and_nothing_is_written(cli, assay):
     assert "new.csv has no column 'c'" in done.err
 
 
+def test_a_gap_in_the_new_rows_has_remedies_that_work(cli, assay):
+    assay.assign(c=assay["c"].mask(assay.index == "s1")).to_csv("new.csv")
+    arguments = ("assay.csv", "--new", "new.csv")
+    assert "cells in 'c'" in cli("pca", *arguments, "--na", "omit-variables").err
+    assert record(cli, *arguments, "--na", "omit")["new"]["n_rows"] == 89
+    assert record(cli, *arguments, "--exclude", "c")["new"]["n_rows"] == 90
+
+
 def test_the_shifted_variable_is_named(cli, assay):
     assay.assign(b=assay["b"] + 40 * (assay["batch"] == 2)).to_csv("assay.csv")
     arguments = ("assay.csv", "--scale", "--rank", 2, "--group", "batch", "--adjust", "tissue")
@@ -67,6 +78,14 @@ def test_a_measurement_colours_and_does_not_group(cli, assay):
     assert "--color logS" in cli("pca", "assay.csv", "--group", "logS").err
     assert cli("pca", "assay.csv", "--color", "logS", "--report", "r.html").status == 0
     assert "logS" in Path("r.html").read_text().partition("<svg")[2].partition("</svg>")[0]
+
+
+def test_the_biplot_keeps_the_batch_colours(assay):
+    overview = explore(pp.prcomp(assay[NUMBERS]), group=assay["tissue"])
+    blocks = pca_document(overview, name="assay", statement=[], record={}).blocks
+    ax = Figure().subplots()
+    next(block for block in blocks if "arrows" in getattr(block, "caption", "")).draw(ax)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["tissue", "gut", "liver"]
 
 
 @pytest.mark.parametrize("names", [NUMBERS, ["001", "NA", "=x", "质量", "PC1"], list("12345")])

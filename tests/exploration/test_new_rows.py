@@ -94,6 +94,7 @@ def test_sparse_rows_are_matched_by_name():
 def test_without_the_later_variances_q_has_no_limit_and_says_so():
     found = pp.outliers(pp.prcomp_irlba(cloud(100), 2), newdata=cloud(5, seed=1))
     assert np.isnan(found.q_limit)
+    assert "Q is not tested" in found.headline
     assert "Q has no limit" in repr(found)
 
 
@@ -113,7 +114,7 @@ def test_a_fits_own_scores_serve_even_when_rounded():
 
 @pytest.mark.parametrize(
     ("new", "message"),
-    [(cloud(3).drop(columns="v1"), "lacks 1 column"), (cloud(3).assign(v1=np.nan), "missing cells among the new rows")],
+    [(cloud(3).drop(columns="v1"), "lacks 1 column"), (cloud(3).assign(v1=np.nan), "infinite cells in 'v1'")],
 )
 def test_rows_that_cannot_be_judged_are_refused(new, message):
     with pytest.raises(pp.InputError, match=message):

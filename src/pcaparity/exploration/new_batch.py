@@ -23,7 +23,7 @@ def open_new_batch(path: Path, options: TableOptions, variables: pd.Index) -> Lo
         columns=tuple(map(str, variables)),
         top=None,
         drop_constant=False,
-        na="fail" if options.na == "omit-variables" else options.na,
+        na="omit" if options.na == "omit" else "keep",  # A gap is refused when the rows are judged.
     )
     plain = replace(same, skip_rows=(), exclude=())
     # Only in a transposed file can an excluded column be other than a variable, and so not be left out anyway.
@@ -34,4 +34,4 @@ def open_new_batch(path: Path, options: TableOptions, variables: pd.Index) -> Lo
     try:
         return load_table(path, plain)
     except InputError as error:
-        raise type(error)(f"--new needs a value of every training variable in each row. {error}") from None
+        raise type(error)(f"The new table is read with the training table's options and variables. {error}") from None

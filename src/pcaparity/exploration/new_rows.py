@@ -11,11 +11,11 @@ from pcaparity.errors import InputError
 from pcaparity.exploration import limits
 from pcaparity.exploration.outlying import NewOutliers, Outliers
 from pcaparity.numerics.blocks import Floats
-from pcaparity.stats.data import not_finite
 from pcaparity.stats.fit import Fit
 from pcaparity.stats.prcomp import Prcomp
 from pcaparity.stats.stream import Stream
 from pcaparity.stats.table import InputTable
+from pcaparity.text import listing
 
 # With this many training rows a variable, new rows lie as near to the components as the training rows do.
 _AMPLE_ROWS = 20
@@ -43,8 +43,12 @@ def new_table(fit: Fit, newdata: Any) -> InputTable:
     table = fit.variables_of(pd.concat(list(newdata)) if isinstance(newdata, Stream) else newdata)
     if not table.shape[0]:
         raise InputError("newdata has no rows. Give one row an observation.")
-    if not all(np.isfinite(block).all() for block in table.blocks()):
-        raise not_finite(table, " among the new rows")
+    finite = np.logical_and.reduce([np.isfinite(block).all(axis=0) for block in table.blocks()])
+    if not finite.all():
+        raise InputError(
+            f"The new rows have missing or infinite cells in {listing(fit.loadings.index[~finite])}. Leave those rows "
+            "out (--na omit), or leave those variables out of the fit (--exclude)."
+        )
     return table
 
 

@@ -102,8 +102,13 @@ class NewOutliers(Outliers):
     @property
     def finding(self) -> str:
         outside = len(self.table)
-        verb = "lies" if outside == 1 else "lie"
-        return f"{outside:,} of {count(self.n_rows, 'new row')} {verb} outside the training limits"
+        rows = f"{outside:,} of {count(self.n_rows, 'new row')}" if outside else "No new row"
+        limits = "limit of T² (Q is not tested)" if self._lacks_q_limit else "limits"
+        return f"{rows} {'lie' if outside > 1 else 'lies'} outside the training {limits}"
+
+    @property
+    def _lacks_q_limit(self) -> bool:
+        return bool(np.isnan(self.q_limit) and self.distances["q"].notna().any())
 
     @property
     def breaks_assumption(self) -> bool:
@@ -118,7 +123,7 @@ class NewOutliers(Outliers):
                 f"The training data plainly break that assumption: {share} of their own rows are outliers, "
                 f"{_NOT_NORMAL}. So a batch that belongs can have some rows outside too."
             )
-        if np.isnan(self.q_limit) and self.distances["q"].notna().any():
+        if self._lacks_q_limit:
             cautions.append(
                 "Q has no limit, since the fit lacks the variances of the later components, so a row that lies off "
                 "the leading ones goes unnoticed. Fit all components to test that."
