@@ -42,6 +42,7 @@ def test_a_script_is_recorded_replayed_and_goes_stale(ask, saved, data, tmp_path
     content = json.loads(stored)
     assert (content["format"], list(content["scripts"][0]["files"])) == (2, ["helper.R"])
     ask("live", d=frame, scaled=True)
+    assert (tmp_path / "test.json").read_text() == stored
     saved(code.replace("\n", "\r\n"), "a.R")
     monkeypatch.setattr("pcaparity.records.script.watched_run", None)  # Replaying needs no R.
     answer = ask("replay", d=frame.assign(mass=np.nextafter(frame.mass, 0)), scaled=True)

@@ -11,7 +11,7 @@ from processes import wait_until, wait_until_gone
 import pcaparity as pp
 from pcaparity.tracing.call import WatchedCall
 from pcaparity.tracing.inputs import inputs_of
-from pcaparity.tracing.judging import MOST_AUDITS, judged_pairs
+from pcaparity.tracing.judging import judged_pairs
 from pcaparity.tracing.pairing import paired
 
 R = 'x <- read.csv("data.csv", row.names = 1)\ncat("chatter")\nfit <- prcomp(x, scale. = TRUE)\n'
@@ -55,6 +55,7 @@ def test_one_script_gives_its_recipes(script, r_packages, cli):
     run = cli("trace", script("a.R", R), "--r", "4.5", "--json")
     (only,) = json.loads(run.out)["calls"]["a"]
     assert (run.status, only["rows"], only["variables"]) == (0, 30, 4)
+    assert json.loads(run.out)["versions"]["r"].startswith("4.5.")
     assert "divided each column by its sd" in only["steps"]
 
 
@@ -62,7 +63,7 @@ def test_one_script_gives_its_recipes(script, r_packages, cli):
     ("name", "code", "message"),
     [
         ("a.R", R + "stop('no such gene')", "no such gene"),
-        ("a.py", "raise KeyError('no such gene')", "no such gene"),
+        ("a.py", "raise KeyError('no such gene')", "KeyError: 'no such gene'"),
         ("a.py", "print('only this')", "made no PCA with a function that is watched. Its last lines:\nonly this"),
         ("a.rds", "", "is not an .R or a .py script"),
     ],
@@ -105,12 +106,13 @@ def test_calls_pair_by_shape_and_labels_before_order(data):
     assert paired([first, stranger], [call(data[:15].T), call(data[:7])]) == [(0, 0)]
 
 
-def test_a_loop_is_not_audited_on_every_pass_but_its_odd_pass_is(data):
+def test_a_loop_is_not_audited_on_every_pass_but_its_odd_pass_is(data, monkeypatch):
+    monkeypatch.setattr("pcaparity.tracing.judging.MOST_AUDITS", 2)
     usual, wrong = call(data), data.copy()
     wrong.iloc[2, 1] += 1
-    pairs = list(judged_pairs([(usual, usual)] * (MOST_AUDITS + 2) + [(usual, call(wrong))]))
-    assert [pair.audit is not None for pair in pairs] == [True] * MOST_AUDITS + [False, False, True]
-    assert [pair.ok for pair in pairs] == [True] * (MOST_AUDITS + 2) + [False]
+    pairs = list(judged_pairs([(usual, usual)] * 4 + [(usual, call(wrong))]))
+    assert [pair.audit is not None for pair in pairs] == [True, True, False, False, True]
+    assert [pair.ok for pair in pairs] == [True] * 4 + [False]
     assert "input-matrix" in [cause.id for cause in pairs[-1].causes]
 
 

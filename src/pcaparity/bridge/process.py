@@ -95,8 +95,12 @@ def end_group(process: "subprocess.Popen[bytes]") -> None:
 def describe_end(status: int, output: bytes) -> str:
     """'stopped (exit status 1)', then the last lines that it printed, where the complaint usually is."""
     how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
-    lines = [line for line in output[-2000:].decode(errors="replace").splitlines() if line.strip()]
-    return "\n".join([f"stopped ({how})" + ":" * bool(lines), *lines[-8:]])
+    lines = final_lines(output)
+    return "\n".join([f"stopped ({how})" + ":" * bool(lines), *lines])
+
+
+def final_lines(output: bytes) -> list[str]:
+    return [line for line in output[-2000:].decode(errors="replace").splitlines() if line.strip()][-8:]
 
 
 def _kill_group(process: "subprocess.Popen[bytes]") -> None:

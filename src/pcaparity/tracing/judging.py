@@ -16,7 +16,7 @@ from pcaparity.tracing.inputs import Inputs, inputs_of
 from pcaparity.tracing.outcome import TracedPair
 
 # In a loop, an audit of every pass would take minutes and say the same. Every pass is still compared.
-MOST_AUDITS = 8
+MOST_AUDITS = 40
 
 
 def judged_pairs(pairs: Iterable[tuple[WatchedCall, WatchedCall]]) -> Iterator[TracedPair]:
@@ -62,7 +62,7 @@ def _audited(pair: TracedPair) -> TracedPair:
         audit = audit_given(tables, Given("A", pair.a.result, None), Given("B", pair.b.result, None), thorough=False)
     except InputError as error:
         return _with_reason(pair, str(error))
-    # The audit describes the inputs after each side's own scaling, which would otherwise hide a few wrong cells.
+    # The audit's account of the inputs is the better one, since it allows for each side's own scaling.
     texts = (cause.text for cause in audit.causes if cause.id == INPUT_MATRIX)
     inputs = next((Inputs("different", text) for text in texts), pair.inputs)
     return TracedPair(pair.a, pair.b, inputs, audit.verdict, audit.headline, audit.causes, audit)

@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from pcaparity.bridge.process import describe_end
+from pcaparity.bridge.process import describe_end, final_lines
 from pcaparity.bridge.rds import rds_bytes
 from pcaparity.bridge.rscript import find_rscript
 from pcaparity.errors import InputError, PcaparityError
@@ -62,7 +62,7 @@ def watched_run(
 
 def last_lines(folder: Path) -> str:
     """Of what the script printed, to end a message with."""
-    lines = describe_end(0, _tail(folder)).partition("\n")[2]
+    lines = "\n".join(final_lines(_tail(folder)))
     return f" Its last lines:\n{lines}" if lines else ""
 
 

@@ -2,7 +2,7 @@
 
 import pickle
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -26,9 +26,9 @@ from pcaparity.tracing.running import ScriptError, last_lines
 class ScriptRun:
     """The PCAs of one script, in the order in which it made them. `notes` name those that were left alone."""
 
-    script: Path
     calls: tuple[WatchedCall, ...]
     notes: tuple[str, ...]
+    versions: Mapping[str, str]
 
 
 def read_run(script: Path, folder: Path) -> ScriptRun:
@@ -39,7 +39,8 @@ def read_run(script: Path, folder: Path) -> ScriptRun:
         raise ScriptError(
             " ".join([f"{script} made no PCA with a function that is watched.", *notes[:3]]) + last_lines(folder)
         )
-    return ScriptRun(script, calls, notes)
+    version = _lines(folder / "version")
+    return ScriptRun(calls, notes, {"r": version[0]} if version else {})
 
 
 def saved_calls(folder: Path) -> tuple[WatchedCall, ...]:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from pcaparity.errors import InputError
 from pcaparity.provenance import file_sha256, python_versions
@@ -44,12 +45,13 @@ def trace(
     scripts = {name: Path(script).expanduser() for name, script in (("a", a), ("b", b)) if script is not None}
     for script in scripts.values():
         require_script(script)
-    provenance = {
+    provenance: dict[str, Any] = {
         "scripts": {name: {"file": str(path), "sha256": file_sha256(path)} for name, path in scripts.items()},
         "options": {"r": r, "timeout": timeout},
         "versions": python_versions(),
     }
     runs = [_run(script, r, timeout) for script in scripts.values()]
+    provenance["versions"] |= {**runs[0].versions, **runs[-1].versions}
     notes = tuple(note for run in runs for note in run.notes)
     if len(runs) == 1:
         return Trace(tuple(with_recipes(runs[0].calls)), (), (), (), (), notes, provenance)

@@ -15,6 +15,8 @@ local(envir = new.env(parent = baseenv()), {
 
   append_line <- function(name, ...) cat(paste0(..., "\n"), file = file.path(folder, name), append = TRUE)
 
+  append_line("version", R.version$major, ".", R.version$minor)
+
   package_of <- function(frame) {
     top <- topenv(frame, NULL)
     if (isNamespace(top)) getNamespaceName(top)[[1]] else ""
