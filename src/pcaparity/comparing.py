@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from pcaparity.comparison.compare import compare_results
+from pcaparity.comparison.lineup.readings import compare_readings
 from pcaparity.comparison.outcome import Comparison
-from pcaparity.comparison.readings import compare_readings
 from pcaparity.io.choice import Choice
 from pcaparity.io.results.reading import as_result
 from pcaparity.stats.options import spelling_checked

@@ -15,7 +15,7 @@ from pcaparity.auditing.proof.recomputed import recompute
 from pcaparity.auditing.proof.rotations import unrotated
 from pcaparity.auditing.proof.round_off import is_ruined, round_off
 from pcaparity.auditing.reported import Reported
-from pcaparity.comparison.round_off import cancellation
+from pcaparity.comparison.bounds.round_off import cancellation
 from pcaparity.steps.scaling import Scaling
 
 X = table()
@@ -61,10 +61,10 @@ def test_alike_correlation_and_share(correlation, shift, is_small):
     assert Effect((np.array([0.5]), np.array([0.5 + shift])), np.array([correlation]), "").is_small == is_small
 
 
-@pytest.mark.parametrize(("error", "verdict"), [(4e-10, "same"), (3e-9, "inaccurate")])
+@pytest.mark.parametrize(("error", "verdict"), [(5e-10, "same"), (2e-9, "inaccurate")])
 def test_harmless_error(error, verdict):
     x = with_sdev([3, 2, 1, 0.5])
-    vectors = turn(error / 3, 4, 1, 2)[:, :2]
+    vectors = turn(error, 4, 1, 2)[:, :2]
     b = pp.PCAResult(loadings=vectors, scores=x @ vectors)
     assert pp.audit(x, pp.prcomp(x), b).verdict == verdict
 
@@ -138,7 +138,7 @@ def rotated(matrix):
     return Reported.of(pp.PCAResult(loadings=base @ matrix(base)))
 
 
-@pytest.mark.parametrize(("angle", "is_varimax"), [(0.003, True), (0.012, False)])
+@pytest.mark.parametrize(("angle", "is_varimax"), [(0.003, True), (0.007, False)])
 def test_near_maximum(angle, is_varimax):
     side = rotated(lambda base: pp.varimax(base, eps=1e-14).rotmat @ turn(angle))
     assert any(unrotated(side, exact(z(X)))) == is_varimax

@@ -7,7 +7,7 @@ from spectra import with_sdev
 
 import pcaparity as pp
 from pcaparity import compare
-from pcaparity.comparison.labels import match
+from pcaparity.comparison.lineup.labels import match
 from pcaparity.stats.names import make_names
 
 X = pd.DataFrame(with_sdev(np.random.default_rng(0), 30, 4, [4, 3, 2, 1]), columns=list("abcd"))

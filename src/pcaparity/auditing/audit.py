@@ -98,7 +98,7 @@ def _read(table: Any, options: TableOptions) -> Any:
     return load_table(table, options) if isinstance(table, str | os.PathLike) or is_anndata(table) else table
 
 
-def _investigated(data: list[Prepared], a: Given, b: Given | None, budget: Callable[[], Budget]) -> Investigation:
+def _investigated(data: list[Prepared], a: Given, b: Given | None, budget: Callable[..., Budget]) -> Investigation:
     components = max(int(Reported.of(side.result).places[-1]) + 1 for side in (a, b) if side)
     own = theirs = Preparer(data[0], components)
     tables = None
@@ -108,7 +108,7 @@ def _investigated(data: list[Prepared], a: Given, b: Given | None, budget: Calla
 
     def searched(side: Given, preparer: Preparer, ancestry: Preparation | None) -> Searched:
         found = placements(side.result, preparer.data.dataset, side.title)
-        return Searched(side, Search(found, preparer, budget()), ancestry)
+        return Searched(side, Search(found, preparer, budget(has_vectors=bool(found[0].side.tables))), ancestry)
 
     first = searched(a, own, tables.a_from_b if tables else None)
     second = searched(b or _prcomp(own, budget()), theirs, tables.b_from_a if tables else None)

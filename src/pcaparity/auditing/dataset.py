@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pcaparity.comparison.labels import is_positional
+from pcaparity.comparison.lineup.labels import is_positional
 from pcaparity.errors import InputError
 from pcaparity.stats.matrices import canonical_csr
 from pcaparity.stats.table import SparseTable, as_table

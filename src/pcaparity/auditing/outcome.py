@@ -27,7 +27,8 @@ class Cause:
     share: float | None = None
 
     def __str__(self) -> str:
-        closes = "" if self.share is None else f"Mending this alone closes {self.share:.0%} of the gap."
+        share = "under 1%" if (self.share or 0) < 0.01 else f"{self.share:.0%}"
+        closes = "" if self.share is None else f"Mending this alone closes {share} of the gap."
         return " ".join(filter(None, [self.text, self.resembles, closes, self.fix]))
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from pcaparity.comparison.bounds.tolerance import padded
 from pcaparity.comparison.cells import Component
+from pcaparity.comparison.checks.pair import Pair, Vectors
 from pcaparity.comparison.derived import Values, sdev_of, stated
-from pcaparity.comparison.pair import Pair, Vectors
-from pcaparity.comparison.tolerance import padded
 from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult
 

@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 
 from pcaparity.comparison import thresholds
-from pcaparity.comparison.alignment import align
+from pcaparity.comparison.bounds.tolerance import Bounds, bounds_of
 from pcaparity.comparison.cells import Component
+from pcaparity.comparison.checks.values import other_divisor, surplus_values, value_pairs
 from pcaparity.comparison.derived import (
     most_components,
     number_of_rows,
@@ -20,12 +21,11 @@ from pcaparity.comparison.derived import (
 )
 from pcaparity.comparison.iterative import iterative_solver_notes
 from pcaparity.comparison.judging import Evidence, Judged, judge_components
+from pcaparity.comparison.lineup.alignment import align
+from pcaparity.comparison.lineup.places import named_by_places, rearranged, shared_places
+from pcaparity.comparison.lineup.roles import identify_tables
 from pcaparity.comparison.outcome import Comparison
-from pcaparity.comparison.places import named_by_places, rearranged, shared_places
 from pcaparity.comparison.projection import differing_preparation, whitening_problems
-from pcaparity.comparison.roles import identify_tables
-from pcaparity.comparison.tolerance import Bounds, bounds_of
-from pcaparity.comparison.values import other_divisor, surplus_values, value_pairs
 from pcaparity.comparison.wording import Coverage
 from pcaparity.errors import InputError
 from pcaparity.result import PCAResult

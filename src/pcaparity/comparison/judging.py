@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pcaparity.comparison import thresholds
+from pcaparity.comparison.bounds.expected import expected_bounds
+from pcaparity.comparison.bounds.tolerance import Bounds, Flags, bounds_of, null_components, padded
 from pcaparity.comparison.cells import Component, Finding, Status
-from pcaparity.comparison.expected import expected_bounds
-from pcaparity.comparison.pair import Pair
+from pcaparity.comparison.checks.pair import Pair
+from pcaparity.comparison.checks.values import ValuePair, compare_values
+from pcaparity.comparison.checks.vectors import compare_vectors
 from pcaparity.comparison.projection import means_differ
-from pcaparity.comparison.tolerance import Bounds, Flags, bounds_of, null_components, padded
-from pcaparity.comparison.values import ValuePair, compare_values
-from pcaparity.comparison.vectors import compare_vectors
 from pcaparity.result import PCAResult
 from pcaparity.text import listing
 

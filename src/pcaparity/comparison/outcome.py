@@ -9,10 +9,10 @@ from typing import Any, Literal
 import pandas as pd
 
 from pcaparity.comparison.agreement import agreement_table
-from pcaparity.comparison.alignment import Overlap
 from pcaparity.comparison.cells import Cell as Cell
 from pcaparity.comparison.cells import Component, Status
-from pcaparity.comparison.pair import Pair
+from pcaparity.comparison.checks.pair import Pair
+from pcaparity.comparison.lineup.alignment import Overlap
 from pcaparity.comparison.wording import Coverage, different_headline, problem_headline, same_headline, with_assumptions
 from pcaparity.result import PCAResult
 from pcaparity.text import count, listing, printable

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.comparison import thresholds
+from pcaparity.comparison.bounds.round_off import epsilon, mean_error
+from pcaparity.comparison.bounds.tolerance import Bounds
 from pcaparity.comparison.derived import is_whitened
-from pcaparity.comparison.labels import match
-from pcaparity.comparison.round_off import epsilon, mean_error
-from pcaparity.comparison.tolerance import Bounds
+from pcaparity.comparison.lineup.labels import match
 from pcaparity.result import PCAResult
 
 

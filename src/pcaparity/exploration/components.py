@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pcaparity.comparison.tolerance import most_components, null_components
+from pcaparity.comparison.bounds.tolerance import most_components, null_components
 from pcaparity.errors import InputError
 from pcaparity.exploration.labels import align
 from pcaparity.numerics.blocks import Floats, column_norms

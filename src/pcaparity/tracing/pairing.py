@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from pcaparity.comparison.labels import is_positional
+from pcaparity.comparison.lineup.labels import is_positional
 from pcaparity.numerics.blocks import Floats
 from pcaparity.stats.table import SparseTable
 from pcaparity.tracing.call import WatchedCall

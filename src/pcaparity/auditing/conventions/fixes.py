@@ -62,7 +62,7 @@ def _scanpy_cap(goal: Goal) -> str:
         scale = f"sc.pp.scale(adata, max_value={goal.clip and number(goal.clip.cap)})"
     else:
         scale = f"sc.pp.scale(adata); adata.X = adata.X.clip(max={number(goal.clip.cap)})"
-    return scale + "; sc.pp.pca(adata, zero_center=False)" * (goal.recipe.scaling.center == "none")
+    return scale + '; sc.pp.pca(adata, zero_center=False, svd_solver="arpack")' * (goal.recipe.scaling.center == "none")
 
 
 def _seurat_total(goal: Goal) -> str | None:

@@ -7,7 +7,7 @@ from pcaparity.auditing.explain.differences import Pairing
 from pcaparity.auditing.explain.evidence import Investigation
 from pcaparity.auditing.thresholds import LEAST_BITS
 from pcaparity.comparison.compare import compare_results
-from pcaparity.comparison.labels import match
+from pcaparity.comparison.lineup.labels import match
 from pcaparity.comparison.outcome import Cell
 from pcaparity.text import listing
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pcaparity.comparison.labels import match
+from pcaparity.comparison.lineup.labels import match
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import ADDED, Positions, Prepared
 

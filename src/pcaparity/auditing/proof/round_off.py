@@ -14,7 +14,7 @@ from pcaparity.auditing.proof.allowances import UNROUNDED, Suspect, inheriting, 
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.reported import Reported
 from pcaparity.auditing.thresholds import LEAST_CANCELLATION, RUINOUS_CANCELLATION
-from pcaparity.comparison.round_off import cancellation, error_growth
+from pcaparity.comparison.bounds.round_off import cancellation, error_growth
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.steps.clues import Rounded
 

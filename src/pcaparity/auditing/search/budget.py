@@ -9,8 +9,9 @@ CALL = 40_000  # what Python's own time for one screening is worth
 SMALL_TABLE = 50_000  # cells
 
 _OF_TINY_TABLES = 90_000_000  # about half a second. A SMALL_TABLE gets half of it.
+_TINY_TABLE = 5_000  # cells. Below this a result without vectors, which gives no clues, gets up to twice as much.
 _IN_TABLES = 6  # The budget of a large table is this many times its cells.
-_OF_COUNTS = (2, 8)  # times each of those, since recipes for counts have more steps
+_OF_COUNTS = (2.0, 8.0)  # times each of those, since recipes for counts have more steps
 _THOROUGH = 50  # times the usual budget
 
 
@@ -24,9 +25,12 @@ class Budget:
     spent: float = 0.0
 
     @classmethod
-    def for_table(cls, data: Prepared, advance: Callable[[float], None], *, thorough: bool) -> "Budget":
+    def for_table(
+        cls, data: Prepared, advance: Callable[[float], None], *, thorough: bool, has_vectors: bool = True
+    ) -> "Budget":
         cells = data.values.size
-        of_small, of_large = _OF_COUNTS if data.has_counts else (1, 1)
+        of_small, of_large = _OF_COUNTS if data.has_counts else (1.0, 1.0)
+        of_small *= 1 if has_vectors else 1 + 1 / (1 + cells / _TINY_TABLE)
         usual = max(of_small * _OF_TINY_TABLES / (1 + (cells / SMALL_TABLE) ** 0.5), of_large * _IN_TABLES * cells)
         return cls(usual * (_THOROUGH if thorough else 1), advance, thorough)
 

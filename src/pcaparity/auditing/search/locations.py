@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.auditing.reported import Reported
-from pcaparity.comparison.labels import Match, is_positional, match
+from pcaparity.comparison.lineup.labels import Match, is_positional, match
 from pcaparity.result import Excerpt
 from pcaparity.steps.clues import Rounded
 from pcaparity.steps.prepared import ADDED, Positions

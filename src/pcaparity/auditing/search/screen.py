@@ -13,7 +13,7 @@ import numpy as np
 
 from pcaparity.auditing.reported import Reported
 from pcaparity.auditing.search.placement import Placement
-from pcaparity.comparison.round_off import cancellation
+from pcaparity.comparison.bounds.round_off import cancellation
 from pcaparity.numerics.blocks import Floats, column_norms, slices
 from pcaparity.steps.clues import Rounded
 from pcaparity.steps.prepared import Positions, Prepared

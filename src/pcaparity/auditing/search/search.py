@@ -39,6 +39,7 @@ _MOST_TUNED = 4
 _FLOAT32_DIGITS = 4.5  # The right recipe for a float32 result nearly always agrees to more.
 _PIPELINE_RARITY = 0.5  # of a library's whole pipeline, on counts
 _PIPELINE_OMISSION = 0.8
+_TIE_BREAK = 0.05  # Where its own library's steps and the other side's give one table, a side took the former.
 _OTHER_RARITY = 1.0  # of any other steps, where the result names its library or the counts are those of single cells
 
 
@@ -179,7 +180,7 @@ class Search(Trials):
             pipelines = [library for library in LIBRARIES if library.is_pipeline and self._has_counts]
             is_named = any(tool and library.tool == tool for library in pipelines)
             is_expected = is_named or (bool(pipelines) and self.preparer.data.is_sparse)
-            templates = [Template(expected, _OTHER_RARITY * (is_expected and not expected))]
+            templates = [Template(expected, is_expected * (_TIE_BREAK if expected else _OTHER_RARITY))]
             for library in pipelines:
                 rarity = _OTHER_RARITY * (library.tool != tool) if is_named else _PIPELINE_RARITY * (not is_expected)
                 templates.append(Template(library.searched_steps, rarity, _PIPELINE_OMISSION))

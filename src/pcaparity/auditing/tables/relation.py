@@ -15,7 +15,7 @@ from pcaparity.auditing.search.locations import Location
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.auditing.search.preparing import Preparation, Preparer
 from pcaparity.auditing.tables.cells import SharedCells
-from pcaparity.comparison.labels import is_positional, match
+from pcaparity.comparison.lineup.labels import is_positional, match
 from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult
 from pcaparity.steps.clues import Clues

@@ -29,7 +29,7 @@ class CenterRows(Step):
         if (loadings := clues.loadings) is not None:
             allowed = loadings.bounds[:, 0].sum() + _SUM_OF_LOADINGS * loadings.lengths[0]
             is_shown = abs(loadings.values[:, 0].sum()) <= allowed
-        yield 0.0 if is_shown else 0.6 if clues.has_counts else 1.8, cls()
+        yield 0.0 if is_shown else 0.6 if clues.has_counts else 2.2, cls()
 
     def apply(self, x: Prepared) -> Prepared | None:
         if x.is_sparse:

@@ -14,7 +14,7 @@ from pcaparity.steps.step import Aspect, Step
 Target = float | Literal["median", "mean"]
 
 _TARGETS: dict[Target, float] = {1e6: 0.0, 1.0: 0.05, 1e4: 0.1, "median": 0.2, "mean": 0.3, 100.0: 0.6, 1e3: 1, 1e5: 1}
-_NOT_COUNTS = 1.5  # Areas and concentrations are normalised too, but more rarely.
+_NOT_COUNTS = 1.5  # Areas and concentrations are normalised too, but more rarely, and mostly to 1.
 _NAMES: dict[Target, str] = {1e6: " (counts per million)", 1.0: " (proportions)", 100.0: " (percentages)"}
 
 
@@ -33,8 +33,9 @@ class RowTotal(Step):
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
-        if x.is_non_negative and len(x.columns) > 1:
-            yield from ((rarity + _NOT_COUNTS * (not x.has_counts), cls(to)) for to, rarity in _TARGETS.items())
+        if x.is_non_negative and len(x.columns) > 1 and not x.normalized:
+            for target, rarity in _TARGETS.items():
+                yield rarity if x.has_counts else _NOT_COUNTS + (rarity + 1) * (target != 1), cls(target)
 
     def apply(self, x: Prepared) -> Prepared | None:
         totals = x.row_totals()

@@ -84,10 +84,13 @@ def _guesses(x: Prepared, clues: Clues) -> Iterator[tuple[float, Iterable[int], 
             # A pseudocount is seldom added to a column that needs none.
             needless = 0.8 * (pseudocount and len(possible) == (lowest > 0).sum())
             subsets += [
-                (size + 0.3 + needless, possible[list(s)]) for size in (1, 2) for s in all_subsets(len(possible), size)
+                (size + 0.6 + needless, possible[list(s)]) for size in (1, 2) for s in all_subsets(len(possible), size)
             ]
         for rarity, columns in subsets:
-            yield from ((rarity + 0.6 * (base != e), columns, replace(natural, base=base)) for base in BASES)
+            yield from (
+                (rarity + (1.0 if rarity else 0.1) * (base != e), columns, replace(natural, base=base))
+                for base in BASES
+            )
 
 
 def _read_off_scores(x: Prepared, clues: Clues, possible: Positions, pseudocount: float) -> Positions | None:

@@ -13,7 +13,7 @@ from pcaparity.steps.statistics import with_cells
 from pcaparity.steps.step import Aspect, Step
 
 _ROOTS = {2: (0.0, "square"), 3: (1.2, "cube"), 4: (1.2, "fourth")}
-_NOT_COUNTS = 0.9
+_NOT_COUNTS = 1.2
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pcaparity.comparison.bounds.tolerance import Bounds, Flags, Positions, padded
 from pcaparity.comparison.cells import Cell
-from pcaparity.comparison.labels import is_positional
-from pcaparity.comparison.tolerance import Bounds, Flags, Positions, padded
+from pcaparity.comparison.lineup.labels import is_positional
 from pcaparity.numerics.blocks import Floats, block_rows, column_norms, slices
 from pcaparity.result import PCAResult
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pcaparity.comparison.rewritings import spelling_pairs
+from pcaparity.comparison.lineup.rewritings import spelling_pairs
 
 How = Literal["position", "label", "counted from 1"]
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.comparison import thresholds
-from pcaparity.comparison.alignment import ITEMS
+from pcaparity.comparison.checks.pair import Vectors
 from pcaparity.comparison.derived import number_of_rows, number_of_variables
-from pcaparity.comparison.labels import match
-from pcaparity.comparison.pair import Vectors
+from pcaparity.comparison.lineup.alignment import ITEMS
+from pcaparity.comparison.lineup.labels import match
 from pcaparity.result import PCAResult, UnidentifiedTable
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pcaparity.comparison import thresholds
+from pcaparity.comparison.checks.pair import Pair
 from pcaparity.comparison.derived import filled_rows, number_of_rows
-from pcaparity.comparison.excerpts import matches_of_excerpts, whole_length
-from pcaparity.comparison.labels import Match, is_positional, matches
-from pcaparity.comparison.pair import Pair
+from pcaparity.comparison.lineup.excerpts import matches_of_excerpts, whole_length
+from pcaparity.comparison.lineup.labels import Match, is_positional, matches
 from pcaparity.numerics.blocks import column_norms
 from pcaparity.result import PCAResult
 from pcaparity.text import count, listing

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcaparity.comparison import thresholds
+from pcaparity.comparison.bounds.round_off import Arithmetic, Perturbation, epsilon
+from pcaparity.comparison.bounds.spectrum import best_known, side_spectra
 from pcaparity.comparison.derived import most_components as most_components
 from pcaparity.comparison.derived import number_of_variables
-from pcaparity.comparison.round_off import Arithmetic, Perturbation, epsilon
-from pcaparity.comparison.spectrum import best_known, side_spectra
 from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult, Route
 

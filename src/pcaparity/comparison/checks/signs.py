@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcaparity.comparison.pair import Pair
+from pcaparity.comparison.checks.pair import Pair
 from pcaparity.numerics.blocks import Floats
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pcaparity.comparison.labels import Match, is_positional, match
+from pcaparity.comparison.lineup.labels import Match, is_positional, match
 from pcaparity.result import Excerpt
 
 Lines = NDArray[np.intp]

@@ -12,9 +12,9 @@ from dataclasses import replace
 import numpy as np
 
 from pcaparity.comparison import thresholds
-from pcaparity.comparison.round_off import Perturbation, epsilon
-from pcaparity.comparison.spectrum import side_spectra
-from pcaparity.comparison.tolerance import Bounds, Flags, bounds_of, padded, scaled_center
+from pcaparity.comparison.bounds.round_off import Perturbation, epsilon
+from pcaparity.comparison.bounds.spectrum import side_spectra
+from pcaparity.comparison.bounds.tolerance import Bounds, Flags, bounds_of, padded, scaled_center
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.result import PCAResult
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pcaparity.comparison.bounds.round_off import Perturbation
 from pcaparity.comparison.derived import Values, roots, sdev_of, stated
-from pcaparity.comparison.round_off import Perturbation
 from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcaparity.comparison import thresholds
+from pcaparity.comparison.bounds.tolerance import Bounds, padded, without_gap
 from pcaparity.comparison.cells import Cell, Finding, Status
-from pcaparity.comparison.pair import Pair
-from pcaparity.comparison.signs import signs_of
-from pcaparity.comparison.ties import Rotated, differs_only_by_rotation, rotate_ties, unseen_tie
-from pcaparity.comparison.tolerance import Bounds, padded, without_gap
+from pcaparity.comparison.checks.pair import Pair
+from pcaparity.comparison.checks.signs import signs_of
+from pcaparity.comparison.checks.ties import Rotated, differs_only_by_rotation, rotate_ties, unseen_tie
 from pcaparity.numerics.blocks import Floats
 
 

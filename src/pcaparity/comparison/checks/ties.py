@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcaparity.comparison import thresholds
+from pcaparity.comparison.bounds.tolerance import Bounds, Positions, padded, without_gap
 from pcaparity.comparison.cells import Status
-from pcaparity.comparison.pair import Pair, Rotation
-from pcaparity.comparison.tolerance import Bounds, Positions, padded, without_gap
+from pcaparity.comparison.checks.pair import Pair, Rotation
 from pcaparity.numerics.blocks import Floats
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcaparity.comparison import thresholds
+from pcaparity.comparison.bounds.tolerance import Bounds, padded
 from pcaparity.comparison.cells import Cell, Finding
 from pcaparity.comparison.derived import Values, most_components, number_of_rows, number_of_variables, sdev_of, stated
-from pcaparity.comparison.tolerance import Bounds, padded
 from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult
 

@@ -1,0 +1,1 @@
+"""Holding the two sides' numbers against each other, within the bounds."""

@@ -1,0 +1,1 @@
+"""Which row, variable, component and table on one side is which on the other."""
