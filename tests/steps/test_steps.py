@@ -82,6 +82,19 @@ def test_steps_say_truly_whether_they_commute(first, second, commute):
     assert (first.commutes_with(second), np.allclose(one, other)) == (commute, commute)
 
 
+@pytest.mark.parametrize(
+    ("x", "has_counts"),
+    [
+        (counts(), True),
+        (counts() * 1.37, True),
+        (np.log1p(COUNTS), False),
+        ((counts() + 0.5).mask(np.eye(24, 300) > 0), False),
+    ],
+)
+def test_counts_are_told_from_their_logarithms_and_from_measurements(x, has_counts):
+    assert start(x).has_counts == has_counts
+
+
 @pytest.mark.parametrize(("cells", "is_read"), [(7, False), (8, True)])
 def test_a_parameter_is_read_only_where_many_more_numbers_confirm_it(cells, is_read):
     x = start(counts(12, 4))

@@ -6,6 +6,7 @@ import numpy as np
 
 from pcaparity.comparison import thresholds
 from pcaparity.comparison.bounds.expected import expected_bounds
+from pcaparity.comparison.bounds.round_off import epsilon
 from pcaparity.comparison.bounds.tolerance import Bounds, Flags, bounds_of, null_components, padded
 from pcaparity.comparison.cells import Component, Finding, Status
 from pcaparity.comparison.checks.pair import Pair
@@ -34,6 +35,10 @@ class Judged:
         if self.component.status == "verified":
             return bool(self.tie) or self.relative_error > thresholds.VISIBLE
         return self.component.status == "undetermined"
+
+    def is_zero(self, null: float) -> bool:
+        sdev = [cell for cell in self.component.cells if cell.quantity == "sdev"]
+        return any(abs(cell.a) <= null and abs(cell.b) <= null for cell in sdev)
 
     def fails_by(self, share: float) -> bool:
         return any(not finding.cell.ok and finding.relative_error > share for finding in self.findings)
@@ -74,8 +79,10 @@ def judge_components(evidence: Evidence, bounds: Bounds) -> tuple[list[Judged], 
             f"The vectors of {listing(names, quote=False)} differ, but that may be a tie which the variances given do "
             "not show. Give all the variances, with all their digits, on one side."
         )
+    # No closer look can say more of a component that both sides put at zero, such as the last one of a wide table.
+    null = thresholds.BASE_ROUNDINGS["float64"] * epsilon("float64") * bounds.unit
     for look in (_as_if_by_svd, _with_expected_round_off, _where_the_means_differ):
-        if any(one.left_open for one in judged):
+        if any(one.left_open and not one.is_zero(null) for one in judged):
             judged, more = look(judged, evidence)
             doubts += more
     return judged, doubts

@@ -120,7 +120,7 @@ class Prepared:
         if not self.is_non_negative or not positive.size:
             return False
         are_whole = (positive == positive.round()).mean() > _WHOLE_SHARE
-        return bool(are_whole or (positive.size < cells.size and positive.max() > _BEYOND_LOGARITHMS))
+        return bool(are_whole or ((cells == 0).any() and positive.max() > _BEYOND_LOGARITHMS))
 
     def dense(self) -> Floats | None:
         """Every cell, not to be written to. None for a sparse table past MOST_DENSE_CELLS."""

@@ -2,7 +2,7 @@
 
 import heapq
 from dataclasses import replace
-from itertools import chain, product
+from itertools import chain, product, takewhile
 
 import numpy as np
 
@@ -149,6 +149,8 @@ class Search(Trials):
             return
         nearest: dict[object, Trial] = {}  # one of the trials that differ only in their parameters
         closest = heapq.nsmallest(_NEAREST, self.failed, key=lambda trial: trial.misfit.distance)
+        # A step that brings the result no nearer than a recipe without a parameter does is the wrong step.
+        closest = list(takewhile(lambda trial: any(step.parameter for step in trial.candidate.steps), closest))
         for trial in [*self._expected(self.failed, other), *closest]:
             if any(step.parameter for step in trial.candidate.steps):
                 nearest.setdefault((trial.scaling, *(s.with_parameter(1.0) for s in trial.candidate.steps)), trial)
