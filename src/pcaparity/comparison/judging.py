@@ -128,9 +128,9 @@ def _with_expected_round_off(judged: list[Judged], evidence: Evidence) -> tuple[
 
 def _where_the_means_differ(judged: list[Judged], evidence: Evidence) -> tuple[list[Judged], list[str]]:
     """Sides that state other means saw other data, so an eigensolver's round-off no longer excuses a disagreement."""
-    if not means_differ(*evidence.sides):
-        return judged, []
     closer = bounds_of([side.replace(route="svd") for side in evidence.sides]).with_floor(evidence.rtol or 0.0)
+    if not means_differ(*evidence.sides, closer.unit):
+        return judged, []
     above_noise = ~padded(closer.null_on_a_side, len(judged), True)
     merged, disputed = _merge(
         judged, evidence.judge(closer), np.zeros(len(judged), bool), above_noise, thresholds.PLAIN

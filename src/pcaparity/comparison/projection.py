@@ -44,17 +44,20 @@ def differing_preparation(a: PCAResult, b: PCAResult, bounds: Bounds) -> tuple[s
     return tuple(differing)
 
 
-def means_differ(a: PCAResult, b: PCAResult) -> bool:
-    """Whether some variable's stated mean plainly differs. A side whose means are all but zero was centred earlier."""
+def means_differ(a: PCAResult, b: PCAResult, unit: float) -> bool:
+    """Whether some variable's stated mean plainly differs. `unit` is the largest sdev.
+
+    A side whose means are all but zero was centred earlier, and says nothing of the data's.
+    """
     centers = _lined_up(a.center, b.center)
     if centers is None:
         return False
     sizes = np.abs(centers)
     is_centred_earlier = sizes.max(axis=1).min() <= thresholds.PLAIN * sizes.max()
     # A mean that is zero but for round-off differs from itself in every digit.
-    is_round_off = sizes.max(axis=0) <= epsilon("float32") * (1.0 if a.sdev is None else a.sdev.abs().median())
-    differs = np.ptp(centers, axis=0) > thresholds.PLAIN * sizes.max(axis=0)
-    return not is_centred_earlier and bool((differs & ~is_round_off).any())
+    round_off = max(epsilon(side.precision) * thresholds.BASE_ROUNDINGS[side.precision] for side in (a, b)) * unit
+    differs = np.ptp(centers, axis=0) > thresholds.PLAIN * sizes.max(axis=0) + round_off
+    return not is_centred_earlier and bool(differs.any())
 
 
 def _scale(result: PCAResult) -> pd.Series | None:

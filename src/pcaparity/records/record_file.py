@@ -16,7 +16,7 @@ import pandas as pd
 from pcaparity.errors import InputError
 from pcaparity.files import written_whole
 from pcaparity.records.record import Question, Record
-from pcaparity.records.script import QUANTITIES, ScriptQuestion, ScriptRecord
+from pcaparity.records.script_record import QUANTITIES, ScriptQuestion, ScriptRecord
 
 FORMAT = 2  # It adds scripts. A file that has none is still written in format 1.
 _VERSIONS = ("r", "rpy2", "blas", "lapack", "platform", "source")

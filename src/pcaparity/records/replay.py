@@ -12,7 +12,8 @@ import numpy as np
 from pcaparity.comparison.compare import compare_results
 from pcaparity.records.record import Question, Record, Reference
 from pcaparity.records.record_file import RecordError, RecordFile, read_records, write_records
-from pcaparity.records.script import Script, ScriptRecord
+from pcaparity.records.script import Script
+from pcaparity.records.script_record import ScriptRecord
 from pcaparity.records.staleness import difference
 from pcaparity.stats.eigen import eigen_pca
 from pcaparity.stats.options import spelling_checked

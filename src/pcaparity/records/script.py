@@ -1,4 +1,4 @@
-"""A user's own R script as a question, and the record of its answer."""
+"""A user's own R script as a question: running it, and telling whether a record still answers it."""
 
 import hashlib
 import os
@@ -9,52 +9,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pcaparity.bridge.wire import Wire, to_wire
 from pcaparity.errors import InputError
 from pcaparity.io.formats.rfiles import RObject, read_r
 from pcaparity.io.results.r_objects.finding import pcas_in
-from pcaparity.records.record import Reference
+from pcaparity.records.script_record import QUANTITIES, SETTINGS, ScriptQuestion, ScriptRecord
 from pcaparity.records.staleness import array_difference
 from pcaparity.result import PCAResult, is_float32
 from pcaparity.stats.table import as_table
 from pcaparity.tracing.running import DEFAULT_TIMEOUT, ScriptError, is_r, watched_run
 from pcaparity.tracing.saved import read_run, saved_calls
-
-QUANTITIES = ("sdev", "proportions", "loadings", "scores", "center", "scale")
-SETTINGS = ("n_obs", "route", "tool", "whitened", "unchecked")
-
-
-@dataclass(frozen=True, eq=False)
-class ScriptQuestion:
-    """`named` is the R variable that holds the answer, or None for the last PCA. `variables` are as JSON holds them."""
-
-    name: str
-    sha256: str
-    named: str | None
-    variables: Mapping[str, Any]
-
-    @property
-    def call(self) -> str:
-        return f"script({', '.join([*map(repr, filter(None, [self.name, self.named])), *self.variables])})"
-
-
-@dataclass(frozen=True, eq=False)
-class ScriptRecord:
-    """`data` went into the PCA. `files` has the SHA-256 of what the script read, by paths from its own folder."""
-
-    question: ScriptQuestion
-    answer: Mapping[str, Any]
-    data: pd.DataFrame | None
-    files: Mapping[str, str]
-    versions: Mapping[str, str]
-    packages: Mapping[str, str]
-
-    @property
-    def result(self) -> Reference:
-        parts = {name: part.copy() if name in QUANTITIES else part for name, part in self.answer.items()}
-        return Reference(self.data, **parts, source=f"{self.question.name} in R {self.versions['r']}")
 
 
 @dataclass(frozen=True, eq=False)
