@@ -49,9 +49,11 @@ def means_differ(a: PCAResult, b: PCAResult, unit: float) -> bool:
 
     A side whose means are all but zero was centred earlier, and says nothing of the data's.
     """
-    centers = _lined_up(a.center, b.center)
-    if centers is None:
+    centers, scales = _lined_up(a.center, b.center), _lined_up(_scale(a), _scale(b))
+    if centers is None or scales is None:
         return False
+    with np.errstate(divide="ignore", invalid="ignore"):
+        centers = np.nan_to_num(centers / np.abs(scales).max(axis=0), posinf=0, neginf=0)  # in the units of the sdev
     sizes = np.abs(centers)
     is_centred_earlier = sizes.max(axis=1).min() <= thresholds.PLAIN * sizes.max()
     # A mean that is zero but for round-off differs from itself in every digit.
