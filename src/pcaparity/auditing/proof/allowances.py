@@ -32,7 +32,7 @@ def product_error(side: Reported, table: Rounded) -> float:
     )
 
 
-def is_orthogonal(columns: Floats, error: float) -> bool:
+def is_orthogonal(columns: Floats, error: float | Floats) -> bool:
     unit = columns / column_norms(columns)
     return bool((np.abs(np.triu(unit.T @ unit, 1)) <= error).all())
 

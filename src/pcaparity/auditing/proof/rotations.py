@@ -21,7 +21,7 @@ from pcaparity.steps.clues import Rounded
 _MOST_ERROR = 0.1  # With more error in its cells than this, the rotation cannot be read off the result.
 _BLANK = 10  # A zero with this many times the rounding of other cells was left out, not rounded.
 _PROMAX_POWERS = (4, 2, 3)
-_MOST_OBLIQUE = 20  # components
+_MOST_PROMAX_COMPONENTS = 20
 
 
 def unrotated(side: Reported, exact: Recomputed) -> Iterator[tuple[Reported, FactorRotation]]:
@@ -86,7 +86,7 @@ def _varimax(coordinates: Floats, vectors: Floats, sdev: Floats, error: float) -
 def _promax(coordinates: Floats, vectors: Floats, sdev: Floats, error: float, quantity: str) -> FactorRotation | None:
     """`kaiser` here means that the rows had unit length for the oblique step too, as in psych and SPSS."""
     for weighted, kaiser, power in product(
-        (True, False), (False, True), _PROMAX_POWERS if len(sdev) <= _MOST_OBLIQUE else ()
+        (True, False), (False, True), _PROMAX_POWERS if len(sdev) <= _MOST_PROMAX_COMPONENTS else ()
     ):
         expected = promax_matrix(_weighted(vectors, sdev, weighted, kaiser), power)
         # Rotated loadings were stretched by the sdev just if the rotated scores were not.

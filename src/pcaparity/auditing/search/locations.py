@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from pcaparity.auditing.proof.allowances import is_orthogonal
 from pcaparity.auditing.reported import Reported
 from pcaparity.comparison.lineup.labels import Match, is_positional, match
 from pcaparity.result import Excerpt
@@ -95,14 +96,14 @@ def excerpts(
     if table is None or len(table.values) >= available:
         yield from locations if table is None or quantity == "scores" or len(table.values) >= table.width else ()
         return
-    lines, is_orthogonal = len(table.values), _is_orthogonal(table)
+    lines, looks_whole = len(table.values), _looks_whole(table)
     is_cut = stated is not None and (stated.tail or stated.length not in (None, lines) or lines < table.width)
     for location in locations:
         if not is_cut:
-            yield replace(location, rarity=_UNSTATED_EXCERPT_RARITY * (stated is not None and not is_orthogonal))
-        if stated is not None and (is_cut or not is_orthogonal or lines <= _FEW_LINES):
+            yield replace(location, rarity=_UNSTATED_EXCERPT_RARITY * (stated is not None and not looks_whole))
+        if stated is not None and (is_cut or not looks_whole or lines <= _FEW_LINES):
             yield replace(location, excerpt=stated)
-        elif stated is None and not is_orthogonal:
+        elif stated is None and not looks_whole:
             yield replace(location, excerpt=Excerpt(), rarity=_UNSTATED_EXCERPT_RARITY)
             if location.positions is None is location.codes and quantity == "scores":
                 # The rows of a test set, saved without their labels.
@@ -112,11 +113,11 @@ def excerpts(
                 yield from (replace(rarer, positions=rows) for rows in members if len(rows) == lines)
 
 
-def _is_orthogonal(table: Rounded) -> bool:
+def _looks_whole(table: Rounded) -> bool:
     """Whether the first columns are at right angles, as those of a whole table are."""
     first = table.take(np.s_[:, :3])
-    unit, errors = first.values / first.lengths, first.relative_error
-    return first.width > 1 and bool((np.abs(np.triu(unit.T @ unit, 1)) <= _OBLIQUE + errors + errors[:, None]).all())
+    errors = first.relative_error
+    return first.width > 1 and is_orthogonal(first.values, _OBLIQUE + errors + errors[:, None])
 
 
 def _as_line_numbers(labels: pd.Index, length: int) -> list[Positions]:

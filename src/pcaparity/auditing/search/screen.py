@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pcaparity.auditing.proof.allowances import is_orthogonal
 from pcaparity.auditing.reported import Reported
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.comparison.bounds.round_off import cancellation
@@ -143,8 +144,8 @@ def _probes(side: Reported) -> Iterator[_Probe]:
 def _is_oblique(table: Rounded) -> bool:
     """Whether the first columns that have enough digits are clearly not at right angles."""
     clear = np.flatnonzero((table.relative_error < 0.1) & (table.lengths > 1e-3 * np.fmax.reduce(table.lengths)))[:4]
-    unit, angles = table.values[:, clear] / table.lengths[clear], table.relative_error[clear]
-    return bool((np.abs(np.triu(unit.T @ unit, 1)) > 1e-3 + angles + angles[:, None]).any())
+    angles = table.relative_error[clear]
+    return len(clear) > 1 and not is_orthogonal(table.values[:, clear], 1e-3 + angles + angles[:, None])
 
 
 def _leading(side: Reported, table: Rounded) -> int:
