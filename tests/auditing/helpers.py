@@ -33,7 +33,7 @@ def by_size_factors(x):
 
 
 def tmm_sizes(x):
-    """Robinson and Oshlack's formula, in pandas. test_pipelines.py has edgeR's own numbers."""
+    """Robinson and Oshlack's formula, in pandas. conventions/test_pipelines.py has edgeR's own numbers."""
     shares = to_total(x)
     quartiles = shares.loc[:, x.any()].quantile(0.75, axis=1)
     reference = (quartiles - quartiles.mean()).abs().idxmin()

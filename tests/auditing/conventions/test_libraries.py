@@ -3,9 +3,9 @@
 import numpy as np
 import prince
 import pytest
+from auditing.conventions.test_pipelines import SAVED
 from auditing.helpers import table
 from auditing.test_kinds import assert_reproduces, in_python, in_r
-from auditing.test_pipelines import SAVED
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from statsmodels.multivariate.pca import PCA as StatsmodelsPCA  # noqa: N811
