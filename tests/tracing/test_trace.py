@@ -56,7 +56,7 @@ def test_one_script_gives_its_recipes(script, r_packages, cli):
     (only,) = json.loads(run.out)["calls"]["a"]
     assert (run.status, only["rows"], only["variables"]) == (0, 30, 4)
     assert json.loads(run.out)["versions"]["r"].startswith("4.5.")
-    assert "divided each column by its sd" in only["steps"]
+    assert "divided each column by its standard deviation" in only["steps"]
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ _CENTERS: dict[Center, _Statistic] = {
 }
 _SCALES: dict[Scale, _Statistic] = {
     "none": _Statistic("", lambda s: np.ones_like(s.mean), "", "", degree=0),
-    "sd": _Statistic("its sd", lambda s: s.sd(), "{sd}", "{sd}", has_divisor=True),
+    "sd": _Statistic("its standard deviation", lambda s: s.sd(), "{sd}", "{sd}", has_divisor=True),
     "rms": _Statistic(
         "its root mean square",
         lambda s: np.hypot(s.spread, s.mean * sqrt(s.n)) / sqrt(s.n - 1),
@@ -53,7 +53,12 @@ _SCALES: dict[Scale, _Statistic] = {
         has_divisor=True,
     ),
     "pareto": _Statistic(
-        "the root of its sd (Pareto scaling)", lambda s: np.sqrt(s.sd()), "np.sqrt({sd})", "sqrt({sd})", 0.5, True
+        "the root of its standard deviation (Pareto scaling)",
+        lambda s: np.sqrt(s.sd()),
+        "np.sqrt({sd})",
+        "sqrt({sd})",
+        0.5,
+        True,
     ),
     "variance": _Statistic("its variance", lambda s: s.sd() ** 2, "{sd} ** 2", "({sd})^2", 2, True),
     "length": _Statistic(
@@ -140,7 +145,7 @@ class Scaling:
     def describe_scale(self) -> str:
         if self.scale == "none":
             return "did not scale the columns"
-        return f"divided each column by {_SCALES[self.scale].words}" + " (with n)" * (self.ddof == 0)
+        return f"divided each column by {_SCALES[self.scale].words}" + " (with divisor n)" * (self.ddof == 0)
 
     def code(self, x: Prepared, table: CodePair) -> list[CodePair]:
         """The lines that assign `fit`, the PCA of `table`."""

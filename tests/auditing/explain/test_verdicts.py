@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 import pcaparity as pp
 from pcaparity.auditing.explain.differences import CAUSES
+from pcaparity.auditing.explain.headlines import SUBJECTS
 from pcaparity.errors import InputError
 from pcaparity.result import UnidentifiedTable
 
@@ -47,8 +48,13 @@ def test_the_data_settles_a_tie_at_the_cut():
 
 def test_a_cause_has_this_datas_numbers_and_a_library():
     audit = pp.audit(X, pp.prcomp(X, scale=True), make_pipeline(StandardScaler(), PCA()).fit(X))
-    assert audit.headline == "The same analysis in other conventions: scale-divisor"
-    assert audit.causes[0].text == "B's variances are 60/59 of A's: its columns were scaled by an sd with n, not n − 1."
+    assert audit.headline == (
+        "The same analysis in other conventions: they differ in the divisor (n or n − 1) used for scaling"
+    )
+    assert audit.causes[0].text == (
+        "B scaled each column by a standard deviation that divides by n (here 60), not by n − 1. "
+        "So its variances are 60/59 times A's."
+    )
     assert "StandardScaler" in audit.causes[0].resembles
 
 
@@ -94,7 +100,10 @@ def test_few_digits_prove_no_rare_recipe():
 def test_alone_a_result_is_held_against_prcomp():
     audit = pp.audit(X, pca(z(np.log(X), 0)))
     assert causes(audit) == {"log-transform", "scaling", "scale-divisor"}
-    assert audit.a.steps[1:] == ("removed the column means", "divided each column by its sd (with n)")
+    assert audit.a.steps[1:] == (
+        "removed the column means",
+        "divided each column by its standard deviation (with divisor n)",
+    )
     assert (
         pp.audit(X, pca(X)).headline
         == "The same PCA as R's prcomp: sdev, scores and loadings agree on all 5 components"
@@ -109,7 +118,7 @@ def test_an_unexplained_side_is_located_and_the_other_still_described():
     audit = pp.audit(X, pca(X), b.replace(loadings=loadings))
     assert (audit.headline, causes(audit)) == ("Unexplained: no recipe reproduces B", {"unexplained"})
     assert "It gives B's sdev and scores, but not its loadings[g1, PC2]" in text(audit, "unexplained")
-    assert "ways to prepare the data, and none fits" in text(audit, "unexplained")
+    assert "The audit varied how the variables were centred" in text(audit, "unexplained")
     assert (bool(audit.a.python), audit.b.r) == (True, None)
 
 
@@ -298,7 +307,7 @@ def test_a_square_table_labelled_the_wrong_way_round():
 
 def test_an_excerpt_is_the_same_only_as_far_as_it_shows():
     head = pca(X).scores.head()
-    assert "B shows only 5 lines of its scores" in pp.audit(X, pca(X), pp.PCAResult(scores=head)).headline
+    assert "B shows only 5 rows of its scores" in pp.audit(X, pca(X), pp.PCAResult(scores=head)).headline
     assert not pp.audit(X, pca(X), pp.PCAResult(scores=head.mask(np.eye(5, dtype=bool), 1.0))).ok
 
 
@@ -333,9 +342,9 @@ def test_after_a_rotation_the_rotated_numbers_are_quoted():
 
 def test_the_library_named_follows_the_evidence():
     scores = pca(z(X, 0), "scores")
-    assert pp.audit(X, pca(z(X)), scores).causes[0].resembles.startswith("B's way is that of scikit-learn's PCA after")
+    assert pp.audit(X, pca(z(X)), scores).causes[0].resembles.startswith("In this, B is like scikit-learn's PCA after")
     of_r = pp.audit(X, pca(z(X)), scores.replace(tool="princomp"))
-    assert of_r.causes[0].resembles == "B's way is that of princomp(cor = TRUE)."
+    assert of_r.causes[0].resembles == "In this, B is like princomp(cor = TRUE)."
 
 
 def test_several_causes_are_ranked_by_their_share_of_the_gap():
@@ -348,4 +357,16 @@ def test_several_causes_are_ranked_by_their_share_of_the_gap():
 
 def test_the_fix_is_in_the_sides_own_terms():
     audit = pp.audit(X, pp.prcomp(X), pca(z(X)))
-    assert audit.causes[0].fix == "To give A B's choice: prcomp(x, scale. = TRUE)."
+    assert audit.causes[0].fix == "To make A match B in this: prcomp(x, scale. = TRUE)."
+
+
+def test_every_cause_has_plain_words_for_the_headline():
+    assert set(SUBJECTS) == {*CAUSES, "input-matrix"}
+
+
+@pytest.mark.parametrize(("cap", "wanted"), [(2.0, {"clipping"}), (3.0, set())])
+def test_a_cap_that_one_side_never_reaches_is_no_difference(cap, wanted):
+    assert 2 < z(np.log(X)).max().max() < 3 < z(X).max().max()
+    audit = pp.audit(X, pca(z(X).clip(upper=cap)), pca(z(np.log(X))))
+    assert causes(audit) == {"log-transform", *wanted}
+    assert any("may have had one too" in note for note in audit.notes) == (not wanted)

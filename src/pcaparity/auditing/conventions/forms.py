@@ -1,7 +1,7 @@
 """The forms in which tools report one and the same decomposition.
 
 Each is a factor, one a component, on what `prcomp` reports. `code` is that factor as an expression that Python and
-R both read, in the terms of `Terms`.
+R both read, in the terms of `Terms`, where `total_variance` is the square of `total`.
 """
 
 from collections.abc import Callable
@@ -82,7 +82,7 @@ VARIANCES = (
 
 # The code is the share itself, with {} for the variance.
 PROPORTIONS = (
-    Form("total", None, "as shares of all the variance", "{} / total**2", lambda t: 1.0, 0),
+    Form("total", None, "as shares of all the variance", "{} / total_variance", lambda t: 1.0, 0),
     Form(
         "kept",
         None,
@@ -123,17 +123,17 @@ PROPORTIONS = (
 )
 
 SCORES = (
-    Form("plain", None, "as projections of the rows", "1", lambda t: 1.0, 0),
-    Form("whitened", "n - 1", "whitened to variance 1", "1 / s", lambda t: 1 / t.s, 0.5),
+    Form("plain", None, "as plain projections of the rows", "1", lambda t: 1.0, 0),
+    Form("whitened", "n - 1", "rescaled to variance 1 (whitened)", "1 / s", lambda t: 1 / t.s, 0.5),
     Form(
         "whitened",
         "n",
-        "whitened to variance 1 with divisor n",
+        "rescaled to variance 1 (whitened), with divisor n",
         "sqrt(n / (n - 1)) / s",
         lambda t: 1 / (t.s * _over_n(t)),
         0.7,
     ),
-    Form("unit", None, "at unit length", "1 / (s * sqrt(n - 1))", lambda t: 1 / (t.s * sqrt(t.n - 1)), 0.6),
+    Form("unit", None, "as columns of length 1", "1 / (s * sqrt(n - 1))", lambda t: 1 / (t.s * sqrt(t.n - 1)), 0.6),
     Form("biplot", None, "divided by sdev × √n, as in a biplot", "1 / (s * sqrt(n))", lambda t: 1 / (t.s * sqrt(t.n))),
     Form("vegan-2", None, "in vegan's scaling 2", "vegan / (s * sqrt(n - 1))", lambda t: t.vegan / t.s / sqrt(t.n - 1)),
     Form("vegan-1", None, "in vegan's scaling 1", "1 / vegan", lambda t: 1 / t.vegan, 1.5),
@@ -157,15 +157,29 @@ SCORES = (
 )
 
 LOADINGS = (
-    Form("unit", None, "as unit vectors", "1", lambda t: 1.0, 0),
-    Form("stretched", "n - 1", "as vectors times sdev", "s", lambda t: t.s, 0.5),
-    Form("stretched", "n", "as vectors times sdev with n", "s * sqrt((n - 1) / n)", lambda t: t.s * _over_n(t), 0.6),
+    Form("unit", None, "as vectors of length 1", "1", lambda t: 1.0, 0),
+    Form("stretched", "n - 1", "multiplied by each component's sdev", "s", lambda t: t.s, 0.5),
+    Form(
+        "stretched",
+        "n",
+        "multiplied by each component's sdev, with divisor n",
+        "s * sqrt((n - 1) / n)",
+        lambda t: t.s * _over_n(t),
+        0.6,
+    ),
     Form("singular", None, "as vectors times singular values", "s * sqrt(n - 1)", lambda t: t.s * sqrt(t.n - 1)),
     Form("biplot", None, "as vectors times sdev × √n, as in a biplot", "s * sqrt(n)", lambda t: t.s * sqrt(t.n)),
-    Form("vegan-2", None, "in vegan's scaling 2", "vegan * s / total", lambda t: t.vegan * (t.s / t.total)),
+    Form(
+        "vegan-2", None, "in vegan's scaling 2", "vegan * s / sqrt(total_variance)", lambda t: t.vegan * (t.s / t.total)
+    ),
     Form("vegan-1", None, "in vegan's scaling 1", "vegan", lambda t: t.vegan, 1.5),
     Form(
-        "vegan-3", None, "in vegan's scaling 3", "vegan * sqrt(s / total)", lambda t: t.vegan * sqrt(t.s / t.total), 1.5
+        "vegan-3",
+        None,
+        "in vegan's scaling 3",
+        "vegan * sqrt(s / sqrt(total_variance))",
+        lambda t: t.vegan * sqrt(t.s / t.total),
+        1.5,
     ),
     Form("arrows", None, "stretched to fit the plot, as autoplot's arrows", "arrow", lambda t: t.arrow(), 1.5),
     Form("weights", "n - 1", "as vectors divided by sdev", "1 / s", lambda t: 1 / t.s, 2),

@@ -20,10 +20,10 @@ from pcaparity.text import listing
 
 _DOMINANT = 0.6  # One variable with this share of the variance is worth naming.
 _QUOTED = {
-    "variance-divisor": ("sdev", "variance"),
-    "proportion-formula": ("proportions", "share"),
-    "score-scaling": ("scores", "scores' length"),
-    "loading-scaling": ("loadings", "loadings' length"),
+    "variance-divisor": ("sdev", "PC1's variance"),
+    "proportion-formula": ("proportions", "PC1's share"),
+    "score-scaling": ("scores", "The length of PC1's column of scores"),
+    "loading-scaling": ("loadings", "The length of PC1's column of loadings"),
 }
 
 
@@ -44,8 +44,8 @@ def _fix(cause: str, side: Solved, other: Solved) -> str:
     call = fix(cause, side.tool, Goal(other.solution.recipe, other.tool, len(other.solution.table.columns)))
     if call is None or side.name == "prcomp":
         return ""
-    where = f", where `chosen` has {other.name}'s variables" * ("chosen" in call)
-    return f"To give {side.name} {other.name}'s choice: {call}{where}."
+    where = f", where `chosen` names {other.name}'s variables" * ("chosen" in call)
+    return f"To make {side.name} match {other.name} in this: {call}{where}."
 
 
 def _overlap(cause: str, a: Solved, b: Solved) -> Iterator[str]:
@@ -71,12 +71,13 @@ def _orders(cause: str, a: Solved, b: Solved) -> Iterator[str]:
 def _scale_divisor(a: Solved, b: Solved, *, alone: bool) -> str:
     with_n, other = (a, b) if a.solution.recipe.ddof == 0 else (b, a)
     n, recipe = with_n.solution.exact.n, with_n.solution.recipe
-    how = f"its columns were scaled by {'a root mean square' if recipe.scale == 'rms' else 'an sd'} with n, not n − 1"
+    statistic = "a root mean square" if recipe.scale == "rms" else "a standard deviation"
+    how = f"{with_n.name} scaled each column by {statistic} that divides by n (here {n:,}), not by n − 1"
     if not alone or recipe.scaling.degree or recipe.step(Standardize):
-        return f"{with_n.name}'s values are slightly larger than they would be in R: {how}. Here n is {n:,}."
+        return f"{how} as R's scale() does. That makes its scaled values slightly larger."
     if a.solution.recipe.variances and b.solution.recipe.variances:
-        return f"{with_n.name}'s variances are {n}/{n - 1} of {other.name}'s: {how}."
-    return f"{with_n.name}'s values are √({n}/{n - 1}) of {other.name}'s: {how}."
+        return f"{how}. So its variances are {n}/{n - 1} times {other.name}'s."
+    return f"{how}. So its scaled values are √({n}/{n - 1}) times {other.name}'s."
 
 
 def _numbers(cause: str, a: Solved, b: Solved) -> Iterable[str]:
@@ -87,20 +88,20 @@ def _numbers(cause: str, a: Solved, b: Solved) -> Iterable[str]:
     if cause == "centering":
         return (_share_of_means(side) for side in (a, b) if side.solution.recipe.center != "mean")
     if cause == "variance-divisor" and _divisors_cancel(a.solution, b.solution):
-        return ["In the variances, that cancels the difference in the scale."]
+        return ["In the variances, this and the difference in scaling cancel out."]
     quantity, subject = _QUOTED.get(cause, ("", ""))
     sides = [side.solution for side in (a, b) if quantity in side.solution.side.quantities]
     are_first = all(not (s.recipe.is_rearranged or s.side.places[0] or quantity in s.side.excerpts) for s in sides)
     if len(sides) < 2 or sides[0].exact is not sides[1].exact or not are_first:
         return []
     first, second = (side.side.quantities[quantity].lengths[0] ** (2 if quantity == "sdev" else 1) for side in sides)
-    return [f"With n = {sides[0].exact.n:,}, PC1's {subject} is {first:.6g} in {a.name} and {second:.6g} in {b.name}."]
+    return [f"{subject} is {first:.6g} in {a.name} and {second:.6g} in {b.name}, with n = {sides[0].exact.n:,} rows."]
 
 
 def _share_of_means(side: Solved) -> str:
     exact = side.solution.exact
     share = ((exact.scores.mean(axis=0) / exact.total) ** 2).sum() * exact.n / (exact.n - 1)
-    return f"The means make up {share:.1%} of the sum of squares that {side.name} decomposed."
+    return f"So {share:.1%} of what {side.name} counts as variance comes from the means alone."
 
 
 def _divisors_cancel(a: Solution, b: Solution) -> bool:
@@ -127,7 +128,8 @@ def _resemblance(cause: str, a: Solved, b: Solved) -> str:
         alike = side.given.origin.likeliest(in_everything or in_this)
         alike = [] if side.pipelines else alike  # The headline names it.
         if alike and not any(library.name in ("prcomp", "prcomp(scale. = TRUE)") for library in in_this):
-            sentences.append(f"{side.name}'s way is that of {listing([x.name for x in alike[:3]], quote=False)}.")
+            names = listing([library.name for library in alike[:3]], quote=False)
+            sentences.append(f"In this, {side.name} is like {names}.")
     return " ".join(sentences)
 
 
@@ -147,8 +149,8 @@ def harmless_causes(a: Solved, b: Solved) -> Iterator[Cause]:
         yield Cause(
             "ties",
             f"{components(turned)} {'lies' if len(turned) == 1 else 'lie'} in a tie: this data has several components "
-            f"of equal variance, {first.exact.sdev[turned[0]] ** 2:.6g}. Any basis of a tied subspace is right, and "
-            f"{a.name} and {b.name} hold different ones.",
+            f"of equal variance, {first.exact.sdev[turned[0]] ** 2:.6g}. Any rotation of such components among "
+            f"themselves is equally right, and {a.name} and {b.name} hold different ones.",
         )
     if flipped := [place for place in common if f"PC{place + 1}" in flips - tied]:
         yield Cause(

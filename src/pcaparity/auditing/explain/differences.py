@@ -16,6 +16,7 @@ from pcaparity.auditing.search.solution import Solution
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.registry import STEPS
 from pcaparity.steps.step import Aspect, Step
+from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.standardize import Standardize
 
 STEP_ORDER = "step-order"
@@ -49,10 +50,21 @@ def _steps_differ(cause: str, a: Solution, b: Solution) -> bool:
         return not is_same_rule and not _same_cells(a.table, b.table, _LINES[cause])
     if a.recipe.choices(cause) == b.recipe.choices(cause):
         return False
+    if cause == Clip.cause and (is_below_cap(a, b) or is_below_cap(b, a)):
+        return False
     if Aspect.GAPS in changes and not all(own):
         return False  # A side that met no missing cell made no choice about them.
     # Different rules can pick the same rows or columns.
     return not (all(step.only_selects for step in (*own[0], *own[1])) and _same_cells(a.table, b.table, changes))
+
+
+def is_below_cap(side: Solution, other: Solution) -> bool:
+    """Whether the side's scaled values never reach the other's cap, so that it may have had that cap too."""
+    cap, scaling = other.recipe.step(Clip), side.recipe.scaling
+    if cap is None or (scaling.center, scaling.scale) != ("mean", "sd"):
+        return False
+    scaled = Standardize(scaling.ddof).apply(side.table)
+    return scaled is not None and not cap.is_reached(scaled)
 
 
 def _rows_or_fitted_rows(found: set[str], a: Solution, b: Solution) -> set[str]:

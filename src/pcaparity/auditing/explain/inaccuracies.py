@@ -19,10 +19,13 @@ from pcaparity.tools import Tool
 
 _LARGE_MEANS = 30  # times the first sdev
 _TEXTS = {
-    "float32": "{name} was computed in float32, or from data in float32, {error}. Convert the data to float64 first.",
+    "float32": (
+        "{name} was computed or stored in single precision (float32), which keeps about 7 digits, {error}. "
+        "Convert the data to float64 first."
+    ),
     "approximate-solver": (
-        "{name} comes from an iterative or a randomized solver that stopped early, {error}. It is the exact PCA of "
-        "this data within a subspace, which a result from other data would not be. {remedy}"
+        "{name} comes from an iterative or a randomized solver that stopped early, {error}. Its errors have the "
+        "pattern that such a solver leaves, which other data would not give. {remedy}"
     ),
     "round-off": (
         "{name} lost digits to round-off, {error}. That is the size of error that {formula}. "
@@ -110,13 +113,15 @@ def _error(solution: Solution) -> str:
         return f"and is right to {count(floor(solution.error.digits or 0), 'digit')}"
     off = listing((f"PC{place + 1}" for place in _wrong_places(solution)), quote=False, most=3)
     worst = {cell.quantity: error for error, cell in reversed(wrong)}
-    sizes = [f"its {quantity} by up to {worst[quantity]:.2g}" for quantity in FORMS if quantity in worst]
-    return f"and is off on {off}: relative to their size, {listing(sizes, quote=False)}"
+    sizes = [f"{worst[quantity]:.2g} in its {quantity}" for quantity in FORMS if quantity in worst]
+    return f"and is off on {off}, with relative errors of up to {listing(sizes, quote=False)}"
 
 
 def _formula(solution: Solution) -> str:
     sdev = solution.exact.sdev
     if (ratio := solution.exact.offset / sdev[0]) > _LARGE_MEANS:
-        return f"forming X'X before centring causes, with means {ratio:.2g} times the largest sdev"
+        return (
+            f"comes from multiplying the columns before centring them, when the means are {ratio:.2g} times PC1's sdev"
+        )
     span = sdev[0] / sdev[_wrong_places(solution)[-1]]
-    return f"forming the covariance matrix causes, with sdev that span a factor of {span:.2g}"
+    return f"comes from working with the covariance matrix, when one component's sdev is {span:.2g} times another's"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pcaparity.auditing.conventions.libraries import resembled
 from pcaparity.auditing.explain.evidence import Searched
+from pcaparity.auditing.explain.headlines import INACCURACIES
 from pcaparity.auditing.explain.inaccuracies import is_noticeable
 from pcaparity.auditing.explain.snippets import snippets
 from pcaparity.auditing.explain.wording import sentence, whole_recipe
@@ -43,7 +44,7 @@ def caveats(side: Searched, solution: Solution) -> Iterator[str]:
         )
         yield f"{name} shows its {quantity} for {len(lines):,} of {whole}. The others could not be checked."
     if solution.inaccuracy and not solution.error.ok and not is_noticeable(solution):
-        yield f"{name} has traces of its solver ({solution.inaccuracy}), but only where they are too small to matter."
+        yield f"{name} lost digits to {INACCURACIES[solution.inaccuracy]}, but too few to matter."
     if side.search.bits < LEAST_BITS:
         yield f"{name} has so few digits that a recipe which was not tried could fit it too. Save it with more."
     kept = {other.exact for other in side.solutions()} - {solution.exact}

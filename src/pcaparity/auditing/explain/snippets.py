@@ -6,6 +6,7 @@ A snippet starts from `data`, the table that was audited, and ends with those of
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pcaparity.auditing.conventions.forms import Form
 from pcaparity.auditing.recipe import FactorRotation, Recipe
@@ -15,12 +16,16 @@ from pcaparity.steps.missing.pairwise import Pairwise
 from pcaparity.steps.prepared import Dataset
 
 _IMPORTS = {"np": "import numpy as np", "pd": "import pandas as pd", "pp": "import pcaparity as pp"}
+_TOTAL = assign("total_variance", "fit.variances.sum()", "sum(fit$sdev^2)")
+_SIGNED_TOTAL = replace(
+    _TOTAL, r="total_variance <- sum(sign(fit$sdev) * fit$sdev^2)  # some variances may be negative"
+)
 # The terms of the forms' code, each defined only if a later line uses it.
 _TERMS = (
     assign("n", "len(x)", "nrow(x)"),
     assign("p", "x.shape[1]", "ncol(x)"),
-    assign("total", "np.sqrt(fit.variances.sum())", "sqrt(sum(fit$sdev^2 * sign(fit$sdev)))"),
-    assign("vegan", "np.sqrt(total * np.sqrt(n - 1))", "sqrt(total * sqrt(n - 1))"),
+    _TOTAL,
+    assign("vegan", "((n - 1) * total_variance) ** 0.25", "((n - 1) * total_variance)^0.25"),
     assign("spread", "fit.scores.std(ddof=0).to_numpy()", "apply(fit$x, 2, sd) * sqrt((n - 1) / n)"),
     assign(
         "arrow",
@@ -36,7 +41,7 @@ def snippets(solution: Solution) -> CodePair:
     report = list(_reporting(solution))
     for term in reversed(_TERMS):
         if any(_variable(term.python.split()[0]).search(f"{line.python} {line.r}") for line in report):
-            report.insert(0, term)
+            report.insert(0, _SIGNED_TOTAL if term is _TOTAL and solution.recipe.step(Pairwise) else term)
     report = _with_sdev(report)
     lines = [*_preparing(solution), *report, *_excerpts(solution)]
     python = "\n".join(line.python for line in lines if line.python)

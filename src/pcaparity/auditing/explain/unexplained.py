@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pcaparity.auditing.explain.evidence import Searched
+from pcaparity.auditing.explain.headlines import subjects
 from pcaparity.auditing.explain.mistakes import mistakes
 from pcaparity.auditing.explain.wording import sentence, whole_recipe
 from pcaparity.auditing.search.search import Search
 from pcaparity.comparison.outcome import Cell
 from pcaparity.steps.prepared import ADDED, Prepared
-from pcaparity.text import count, listing
+from pcaparity.text import listing
 
 _FEW_BITS = 30  # With fewer, the search stops for lack of digits before it runs out of recipes.
 
 
 def unexplained(side: Searched) -> str:
-    opening = f"No recipe reproduces {side.name} from this data."
+    opening = f"No recipe (a way to prepare the data and report its PCA) that the audit tried gives {side.name}."
     return " ".join([opening, *_nearest(side.name, side.search), *_ruled_out(side.name, side.search)])
 
 
@@ -23,14 +24,10 @@ def _ruled_out(name: str, search: Search) -> Iterator[str]:
     if not search.failed:
         yield "None even gives tables of its size, and its labels do not say which rows or columns it used."
         return
-    recipes = {(trial.candidate.steps, trial.scaling) for trial in search.failed}
-    causes = listing(dict.fromkeys(step.cause for steps, _ in recipes for step in steps), quote=False, most=99)
-    yield (
-        f"The audit tried {count(len(recipes), 'way')} to prepare the data, and none fits in any convention or order. "
-        f"They differ in centering and scaling{f', and in {causes}' if causes else ''}."
-    )
+    varied = dict.fromkeys(["centering", "scaling", *(s.cause for t in search.failed for s in t.candidate.steps)])
+    yield f"The audit varied {subjects(varied)}."
     if search.out_of_time and not search.budget.is_thorough:
-        yield "Rarer combinations were left untried, for time: --thorough, or thorough=True, tries many more."
+        yield "It stopped before the rarer combinations: --thorough (thorough=True in Python) tries many more."
     elif search.bits < _FEW_BITS:
         yield f"{name} has too few digits to tell a rarer recipe from a coincidence: save it with more."
 
@@ -49,7 +46,7 @@ def _nearest(name: str, search: Search) -> Iterator[str]:
         yield f"It gives {name}'s {checked}{listing(right, quote=False)}, but not its {cell}."
         otherwise = "Look for a step after the PCA, such as an edit, a sort or a rescaling."
     else:
-        yield f"It misses {name}'s {cell}."
+        yield f"It does not give {name}'s {cell}."
         otherwise = f"{name} may come from other data, or from a step that the audit does not know."
     yield next(mistakes(name, solution.proof), otherwise)
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pcaparity.auditing.explain.causes import described, harmless_causes
-from pcaparity.auditing.explain.differences import Pairing, pairings
+from pcaparity.auditing.explain.differences import Pairing, is_below_cap, pairings
 from pcaparity.auditing.explain.doubts import doubts
 from pcaparity.auditing.explain.effect import effect
 from pcaparity.auditing.explain.evidence import Investigation, Solved
+from pcaparity.auditing.explain.headlines import subjects, summary
 from pcaparity.auditing.explain.inaccuracies import inaccuracies, is_noticeable, look_alikes
 from pcaparity.auditing.explain.own_tables import INPUT_MATRIX, with_tables
 from pcaparity.auditing.explain.shares import shares
@@ -28,12 +29,12 @@ _MEANINGS = {
         "On this data the effect is small: the leading components nearly agree. "
         "To make the numbers match, choose one analysis and use it on both sides."
     ),
-    "mislabelled": "This matters: whatever is read from those labels is wrong. Mend the labels.",
+    "mislabelled": "This matters: whatever is read from those labels is wrong. Correct the labels.",
     "inaccurate": "Both are the same analysis. Recompute the inaccurate one.",
 }
 _OWN_TABLES = (
-    "If a side took a step that the audit does not know, save the matrix that went into each PCA, and give A's as the "
-    "data and B's as --data-b, or data_b=."
+    "To get past a step that the audit does not know, save the matrix that went into each PCA. Give A's as the data, "
+    "and B's as --data-b (data_b= in Python)."
 )
 
 
@@ -78,8 +79,9 @@ def _explained(evidence: Investigation, pairs: list[Pairing]) -> _Conclusion:
     of_recipes = [replace(described(cause, a, b, ids), share=closed.get(cause)) for cause in ids]
     causes = (*of_tables, *sorted(of_recipes, key=lambda cause: -(cause.share or 0)), *flaws, *harmless)
     rivals = (*(_alternative(rival, evidence) for rival in pairs[1:]), *look_alikes(a), *look_alikes(b))
-    named = listing([cause.id for cause in causes if cause not in harmless], quote=False, most=len(causes))
-    if of_tables or not all(_is_convention(cause, best) for cause in ids):
+    is_different = bool(of_tables) or not all(_is_convention(cause, best) for cause in ids)
+    named = summary([cause.id for cause in causes], inaccuracies_first=bool(inaccurate) and not is_different)
+    if is_different:
         return _different(a, b, named, causes, rivals)
     if inaccurate:
         who = f"One side is inaccurate, {inaccurate[0]}" if len(inaccurate) == 1 else "Both sides are inaccurate"
@@ -107,9 +109,16 @@ def _different(
     size = effect(a, b)
     followed = {side.name: " or ".join(library.name for library in side.pipelines) for side in (a, b)}
     pipelines = ", and ".join(f"{name} follows {names}" for name, names in followed.items() if names)
+    if followed[a.name] and followed[a.name] == followed[b.name]:
+        pipelines = f"Otherwise both follow {followed[a.name]}"
     headline = f"Different analyses: {named}" + f". {pipelines}" * bool(pipelines)
     meaning = _MEANINGS["small" if size.is_small else "large"]
-    return _Conclusion("different", headline, solutions, causes, rivals, (size.text,), meaning)
+    caps = (
+        f"{other.name} capped its extreme values. None of {side.name}'s reach that cap, so it may have had one too."
+        for side, other in ((a, b), (b, a))
+        if is_below_cap(side.solution, other.solution)
+    )
+    return _Conclusion("different", headline, solutions, causes, rivals, (size.text, *caps), meaning)
 
 
 def _coverage(evidence: Investigation, pair: Pairing) -> str:
@@ -124,7 +133,7 @@ def _coverage(evidence: Investigation, pair: Pairing) -> str:
         clauses.append("they have no quantity in common, but one recipe gives both")
     for side, solution in sides:
         shown = solution.placement.shown(solution.table)
-        clauses += [f"{side.name} shows only {count(len(lines), 'line')} of its {q}" for q, lines in shown.items()]
+        clauses += [f"{side.name} shows only {count(len(lines), 'row')} of its {q}" for q, lines in shown.items()]
     if unchecked := [name for _, solution in sides for name in solution.placement.result.unchecked]:
         clauses.append(f"not checked: {listing(dict.fromkeys(unchecked), quote=False, most=3)}")
     return "; ".join(clauses)
@@ -150,7 +159,7 @@ def _is_convention(cause: str, pair: Pairing) -> bool:
 
 def _alternative(rival: Pairing, evidence: Investigation) -> Alternative:
     a, b = Solved(evidence.a.given, rival.a), Solved(evidence.b.given, rival.b)
-    opening = f"These numbers cannot tell that from {listing(rival.causes, quote=False)}, where:"
+    opening = f"Another explanation fits just as well: they differ in {subjects(rival.causes)}."
     return Alternative(
         rival.causes, " ".join([opening, *(described(c, a, b, rival.causes).text for c in rival.causes)])
     )

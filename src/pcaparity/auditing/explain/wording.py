@@ -81,7 +81,7 @@ def _form(quantity: str) -> Callable[[Solution], str]:
 def _order(solution: Solution) -> str:
     places = solution.proof.places
     if solution.recipe.order is None:
-        return "reports the components by falling variance"
+        return "reports the components from the largest variance to the smallest"
     hint = (
         "smallest first as `eigh` returns them" if (np.diff(places) == -1).all() else "unsorted as `eig` returns them"
     )
@@ -91,7 +91,7 @@ def _order(solution: Solution) -> str:
 def _rotation(solution: Solution) -> str:
     rotation = solution.recipe.rotation
     if rotation is None:
-        return "rotated nothing"
+        return "did not rotate the components"
     method = "varimax" if rotation.power is None else f"promax (an oblique rotation, with the power {rotation.power})"
     details = {
         "of the unit vectors": not rotation.weighted,
@@ -109,12 +109,12 @@ def _labels(solution: Solution) -> str:
 
 def _mislabelling(x: Prepared, quantity: str, sources: Positions | None) -> str:
     if sources is None:
-        return f"has the right {quantity} the wrong way round: the lines that are labelled as variables hold components"
+        return f"has the right {quantity} the wrong way round: the rows that are labelled as variables hold components"
     names, lines, noun = (x.row_names, x.rows, "row") if quantity == "scores" else (x.column_names, x.columns, "column")
     moved = np.flatnonzero(sources != np.arange(len(sources)))
     right, wrong = (named(names, [lines[at]], noun) for at in (moved[0], sources[moved[0]]))
     return (
-        f"has the right {quantity} under the wrong labels on {len(moved):,} of {count(len(sources), 'line')}, "
+        f"has the right {quantity} under the wrong labels on {len(moved):,} of {count(len(sources), 'row')}, "
         f"as after a sort that left the labels behind: those of {right} stand at {wrong}"
     )
 

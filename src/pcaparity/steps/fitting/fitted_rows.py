@@ -28,7 +28,7 @@ class FittedRows(Step):
     separately: bool = False
 
     cause = "fitted-rows"
-    omitted = "learnt from the {rows} that it used"
+    omitted = "fitted the PCA to the {rows} that it used"
     rarity = 0.4
     changes = Aspect.ROWS
     depends = Aspect.NOTHING
@@ -57,7 +57,8 @@ class FittedRows(Step):
     def describe(self, x: Prepared) -> str:
         train = x.rows[self._marks(x)]
         used = f"{len(train):,} of {count(len(x.rows), 'row')} ({named(x.row_names, train, 'row')})"
-        return f"learnt from {used} and projected the others" + ", centred and scaled on their own" * self.separately
+        own = ", centred and scaled on their own" * self.separately
+        return f"fitted the PCA to {used} and projected the others{own}"
 
     def code(self, x: Prepared) -> Iterator[CodePair]:
         marks = membership(x, np.flatnonzero(self._marks(x)), rows=True)

@@ -22,7 +22,7 @@ class Clip(Step):
     both_tails: bool = True
 
     cause = "clipping"
-    omitted = "capped nothing"
+    omitted = "did not cap any values"
     rarity = 0.15
     changes = Aspect.VALUES
     depends = Aspect.VALUES
@@ -37,9 +37,12 @@ class Clip(Step):
             yield from [(rarity, cls(cap))] * (max(below, above) > cap)
             yield from [(rarity + 0.3, cls(cap, both_tails=False))] * (min(below, above) > cap)
 
-    def apply(self, x: Prepared) -> Prepared | None:
+    def is_reached(self, x: Prepared) -> bool:
         below, above = _reach(x)
-        if not x.standardized or max(above, below * self.both_tails) <= self.cap:
+        return max(above, below * self.both_tails) > self.cap
+
+    def apply(self, x: Prepared) -> Prepared | None:
+        if not x.standardized or not self.is_reached(x):
             return None
         # A sparse table stays sparse if the cap leaves alone the cells that it does not store.
         if x.shift is not None and self._floor <= x.shift.min() and x.shift.max() <= self.cap:

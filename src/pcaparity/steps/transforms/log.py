@@ -31,7 +31,7 @@ class Log(Step):
     rarity = 1.0
     changes = Aspect.VALUES
     depends = Aspect.VALUES
-    any_multiple = "the base leaves no trace"
+    any_multiple = "any base gives this result"
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
@@ -59,7 +59,7 @@ class Log(Step):
         return replace(self, pseudocount=value)
 
     def describe(self, x: Prepared) -> str:
-        return f"took {self.call('x')}"
+        return f"took {replace(self, pseudocount=float(f'{self.pseudocount:.6g}')).call('x')}"
 
     def code(self, x: Prepared) -> Iterator[CodePair]:
         yield assign("x", f"np.{self.call('x')}", self.call("x"))

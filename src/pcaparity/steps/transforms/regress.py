@@ -27,7 +27,7 @@ class RegressOut(Step):
     covariates: tuple[Covariate, ...]
 
     cause = "regressed-out"
-    omitted = "regressed nothing out"
+    omitted = "did not regress anything out"
     rarity = 0.3
     changes = Aspect.VALUES
     depends = Aspect.ROWS | Aspect.VALUES
