@@ -364,9 +364,9 @@ def test_every_cause_has_plain_words_for_the_headline():
     assert set(SUBJECTS) == {*CAUSES, "input-matrix"}
 
 
-@pytest.mark.parametrize(("cap", "wanted"), [(2.0, {"clipping"}), (3.0, set())])
+@pytest.mark.parametrize(("cap", "wanted"), [(2.0, {"clipping"}), (3.5, set())])
 def test_a_cap_that_one_side_never_reaches_is_no_difference(cap, wanted):
-    assert 2 < z(np.log(X)).max().max() < 3 < z(X).max().max()
+    assert 2 < z(np.log(X)).max().max() < 3.5 < z(X).max().max()
     audit = pp.audit(X, pca(z(X).clip(upper=cap)), pca(z(np.log(X))))
     assert causes(audit) == {"log-transform", *wanted}
     assert any("may have had one too" in note for note in audit.notes) == (not wanted)
