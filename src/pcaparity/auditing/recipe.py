@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from pcaparity.auditing.conventions.forms import Form
@@ -62,7 +63,7 @@ class Recipe:
     def rotation_cause(self) -> str | None:
         return None if self.rotation is None else "promax" if self.rotation.power else "varimax"
 
-    @property
+    @cached_property
     def is_capped(self) -> bool:
         return self.step(Clip) is not None
 
@@ -76,11 +77,11 @@ class Recipe:
         """Capped values were centred, whether or not they were centred again."""
         return "mean" if self.is_capped else self.scaling.center
 
-    @property
+    @cached_property
     def scale(self) -> Scale:
         return "sd" if self.step(Standardize) else self.scaling.scale
 
-    @property
+    @cached_property
     def ddof(self) -> int | None:
         """1 for a scale with n - 1, 0 for one with n, and None for one with no divisor."""
         if early := self.step(Standardize):

@@ -1,6 +1,7 @@
 """Each component's status: first under worst-case round-off, then a second look at what that leaves open."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Judged:
     tie: tuple[str, ...]
     findings: tuple[Finding, ...]
 
-    @property
+    @cached_property
     def relative_error(self) -> float:
         return max((finding.relative_error for finding in self.findings), default=0.0)
 

@@ -15,7 +15,8 @@ from pcaparity.comparison import thresholds
 from pcaparity.comparison.bounds.round_off import Perturbation, epsilon
 from pcaparity.comparison.bounds.spectrum import side_spectra
 from pcaparity.comparison.bounds.tolerance import Bounds, Flags, bounds_of, padded, scaled_center
-from pcaparity.numerics.blocks import Floats, column_norms
+from pcaparity.comparison.checks.pair import Vectors
+from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult
 
 
@@ -49,12 +50,14 @@ def _variable_sizes(result: PCAResult, bounds: Bounds) -> Floats:
     sizes = np.full((2, len(bounds.sdev)), np.nan)
     if result.loadings is None or "loadings" in result.excerpts or not len(bounds.sdev):
         return sizes
-    loadings = np.nan_to_num(result.loadings.to_numpy()[:, : len(bounds.sdev)], posinf=0.0, neginf=0.0)
-    lengths, k = column_norms(loadings), loadings.shape[1]
-    weights = np.abs(loadings) / np.where(lengths > 0, lengths, np.nan)
-    sizes[0, :k] = column_norms((np.nan_to_num(weights) * bounds.sdev[:k]).T) @ weights
+    loadings = Vectors.of(result.loadings.to_numpy()[:, : len(bounds.sdev)])
+    weights, k = np.abs(loadings.values), loadings.width
+    weights /= loadings.divisors
+    spreads = np.sqrt(np.einsum("ij,ij,j->i", weights, weights, bounds.sdev[:k] ** 2))
+    sizes[0, :k] = spreads @ weights
     if (center := scaled_center(result)) is not None:
         sizes[1, :k] = (center / bounds.unit) @ weights
+    sizes[:, np.flatnonzero(loadings.lengths == 0)] = np.nan
     return sizes
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import pandas as pd
 from pcaparity.comparison.bounds.tolerance import Bounds, Flags, Positions, padded
 from pcaparity.comparison.cells import Cell
 from pcaparity.comparison.lineup.labels import is_positional
-from pcaparity.numerics.blocks import Floats, block_rows, column_norms, slices
+from pcaparity.numerics.blocks import Floats, block_rows, column_norms, has_safe_size, over_rows, slices
 from pcaparity.result import PCAResult
 
 
@@ -44,18 +44,28 @@ class Vectors:
     @cached_property
     def peaks(self) -> Floats:
         """The largest absolute cell of each column."""
-        blocks = slices(range(len(self.values)), block_rows(self.width))
-        return np.max([np.abs(self.values[where]).max(axis=0) for where in blocks], axis=0)  # type: ignore[no-any-return]
+
+        def work(rows: range) -> Floats:
+            blocks = (self.values[where] for where in slices(rows, block_rows(self.width)))
+            return np.asarray(reduce(np.maximum, (np.abs(block).max(axis=0) for block in blocks)))
+
+        return over_rows(self.values, work, np.maximum)
 
     @cached_property
     def rounding_lengths(self) -> Floats:
         """How far rounding may have moved each column, as a length."""
         return np.zeros(self.width) if self.rounding is None else column_norms(self.rounding)
 
+    @cached_property
+    def in_range(self) -> tuple[Floats, Floats]:
+        """The values and their lengths. Normalising costs a copy, so it is done only if products would overflow."""
+        with np.errstate(over="ignore"):
+            is_safe = has_safe_size(self.divisors**2)
+        return (self.values, self.divisors) if is_safe else (self.values / self.divisors, np.ones(self.width))
+
     def cosines(self, own: Positions, other: "Vectors", theirs: Positions) -> Floats:
-        blocks = slices(range(len(self.values)), block_rows(self.width))
-        units = self.divisors[own], other.divisors[theirs]
-        return sum((self.values[at, own] / units[0]).T @ (other.values[at, theirs] / units[1]) for at in blocks)  # type: ignore[return-value]
+        (a, a_lengths), (b, b_lengths) = self.in_range, other.in_range
+        return a[:, _as_slice(own)].T @ b[:, _as_slice(theirs)] / np.outer(a_lengths[own], b_lengths[theirs])
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,11 +129,8 @@ class Pair:
     @cached_property
     def cosines(self) -> Floats:
         """The cosine between each component and its counterpart."""
-        k, a, b = self.k, self.a, self.b
-        # Normalising first costs a copy, so it is done only where the products would overflow or underflow.
-        if min(a.divisors.min(), b.divisors.min()) > 1e-140 and max(a.divisors.max(), b.divisors.max()) < 1e140:
-            return np.einsum("ij,ij->j", a.values[:, :k], b.values[:, :k]) / (a.divisors[:k] * b.divisors[:k])  # type: ignore[no-any-return]
-        return np.einsum("ij,ij->j", a.values[:, :k] / a.divisors[:k], b.values[:, :k] / b.divisors[:k])  # type: ignore[no-any-return]
+        k, (a, a_lengths), (b, b_lengths) = self.k, self.a.in_range, self.b.in_range
+        return np.asarray(np.einsum("ij,ij->j", a[:, :k], b[:, :k]) / (a_lengths[:k] * b_lengths[:k]))
 
     def determined(self, bounds: Bounds) -> Flags:
         """The components whose vectors mean something: not zero, and not made of round-off."""
@@ -132,18 +139,25 @@ class Pair:
     def worst_cells(self, signs: Floats, rotations: Sequence[Rotation], allowed: Floats) -> list[Cell]:
         """For each component, the cell that is furthest out in tolerances."""
         k, every = self.k, np.arange(self.k)
-        worst = np.full((5, k), -1.0)  # the excess, the row, A's cell, B's cell and the tolerance
-        for where in slices(range(len(self.a.values)), block_rows(k)):
-            a, b = self._lined_up(where, signs, rotations)
-            tolerance: Any = sum((s.rounding[where, :k] for s in (self.a, self.b) if s.rounding is not None), allowed)
-            excess = np.abs(a - b)
-            with np.errstate(over="ignore"):
-                excess /= np.maximum(tolerance, math.ulp(0.0))
-            if (better := excess.max(axis=0) > worst[0]).any():
-                rows, columns = excess[:, better].argmax(axis=0), every[better]
-                cells = (m[rows, columns] for m in (excess, a, b, np.broadcast_to(tolerance, a.shape)))
-                worst[np.ix_([0, 2, 3, 4], columns)] = list(cells)
-                worst[1, columns] = rows + where.start
+        roundings = [side.rounding for side in (self.a, self.b) if side.rounding is not None]
+
+        def work(rows: range) -> Floats:
+            worst = np.full((5, k), -1.0)  # the excess, the row, A's cell, B's cell and the tolerance
+            for where in slices(rows, block_rows(k)):
+                a, b = self._lined_up(where, signs, rotations)
+                tolerance: Any = sum((rounding[where, :k] for rounding in roundings), allowed)
+                with np.errstate(over="ignore"):
+                    np.abs(excess := a - b, out=excess)
+                    if roundings:  # Otherwise a column has one tolerance, and its largest error is its worst.
+                        excess /= np.maximum(tolerance, math.ulp(0.0))
+                if (is_worse := excess.max(axis=0) > worst[0]).any():
+                    lines, columns = excess.T[is_worse].argmax(axis=1), every[is_worse]
+                    cells = (m[lines, columns] for m in (excess, a, b, np.broadcast_to(tolerance, a.shape)))
+                    worst[np.ix_([0, 2, 3, 4], columns)] = list(cells)
+                    worst[1, columns] = lines + where.start
+            return worst
+
+        worst = over_rows(self.a.values, work, lambda first, second: np.where(second[0] > first[0], second, first))
         return [self.cell(i, int(row), a, b, bound) for i, (row, a, b, bound) in enumerate(worst[1:].T.tolist())]
 
     def broken_cells(self) -> dict[int, Cell]:
@@ -169,8 +183,15 @@ class Pair:
         if not all(rotation.of_b for rotation in rotations):
             a = a.copy()
         for rotation in rotations:
+            source, target = _as_slice(rotation.source), _as_slice(rotation.target)
             if rotation.of_b:
-                b[:, rotation.target] = self.b.values[where, rotation.source] @ rotation.matrix
+                b[:, target] = self.b.values[where, source] @ rotation.matrix
             else:
-                a[:, rotation.target] = self.a.values[where, rotation.source] @ rotation.matrix * signs[rotation.target]
+                a[:, target] = self.a.values[where, source] @ rotation.matrix * signs[target]
         return a, b
+
+
+def _as_slice(positions: Positions) -> Positions | slice:
+    """Neighbouring columns, as those of a tie nearly always are, can be taken without a copy."""
+    run = range(positions[0], positions[-1] + 1) if len(positions) else range(0)
+    return slice(run.start, run.stop) if positions.tolist() == list(run) else positions
