@@ -5,24 +5,30 @@ import gc
 import io
 import sys
 import traceback
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from pcaparity.cli import audit, check, compare, demo, pca, r, trace
+from pcaparity.cli.help import PlainCommand
 from pcaparity.cli.output import TROUBLE
 from pcaparity.errors import PcaparityError
 from pcaparity.text import printable
 from pcaparity.version import __version__
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-app.command()(check.check)
-app.command()(compare.compare)
-app.command()(audit.audit)
-app.command()(trace.trace)
-app.command()(pca.pca)
-app.command()(demo.demo)
-app.add_typer(r.app, name="r")
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+_SUMMARIES: dict[Callable[..., None], str] = {
+    trace.trace: "Run two scripts, and say where their PCAs differ and why.",
+    audit.audit: "Say why two results differ, given their data.",
+    compare.compare: "Say whether two results are the same PCA.",
+    pca.pca: "Run a PCA, and look for batch effects and outliers.",
+    check.check: "Check an implementation of PCA against R.",
+    demo.demo: "Show a short lesson, with R and Python side by side.",
+}
+for _command, _summary in _SUMMARIES.items():
+    app.command(cls=PlainCommand, short_help=_summary)(_command)
+app.add_typer(r.app, name="r", short_help="Install, list, remove and diagnose copies of R.")
 
 
 def _show_version(wanted: bool) -> None:
@@ -39,7 +45,8 @@ def _options(
 ) -> None:
     """Is this PCA the same as R's, and if not, why?
 
-    Exit status: 0 the same, 1 different, 2 trouble.
+    `pcaparity COMMAND --help` describes a command. The exit status is 0 for the same, 1 for different or
+    inconclusive, and 2 for an error.
     """
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
-from pcaparity.cli.tables import PickA, PickB, with_table_options
+from pcaparity.cli.tables import RESULT_HELP, PickA, PickB, with_table_options
 from pcaparity.files import refuse_overwriting
 from pcaparity.io.options import TableOptions
 
@@ -15,13 +15,14 @@ from pcaparity.io.options import TableOptions
 @with_table_options
 def audit(
     data: Annotated[
-        Path, typer.Argument(metavar="DATA", help="The table that both results came from, before any preparation.")
+        Path,
+        typer.Argument(
+            metavar="DATA", help="The table that both results came from, before any log, filter or scaling."
+        ),
     ],
     a: Annotated[
         Path,
-        typer.Argument(
-            metavar="A", help="A result: .rds, .RData, .h5ad, .npz, R's printout, a table or a folder of them."
-        ),
+        typer.Argument(metavar="A", help=RESULT_HELP),
     ],
     b: Annotated[
         Path | None, typer.Argument(metavar="B", help="The other result. Without one, R's prcomp of DATA.")
@@ -32,7 +33,7 @@ def audit(
             metavar="FILE", help="B's own table, where the two sides did not start from one. DATA is then A's."
         ),
     ] = None,
-    thorough: Annotated[bool, typer.Option("--thorough", help="Try many more recipes before giving up.")] = False,
+    thorough: Annotated[bool, typer.Option("--thorough", help="Search longer for what was done to the data.")] = False,
     pick_a: PickA = None,
     pick_b: PickB = None,
     as_json: AsJson = False,

@@ -19,37 +19,47 @@ def _yours(flag: str, metavar: str, text: str) -> Any:
 @with_table_options
 def check(
     data: Annotated[
-        Path | None, typer.Argument(metavar="DATA", help="Your table. Without one, the seeded suite.")
+        Path | None, typer.Argument(metavar="DATA", help="Your table. Without one, the built-in test tables.")
     ] = None,
     scale: Annotated[bool, typer.Option("--scale", help="Scale DATA's variables to unit variance.")] = False,
-    center: Annotated[bool, typer.Option("--center/--no-center", help="Subtract DATA's means.")] = True,
-    live: Annotated[bool, typer.Option("--live", help="Ask R about the seeded suite again.")] = False,
+    center: Annotated[
+        bool, typer.Option("--center/--no-center", help="Subtract the means of DATA's variables, or not.")
+    ] = True,
+    live: Annotated[
+        bool, typer.Option("--live", help="Run R on the built-in tables, instead of using its recorded answers.")
+    ] = False,
     r: Annotated[
         list[str] | None,
         typer.Option("--r", metavar="VERSION", help="Ask this R: 3.6, 4.0 to 4.5, or system. Repeatable."),
     ] = None,
-    cases: Annotated[bool, typer.Option("--cases", help="Show a row for each seeded case.")] = False,
+    cases: Annotated[bool, typer.Option("--cases", help="Show a row for each built-in table.")] = False,
     impl: Annotated[
         str | None,
-        _yours("--impl", "MODULE:FUNC", "A function f(x, *, center, scale), or sklearn, statsmodels or prince."),
+        _yours(
+            "--impl", "MODULE:FUNC", "Your Python function f(x, *, center, scale), or sklearn, statsmodels or prince."
+        ),
     ] = None,
     command: Annotated[
         str | None, _yours("--command", "CMD", 'A program, as "prog {data} {out} {center} {scale}". No shell is used.')
     ] = None,
     route: Annotated[
-        Literal["svd", "eigen"] | None, _yours("--route", "svd|eigen", "How it computes, if its results do not say.")
+        Literal["svd", "eigen"] | None,
+        _yours("--route", "svd|eigen", "Whether it uses the SVD, or the less accurate covariance matrix."),
     ] = None,
     components: Annotated[
-        int | None, _yours("--components", "K", "It returns only the first K components. Otherwise fewer than R fails.")
+        int | None,
+        _yours("--components", "K", "It returns only the first K components. By default it must return all."),
     ] = None,
-    known: Annotated[Path | None, _yours("--known", "FILE", "The cases that it is known to fail, one a line.")] = None,
+    known: Annotated[
+        Path | None, _yours("--known", "FILE", "A file of the cases that it is allowed to fail, one name a line.")
+    ] = None,
     timeout: Annotated[float, _yours("--timeout", "SECONDS", "Its time limit for one case.")] = 60,
     as_json: AsJson = False,
     report: Report = None,
     *,
     table_options: TableOptions,
 ) -> None:
-    """Check a PCA against R's: pcaparity's or your own, on the seeded suite or on your table."""
+    """Check a PCA against R's: pcaparity's or your own, on built-in test tables or on your table."""
     from pcaparity.checking import check as checking
     from pcaparity.views.check import check_document
 

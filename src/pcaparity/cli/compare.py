@@ -6,27 +6,29 @@ from typing import Annotated
 import typer
 
 from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
-from pcaparity.cli.tables import PickA, PickB
+from pcaparity.cli.tables import ENCODING_HELP, RESULT_HELP, PickA, PickB
 from pcaparity.io.options import TableOptions
 
 
 def compare(
     a: Annotated[
         Path,
-        typer.Argument(
-            metavar="A", help="A result: .rds, .RData, .h5ad, .npz, R's printout, a table or a folder of them."
-        ),
+        typer.Argument(metavar="A", help=RESULT_HELP),
     ],
     b: Annotated[Path, typer.Argument(metavar="B", help="The other result.")],
     rtol: Annotated[
-        float | None, typer.Option("--rtol", help="A relative tolerance, in place of the derived ones.")
+        float | None,
+        typer.Option(
+            "--rtol",
+            metavar="NUMBER",
+            help="Accept relative differences up to this, such as 1e-6. By default only rounding is accepted.",
+        ),
     ] = None,
     min_components: Annotated[
-        int | None, typer.Option("--min-components", metavar="K", help="Demand at least K verified components.")
+        int | None,
+        typer.Option("--min-components", metavar="K", help="Pass only if at least K components are shown to agree."),
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option("--encoding", metavar="NAME", help="If not Unicode: gbk, big5, cp1252, ...")
-    ] = None,
+    encoding: Annotated[str | None, typer.Option("--encoding", metavar="NAME", help=ENCODING_HELP)] = None,
     pick_a: PickA = None,
     pick_b: PickB = None,
     as_json: AsJson = False,

@@ -35,7 +35,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text
 Report = Annotated[
     Path | None,
     typer.Option(
-        "--report", metavar="FILE.html", callback=_spare_other_files, help="Also write a self-contained report."
+        "--report",
+        metavar="FILE.html",
+        callback=_spare_other_files,
+        help="Also write a report with plots, as one HTML file.",
     ),
 ]
 

@@ -25,29 +25,33 @@ def pca(
         int | None,
         typer.Option(min=1, metavar="K", help="Keep the first K components. Of a large table, compute no others."),
     ] = None,
-    group: Annotated[str | None, typer.Option(metavar="COLUMN", help="Test the components against this batch.")] = None,
+    group: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Test whether these groups, such as batches, differ.")
+    ] = None,
     adjust: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Allow for this biology first. May be repeated.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="In that test, allow for this, such as the tissue. Repeatable."),
     ] = None,
     color: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Colour the report's rows by this measurement or label.")
     ] = None,
     new: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Judge these new rows against the PCA of DATA.")
+        Path | None, typer.Option(metavar="FILE", help="Say which of these new rows are unlike those of DATA.")
     ] = None,
     samples: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A sample sheet with those columns, joined by name.")
+        Path | None, typer.Option(metavar="FILE", help="A sample sheet with the --group, --adjust or --color column.")
     ] = None,
     join_on: Annotated[
-        str | None, typer.Option(metavar="[TABLE=]SHEET", help="The columns with the samples' names, if in doubt.")
+        str | None,
+        typer.Option(metavar="[TABLE=]SHEET", help="The columns that name the samples, in DATA and in the sheet."),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write sdev, rotation, scores, centre and scale as CSV.")
+        Path | None, typer.Option(metavar="DIR", help="Write sdev, loadings, scores, centre and scale as CSV files.")
     ] = None,
     as_json: AsJson = False,
     report: Report = None,
 ) -> None:
-    """Run R's prcomp on a table, and look for batch effects and outliers."""
+    """Run a PCA of a table as R's prcomp does, and look for batch effects and outliers."""
     from pcaparity.exploration.new_batch import open_new_batch
     from pcaparity.exploration.overview import explore
     from pcaparity.exploration.study import open_study

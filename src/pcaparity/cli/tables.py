@@ -9,6 +9,8 @@ import typer
 
 from pcaparity.io.options import DecimalMark, TableOptions
 
+ENCODING_HELP = "The text encoding, if it is not Unicode: gbk, big5, cp1252, ..."
+RESULT_HELP = "A PCA result: an .rds, .RData, .h5ad or .npz file, pasted output in a text file, a table, or a folder."
 PickA = Annotated[str | None, typer.Option("--pick-a", metavar="NAME", help="Which PCA, if A holds several.")]
 PickB = Annotated[str | None, typer.Option("--pick-b", metavar="NAME", help="Which PCA, if B holds several.")]
 
@@ -18,28 +20,42 @@ def _option(flag: str, text: str, metavar: str | None = None) -> Any:
 
 
 def _table_options(
-    transpose: Annotated[bool | None, _option("--transpose/--no-transpose", "Whether variables are in rows.")] = None,
+    transpose: Annotated[
+        bool | None, _option("--transpose/--no-transpose", "The file has the variables in its rows, or in its columns.")
+    ] = None,
     columns: Annotated[list[str] | None, _option("--columns", "Use only these variables.", "A,B")] = None,
     exclude: Annotated[list[str] | None, _option("--exclude", "Leave these columns out.", "A,B")] = None,
     na: Annotated[
-        Literal["fail", "omit", "omit-variables"], _option("--na", "Drop the rows, or the variables, with gaps.")
+        Literal["fail", "omit", "omit-variables"],
+        _option("--na", "With missing cells: stop (fail), drop their rows (omit) or drop their variables."),
     ] = "fail",
-    log2: Annotated[bool, _option("--log2", "Take log2(x + 1).")] = False,
+    log2: Annotated[bool, _option("--log2", "Take log2(x + 1) of every value.")] = False,
     drop_constant: Annotated[bool, _option("--drop-constant", "Leave constant variables out.")] = False,
-    top: Annotated[int | None, _option("--top", "Keep the N variables of most variance.", "N")] = None,
-    sheet: Annotated[str | None, _option("--sheet", "The sheet of a workbook.", "NAME")] = None,
-    encoding: Annotated[str | None, _option("--encoding", "If not Unicode: gbk, big5, cp1252, ...", "NAME")] = None,
-    header: Annotated[bool | None, _option("--header/--no-header", "Whether the first row holds names.")] = None,
-    decimal: Annotated[DecimalMark | None, _option("--decimal", "The decimal mark, if in doubt.", "MARK")] = None,
-    thousands: Annotated[str | None, _option("--thousands", "The thousands separator.", "MARK")] = None,
-    na_values: Annotated[list[str] | None, _option("--na-values", "More marks for a missing cell.", "A,B")] = None,
+    top: Annotated[int | None, _option("--top", "Keep the N variables with the largest variance.", "N")] = None,
+    sheet: Annotated[str | None, _option("--sheet", "The sheet to read, in an Excel workbook.", "NAME")] = None,
+    encoding: Annotated[str | None, _option("--encoding", ENCODING_HELP, "NAME")] = None,
+    header: Annotated[
+        bool | None, _option("--header/--no-header", "The first row holds the columns' names, or data.")
+    ] = None,
+    decimal: Annotated[
+        DecimalMark | None, _option("--decimal", "The decimal mark, . or , if the file leaves it in doubt.", "MARK")
+    ] = None,
+    thousands: Annotated[str | None, _option("--thousands", "The thousands separator, as in 1,500.", "MARK")] = None,
+    na_values: Annotated[
+        list[str] | None, _option("--na-values", "Further texts that mean a missing cell, such as ND.", "A,B")
+    ] = None,
     strip: Annotated[list[str] | None, _option("--strip", "Remove this text beside numbers, as in 12%.", "A,B")] = None,
     skip_rows: Annotated[list[str] | None, _option("--skip-rows", "Skip these lines of the file.", "2,14")] = None,
     make_unique: Annotated[bool, _option("--make-unique", "Number repeated names: a, a.1, a.2.")] = False,
     keep_summary_rows: Annotated[
         bool, _option("--keep-summary-rows", "Accept rows that look like totals or means.")
     ] = False,
-    layer: Annotated[str | None, _option("--layer", "Of an object; by default its raw counts.", "NAME")] = None,
+    layer: Annotated[
+        str | None,
+        _option(
+            "--layer", "The matrix to read, in a Seurat, AnnData or similar object. By default raw counts.", "NAME"
+        ),
+    ] = None,
 ) -> TableOptions:
     return TableOptions.checked(**locals(), command_line=True)
 

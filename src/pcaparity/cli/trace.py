@@ -24,7 +24,7 @@ def trace(
     as_json: AsJson = False,
     report: Report = None,
 ) -> None:
-    """Run two scripts, R or Python, and say where their PCAs part and why.
+    """Run two scripts, R or Python, and say where their PCAs differ and why.
 
     This command runs the scripts, in the current folder and with your rights. Give it only code that you trust.
     """
