@@ -38,7 +38,13 @@ def test_the_recorded_suite_needs_no_r_and_loads_nothing_heavy(tmp_path):
     assert (run.returncode, run.stderr) == (0, "set()\n")
     assert f"{len(CASES)} of {len(CASES)} cases pass" in run.stdout
     assert len(run.stdout.splitlines()) < 25
-    for words in ("sdev², in R", "sdev², in Python", "sdev², across them", "eigen: scores", "Recorded from R 4."):
+    for words in (
+        "sdev², in R",
+        "sdev², in Python",
+        "Python's eigenvalues = R's sdev²",
+        "eigen: scores",
+        "recorded from R 4.",
+    ):
         assert words in run.stdout
 
 

@@ -89,7 +89,7 @@ def test_no_result_at_all_is_no_verdict(function):
 def test_a_part_of_a_result_passes_and_the_rest_is_called_unchecked(cli):
     run = cli("check", "--impl", "checking.implementations:first_sdev_only", "--components", "1")
     assert run.status == 0
-    assert "(sdev only; declared to return the first 1)" in " ".join(run.out.split())
+    assert "(standard deviations only; declared to return the first 1)" in " ".join(run.out.split())
     assert re.search(r"^iris +pass .* 1 of 4", run.out, re.MULTILINE)
     assert "not checked: loadings and scores" in run.out
 

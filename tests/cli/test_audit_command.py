@@ -32,7 +32,7 @@ def ids(run):
 
 def test_the_answer_comes_in_order(cli):
     run = cli("audit", "data.csv", "a", "b")
-    parts = ["The same analysis in other conventions", "60/59", "What to do", "A in Python", "B in R", "Read 60 rows"]
+    parts = ["The same analysis in other conventions", "60/59", "How to make", "A in Python", "B in R", "Read 60 rows"]
     places = [run.out.index(part) for part in parts]
     assert (run.status, places[0], places) == (1, 0, sorted(places))
 
@@ -40,7 +40,7 @@ def test_the_answer_comes_in_order(cli):
 def test_the_same_exits_0_with_nothing_to_do(cli):
     run = cli("audit", "data.csv", "a", "rounded")
     headline = "The same PCA: sdev, scores and loadings agree on 2 of 5 components"
-    assert (run.status, run.out.splitlines()[0], "What to do" in run.out) == (0, headline, False)
+    assert (run.status, run.out.splitlines()[0], "How to make" in run.out) == (0, headline, False)
 
 
 def test_one_side_alone_gets_both_snippets(cli):
@@ -115,7 +115,7 @@ def test_compare(cli):
     assert cli("compare", "a", "rounded", "--min-components", 3).status == 1
     assert cli("compare", "a", "b", "--rtol", 0.05).status == 0
     run = cli("compare", "a", "b")
-    assert (run.status, run.out.startswith("Different"), "sdev[PC" in run.out) == (1, True, True)
+    assert (run.status, run.out.startswith("Different"), "sdev of PC" in run.out) == (1, True, True)
 
 
 @pytest.mark.parametrize("command", [("audit", "data.csv"), ("compare",)])

@@ -78,7 +78,7 @@ def test_label_columns_stay_out_of_the_pca(pca, assay):
 def test_the_verdict_comes_first_and_the_caveat_is_there(cli, assay):
     done = cli("pca", "assay.csv", *BATCH)
     assert done.status == 0
-    assert done.out.startswith("After 'tissue', ")
+    assert done.out.startswith("Allowing for 'tissue', ")
     assert "Read 90 rows and 5 variables" in done.out
     assert "PCA alone cannot tell batch from biology" in done.out
 

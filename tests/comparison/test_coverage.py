@@ -75,7 +75,9 @@ def test_a_small_remainder_does_not_make_a_cut_list_whole():
 
 def test_sdev_follow_from_scores():
     fit = PCA().fit(X)
-    assert compare(fit, {"scores": FIT.scores}).headline.startswith("The same PCA: 4 of 4 components verified, in sdev")
+    assert compare(fit, {"scores": FIT.scores}).headline.startswith(
+        "The same PCA: 4 of 4 components verified, in standard deviations"
+    )
     assert compare({"scores": FIT.scores * 1.0001}, fit).verdict == "different"
     by_n = pp.princomp(X).result
     assert compare(by_n.replace(scores=None), {"scores": by_n.scores}).ok
@@ -119,20 +121,20 @@ def test_it_can_be_identified_by_its_shape_alone():
 @pytest.mark.parametrize(
     ("b", "headline"),
     [
-        (FIT, "The same PCA: 4 of 4 components verified, in sdev, proportions, loadings and scores"),
+        (FIT, "The same PCA: 4 of 4 components verified, in standard deviations, proportions, loadings and scores"),
         (
             PCA(2).fit(X),
-            "The same PCA: the first 2 of 4 components verified, in sdev, proportions and loadings; "
+            "The same PCA: the first 2 of 4 components verified, in standard deviations, proportions and loadings; "
             "not checked: A's scores",
         ),
         (
             first(FIT, 2, values=4).replace(unchecked=["var$contrib"]),
-            "The same PCA: 4 of 4 components verified, in sdev and proportions, and the first 2 in loadings and "
-            "scores; not checked: B's var$contrib",
+            "The same PCA: 4 of 4 components verified, in standard deviations and proportions, and the first 2 in "
+            "loadings and scores; not checked: B's var$contrib",
         ),
         (
             pp.prcomp(X + 1),
-            "The same PCA: 4 of 4 components verified, in sdev, proportions, loadings and scores; "
+            "The same PCA: 4 of 4 components verified, in standard deviations, proportions, loadings and scores; "
             "the two would project new rows differently, since their centres differ",
         ),
         (FIT.replace(scores=FIT.scores.drop(5)), "Different: A has 40 rows and B has 39, with 39 in common"),

@@ -26,7 +26,9 @@ def test_says_what_was_flipped_tied_and_undetermined():
     a = by_svd(data([4, 2, 2, 1], p=5))
     flip = [-1, 1, 1, 1, 1]
     comparison = compare(a, turned(changed(a, loadings=lambda v: v * flip, scores=lambda v: v * flip), 1, 2, 0.7))
-    assert comparison.headline == "The same PCA: 4 of 5 components verified, in sdev, loadings and scores"
+    assert (
+        comparison.headline == "The same PCA: 4 of 5 components verified, in standard deviations, loadings and scores"
+    )
     assert (comparison.flipped, comparison.ties, comparison.undetermined) == (("PC1",), (("PC2", "PC3"),), ("PC5",))
     assert json.loads(json.dumps(comparison.to_dict()))["verified"] == ["PC1", "PC2", "PC3", "PC4"]
 

@@ -124,7 +124,7 @@ def test_null_components_are_counted_and_not_tested():
     x, labels = study()
     effect = pp.batch_effect(pp.prcomp(x.assign(copy=x[0], total=x.sum(axis=1))), labels["batch"])
     assert (len(effect.table), effect.n_null, effect.partial) == (6, 2, False)
-    assert "Tested 6 components, and not the 2 null ones." in effect.notes
+    assert "Tested 6 components, and not the 2 with no variance beyond round-off." in effect.notes
 
 
 def test_a_share_over_some_components_is_partial():

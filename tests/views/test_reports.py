@@ -52,13 +52,13 @@ def test_every_kind_of_block_keeps_text_as_text():
     blocks = [Heading(MARKUP), Paragraph(MARKUP), table, code, SideBySide(code, code), picture, Paragraph("\x1b[2J")]
     page = Page(render(Document(MARKUP, Paragraph(MARKUP), blocks, {MARKUP: MARKUP})))
     assert "b" not in page.tags
-    assert page.text.count(MARKUP) == 18
+    assert page.text.count(MARKUP) == 19  # a picture is drawn twice
     assert r"\x1b[2J" in page.text
 
 
 def test_an_option_is_set_as_code():
     html = render(Document("", Paragraph(""), [Paragraph("For '`a`' try `b <c>` --scale.")]))
-    assert "For &#39;`a`&#39; try <code>b &lt;c&gt;</code> <code>--scale</code>." in html
+    assert 'For &#39;`a`&#39; try <code class="words">b &lt;c&gt;</code> <code>--scale</code>.' in html
 
 
 @pytest.mark.parametrize("command", ["check", "compare a b", "audit assay.csv a b --exclude batch", "demo"])
@@ -83,7 +83,7 @@ def test_a_report_is_self_contained_and_in_order(cli, assay):
     assert len(page.values("id")) == len(set(page.values("id")))
     places = [html.index(mark) for mark in ('class="verdict', "<svg", "<table", "<h2>Provenance", "SHA-256")]
     assert places == sorted(places)
-    assert page.tags.count("svg") == 4
+    assert page.tags.count("svg") == 2 * page.tags.count("figure") == 8
     assert "most tied to" in html
     assert ">分子量</text>" in html
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pcaparity.auditing.recipe import Recipe
 from pcaparity.comparison.outcome import Comparison
+from pcaparity.display import Displayed
 from pcaparity.text import printable
 
 Verdict = Literal["same", "conventions", "different", "inaccurate", "unexplained"]
@@ -66,7 +67,7 @@ class AuditedSide:
 
 
 @dataclass(frozen=True, repr=False)
-class Audit:
+class Audit(Displayed):
     """Why two results differ. Where B was left out, `b` is R's `prcomp` with its defaults.
 
     `meaning` says in a sentence whether the difference matters, and what to do about it.

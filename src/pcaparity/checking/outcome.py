@@ -7,6 +7,8 @@ from typing import Any, Literal
 from pcaparity.checking.cases import Case
 from pcaparity.checking.known import now_passes
 from pcaparity.comparison.outcome import Cell, Comparison
+from pcaparity.comparison.wording import in_words
+from pcaparity.display import Displayed
 from pcaparity.errors import PcaparityError
 from pcaparity.provenance import values_sha256
 from pcaparity.text import count, listing, printable
@@ -15,11 +17,11 @@ Status = Literal["pass", "fail", "inconclusive", "error"]
 OURS = "pcaparity"
 
 # What each comparison of a case claims, quantity by quantity.
-_UP_TO_SIGN = {"loadings": "vectors = R's up to sign", "scores": "scores = R's up to sign"}
+_UP_TO_SIGN = {"loadings": "loadings = R's up to sign", "scores": "scores = R's up to sign"}
 _CLAIMS = {
     "identity-r": {"sdev": "eigenvalues = sdev², in R"},
     "identity-python": {"sdev": "eigenvalues = sdev², in Python"},
-    "identity-across": {"sdev": "eigenvalues = sdev², across them"},
+    "identity-across": {"sdev": "Python's eigenvalues = R's sdev²"},
     **{
         name: {quantity: prefix + text for quantity, text in {"sdev": f"{values} = R's", **_UP_TO_SIGN}.items()}
         for name, prefix, values in [
@@ -150,7 +152,7 @@ def _worst_cells(comparison: Comparison) -> dict[str, Cell]:
 
 
 @dataclass(frozen=True, repr=False)
-class Check:
+class Check(Displayed):
     """Whether an implementation is the same as R, with a run for each R that was asked.
 
     `input` and `statement` describe the user's table; they are None and empty for the seeded suite.
@@ -220,7 +222,7 @@ class Check:
         unchecked = dict.fromkeys(name for answer in answers for name in answer.unchecked)
         scope = []
         if answers and not {"sdev", "loadings", "scores"} <= returned.keys():
-            scope.append(f"{listing(returned, quote=False)} only")
+            scope.append(f"{in_words(returned)} only")
         if declared := self.options.get("components"):
             scope.append(f"declared to return the first {declared:,}")
         if unchecked:

@@ -14,6 +14,7 @@ from pcaparity.comparison.cells import Component, Status
 from pcaparity.comparison.checks.pair import Pair
 from pcaparity.comparison.lineup.alignment import Overlap
 from pcaparity.comparison.wording import Coverage, different_headline, problem_headline, same_headline, with_assumptions
+from pcaparity.display import Displayed
 from pcaparity.result import PCAResult
 from pcaparity.text import count, listing, printable
 
@@ -23,7 +24,7 @@ SHOWN = 8  # the most cells, or rows of `agreement`, that a summary shows
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Displayed):
     """Whether two results are the same PCA, with the evidence.
 
     `a` and `b` are the two sides as they were compared: B's rows and variables are in A's order, and

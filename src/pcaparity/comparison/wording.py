@@ -1,10 +1,12 @@
 """The sentences that sum up a comparison."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pcaparity.comparison.cells import Component
 from pcaparity.text import count, listing
+
+_WORDS = {"sdev": "standard deviations"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Coverage:
     assumed: tuple[str, ...] = ()  # what was guessed of a side, such as "B's table holds variances"
 
 
+def in_words(quantities: Iterable[str]) -> str:
+    return listing((_WORDS.get(quantity, quantity) for quantity in quantities), quote=False)
+
+
 def same_headline(components: Sequence[Component], coverage: Coverage) -> str:
     verified = sum(component.status == "verified" for component in components)
     extent = _extent(components, coverage.total)
@@ -27,7 +33,7 @@ def same_headline(components: Sequence[Component], coverage: Coverage) -> str:
     for quantity, width in sorted(coverage.compared.items(), key=lambda item: -item[1]):
         by_width.setdefault(width, []).append(quantity)
     quantities = ", and ".join(
-        f"{'' if width == len(components) else f'the first {width} '}in {listing(names, quote=False)}"
+        f"{'' if width == len(components) else f'the first {width} '}in {in_words(names)}"
         for width, names in by_width.items()
     )
     clauses = [f"The same PCA: {'' if all_of_a_cut else f'{verified} of '}{extent} verified, {quantities}"]
@@ -49,7 +55,7 @@ def different_headline(components: Sequence[Component], coverage: Coverage) -> s
     quantities = [quantity for quantity in ("sdev", "proportions", "loadings", "scores") if quantity in wrong]
     return (
         f"Different: {len(differing)} of {_extent(components, coverage.total)} "
-        f"{'differs' if len(differing) == 1 else 'differ'}, in {listing(quantities, quote=False)}"
+        f"{'differs' if len(differing) == 1 else 'differ'}, in {in_words(quantities)}"
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from pcaparity.display import Displayed
 from pcaparity.exploration.components import percent
 from pcaparity.text import count, listing, printable
 
@@ -22,7 +23,7 @@ class Confounding:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BatchEffect:
+class BatchEffect(Displayed):
     """How much of each component, and of the whole, goes with a group.
 
     Attributes
@@ -87,8 +88,8 @@ class BatchEffect:
             return f"{self.group!r} is completely confounded with {biology}, so its own effect cannot be tested"
         whole = "the variance" if self.covered is not None else "these scores' variance"
         return (
-            f"{f'After {biology}, ' if biology else ''}{percent(self.share)} of {whole} goes with {self.group!r}"
-            f"{' (a partial share)' if self.partial else ''}; chance would give {percent(self.chance)}"
+            f"{f'Allowing for {biology}, ' if biology else ''}{percent(self.share)} of {whole} goes with {self.group!r}"
+            f"{' (a partial share)' if self.partial else ''}; chance alone would give {percent(self.chance)}"
         )
 
     @property
@@ -105,7 +106,7 @@ class BatchEffect:
         ]
         if self.unlabelled:
             rows = count(len(self.unlabelled), "row")
-            cautions.append(f"Left out of the test for want of a label: {rows} ({listing(self.unlabelled)}).")
+            cautions.append(f"Left out of the test for lack of a label: {rows} ({listing(self.unlabelled)}).")
         if self.confounding and self.confounding.extent != "none":
             group, biology = repr(self.group), listing(self.adjusted_for)
             cautions.append(
@@ -144,7 +145,7 @@ class BatchEffect:
     def _tested(self) -> str:
         sentence = f"Tested {count(len(self.table), 'component')}"
         if self.n_null:
-            sentence += f", and not the {count(self.n_null, 'null one')}"
+            sentence += f", and not the {self.n_null:,} with no variance beyond round-off"
         if not self.partial:
             return f"{sentence}."
         if self.covered is None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pcaparity.display import Displayed
 from pcaparity.exploration.components import percent
 from pcaparity.text import count, printable
 
@@ -17,7 +18,7 @@ _NOT_NORMAL = "as with skewed variables, rare counts or several groups"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Outliers:
+class Outliers(Displayed):
     """The rows past a limit, worst first: `table` has their `t2` and `q`, and `positions` counts them from 0.
 
     The limits are set so that normal data has any outlier at all with a chance of at most about `alpha`.
@@ -37,7 +38,7 @@ class Outliers:
         limits = [f"{name} > {limit:.4g}" for name, limit in (("T²", self.t2_limit), ("Q", self.q_limit)) if limit > 0]
         if not limits:
             return "Too few rows to look for outliers"
-        return f"{self.finding} on {count(self.rank, 'component')} ({' or '.join(limits)})"
+        return f"{self.finding} ({' or '.join(limits)}, with {count(self.rank, 'component')})"
 
     @property
     def finding(self) -> str:
@@ -50,10 +51,10 @@ class Outliers:
 
     @property
     def assumption(self) -> str:
-        words = "The limits assume independent rows from one normal cloud."
+        words = "The limits assume that the rows are independent, and from one normal distribution."
         if self.breaks_assumption:
             return words
-        return f"{words} If that holds, chance gives an outlier in about {100 * self.alpha:g}% of tables or fewer."
+        return f"{words} If so, at most about {100 * self.alpha:g}% of tables have any outlier by chance."
 
     @property
     def cautions(self) -> tuple[str, ...]:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, StepPatch
@@ -14,7 +13,7 @@ from pcaparity.comparison.outcome import Comparison
 from pcaparity.errors import InputError
 from pcaparity.exploration.components import components_of
 from pcaparity.plot.cloud import draw_cloud, frame_cloud
-from pcaparity.plot.style import BLUE, FAINT, GREY, INK, VERMILLION, axes, legend, write
+from pcaparity.plot.style import BLUE, FAINT, GREY, INK, VERMILLION, Entry, axes, is_narrow, legend, write
 from pcaparity.result import PCAResult
 
 _SYMBOLS = {"sdev": "o", "proportions": "D", "loadings": "^", "scores": "s"}
@@ -40,7 +39,7 @@ def parity(comparison: Comparison, *, names: tuple[str, str] | None = None, ax: 
             _draw_plane(axes(panel), side, quantity, flipped)
         else:
             _draw_spectrum(axes(panel), side)
-        write(panel.title, name, longest=44).set_fontsize("medium")
+        write(panel.title, name, longest=32 if is_narrow(ax) else 44).set_fontsize("medium")
     _draw_errors(ax, comparison)
     return ax
 
@@ -63,17 +62,19 @@ def _width(side: PCAResult, quantity: str) -> int:
 
 
 def _divide(ax: Axes) -> list[Axes]:
-    """Shrink the axes to the lower part of their place, and return two new ones above."""
+    """Shrink the axes to the lower part of their place, and return two new ones above, side by side if they fit."""
     place, box = ax.get_subplotspec(), ax.get_position()
     shape: dict[str, Any] = {"nrows": 2, "ncols": 2, "height_ratios": (5, 4), "hspace": 0.06, "wspace": 0.06}
+    if is_narrow(ax):
+        shape |= {"nrows": 3, "ncols": 1, "height_ratios": (5, 5, 4), "hspace": 0.03}
     if ax.get_figure(root=True).get_layout_engine() is None:  # type: ignore[union-attr]
         shape |= {"hspace": 0.45, "wspace": 0.3}
     if place is None:
         grid: Any = ax.figure.add_gridspec(left=box.x0, right=box.x1, bottom=box.y0, top=box.y1, **shape)
     else:
         grid = place.subgridspec(**shape)
-    ax.set_subplotspec(grid[1, :])
-    return [ax.figure.add_subplot(grid[0, column]) for column in (0, 1)]
+    ax.set_subplotspec(grid[-1, :])
+    return [ax.figure.add_subplot(grid[panel]) for panel in (0, 1)]
 
 
 def _draw_plane(ax: Axes, side: PCAResult, quantity: str, flipped: tuple[str, ...]) -> None:
@@ -104,7 +105,7 @@ def _draw_spectrum(ax: Axes, side: PCAResult) -> None:
 def _draw_errors(ax: Axes, comparison: Comparison) -> None:
     total = len(comparison.components)
     size = float(np.clip(14 / np.sqrt(max(total, 1)), 2.2, 6))
-    entries: list[tuple[Artist | None, object]] = []
+    entries: list[Entry] = []
     quantities = [quantity for quantity in _SYMBOLS if quantity in comparison.worst]
     for place, quantity in enumerate(quantities):
         offset = (place - (len(quantities) - 1) / 2) * 0.14
@@ -125,7 +126,7 @@ def _draw_errors(ax: Axes, comparison: Comparison) -> None:
     _scale_errors(ax)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     _number_by_places(ax, comparison.a)
-    ax.set(xlim=(0.5, max(total, 1) + 0.5), xlabel="Component", ylabel="Worst error ÷ tolerance")
+    ax.set(xlim=(0.5, max(total, 1) + 0.5), xlabel="Component", ylabel="Difference ÷ tolerance")
     legend(ax, entries, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(entries), borderaxespad=0)
 
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from pcaparity.exploration.geometry import ellipse
 from pcaparity.exploration.labels import as_categories, is_measure
-from pcaparity.plot.style import BLUE, FAINT, GREY, INK, PALETTE, SEQUENTIAL, VERMILLION, legend, write
+from pcaparity.plot.style import BLUE, FAINT, GREY, INK, PALETTE, SEQUENTIAL, SPACE, VERMILLION, Entry, legend, write
 
 _MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
 _MOST_CATEGORIES = 16  # each colour with two markers
@@ -60,7 +60,7 @@ def draw_cloud(
         for hue in range(len(hues.names)):
             _outline(ax, xy, hues.codes == hue, _colour(hue))
     colours, markers = _entries(hues, by_colour=True), _entries(shapes, by_colour=False)
-    entries = [*colours, (None, ""), *markers] if colours and markers else colours + markers
+    entries = [*colours, SPACE, *markers] if colours and markers else colours + markers
     if new is not None:
         entries = [
             *(entries or [(ax.collections[-1], "Training rows")]),
@@ -152,11 +152,11 @@ def _colour_bar(ax: Axes, measure: pd.Series) -> ScalarMappable:
     return scale
 
 
-def _entries(key: _Key, *, by_colour: bool) -> list[tuple[Artist | None, object]]:
+def _entries(key: _Key, *, by_colour: bool) -> list[Entry]:
     def symbol(code: int) -> Line2D:
         colour, marker = (_colour(code), _marker(code, 0)) if by_colour else (INK, _marker(0, code))
         return Line2D([], [], linestyle="", marker=marker, color=colour, markersize=5.5)
 
-    heading: list[tuple[Artist | None, object]] = [] if key.title is None else [(None, key.title)]
+    heading: list[Entry] = [] if key.title is None else [(None, key.title)]
     rest = [] if key.rest is None else [(symbol(-1), key.rest)]
     return [*heading, *((symbol(code), name) for code, name in enumerate(key.names)), *rest]

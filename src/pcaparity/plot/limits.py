@@ -15,6 +15,7 @@ from pcaparity.exploration.outlying import NewOutliers
 from pcaparity.plot.cloud import draw_cloud, draw_new_rows
 from pcaparity.plot.names import name_points
 from pcaparity.plot.style import BLUE, GREY, INK, axes, legend
+from pcaparity.text import count
 
 _LINEAR_REACH = 5  # An axis turns logarithmic if a row lies this many limits out.
 
@@ -50,8 +51,8 @@ def distances(
         if values.max() > _LINEAR_REACH * limit and values.min() > 0:
             set_scale("log")
     ax.margins(0.08)
-    ax.set_xlabel(f"T²: distance within the first {found.rank:,} of the components")
-    ax.set_ylabel("Q: distance from them")
+    ax.set_xlabel(f"T²: distance within {count(found.rank, 'component')}")
+    ax.set_ylabel("Q: what the components leave out")
     legend(ax, [*entries, (line, "Limits")])
     worst = found.table.iloc[:MOST_NAMED]
     name_points(ax, [(name, xy, INK) for name, xy in zip(worst.index, worst[["t2", "q"]].to_numpy(), strict=True)])

@@ -1,10 +1,14 @@
 """What all plots share: colours, the frame, and users' labels as plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from pcaparity.plot.fonts import add_fallback_fonts
@@ -16,8 +20,19 @@ PALETTE = (BLUE, ORANGE, "#009E73", "#CC79A7", SKY, VERMILLION, "#000000", "#F0E
 SEQUENTIAL = "viridis"
 INK, GREY, FAINT = "#1c2430", "#9aa1aa", "#e3e6ea"
 
+Entry = tuple[Artist | None, object]  # of a legend: a symbol and its label
+SPACE: Entry = (None, "")
+
 _LONGEST_LABEL = 32
 _AnyText = TypeVar("_AnyText", bound=Text)
+
+
+class NarrowFigure(Figure):
+    """A figure for a phone. It has no room beside its axes, so it grows downwards to take a legend."""
+
+
+def is_narrow(ax: Axes) -> bool:
+    return isinstance(ax.figure, NarrowFigure)
 
 
 def axes(ax: Axes | None, height: float = 4.8) -> Axes:
@@ -44,14 +59,40 @@ def plain_label(label: object, longest: int = _LONGEST_LABEL) -> str:
     return f"{words[: longest // 2]}…{words[1 - longest // 2 :]}" if len(words) > longest else words
 
 
-def legend(ax: Axes, entries: Sequence[tuple[Artist | None, object]], **placing: Any) -> None:
+def legend(ax: Axes, entries: Sequence[Entry], **placing: Any) -> None:
     """A legend, by default to the right of the axes. An entry without a symbol is a heading."""
-    blank = ax.plot([], [], linestyle="")[0]
-    placing = placing or {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    if not isinstance(figure := ax.figure, NarrowFigure):
+        _legend(ax, entries, **(placing or {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}))
+        return
+    for columns in _arrangements([entry for entry in entries if entry != SPACE]):
+        drawn = _legend(figure, _in_a_grid(columns), loc="outside lower left", ncols=len(columns), columnspacing=1)
+        box = drawn.get_window_extent()
+        if box.width < 0.96 * figure.bbox.width or len(columns) == 1:
+            figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)
+            return
+        drawn.remove()
+
+
+def _arrangements(entries: Sequence[Entry]) -> Iterator[list[Sequence[Entry]]]:
+    """The entries in ever fewer columns. No column runs on from one heading's entries into the next heading."""
+    starts = sorted({0, *(at for at, (symbol, _) in enumerate(entries) if symbol is None), len(entries)})
+    for height in range(1 + (entries[0][0] is None), len(entries)):
+        yield [
+            entries[at : min(at + height, end)] for start, end in pairwise(starts) for at in range(start, end, height)
+        ]
+    yield [entries]
+
+
+def _in_a_grid(columns: Sequence[Sequence[Entry]]) -> list[Entry]:
+    height = max(map(len, columns))
+    return [entry for column in columns for entry in [*column, *[SPACE] * (height - len(column))]]
+
+
+def _legend(owner: Axes | Figure, entries: Sequence[Entry], **placing: Any) -> Legend:
     # Labels go in afterwards: Matplotlib would drop those that start with an underscore.
-    symbols = [symbol or blank for symbol, _ in entries]
-    drawn = ax.legend(symbols, ["?"] * len(entries), frameon=False, fontsize="small", handletextpad=0.4, **placing)
-    blank.remove()
+    symbols = [symbol or Line2D([], [], linestyle="") for symbol, _ in entries]
+    drawn = owner.legend(symbols, ["?"] * len(entries), frameon=False, fontsize="small", handletextpad=0.4, **placing)
     for text, (symbol, label) in zip(drawn.get_texts(), entries, strict=True):
         text.set_fontweight("normal" if symbol else "bold")
         write(text, label)
+    return drawn

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import eigh
 
+from pcaparity.display import Displayed
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.numerics.covariance import centred_products
@@ -15,14 +16,14 @@ from pcaparity.result import PCAResult, Route, component_names, signed_root
 from pcaparity.stats.data import Data, NaAction, Projection, not_finite, prepare
 from pcaparity.stats.fit import Fit, scores_of
 from pcaparity.stats.options import flag, spelling_checked, whole_number
-from pcaparity.stats.printing import Printed, format_matrix, format_vector
+from pcaparity.stats.printing import format_matrix, format_vector
 from pcaparity.stats.table import InputTable, as_table
 
 _ASYMMETRY = 100 * np.finfo(float).eps  # the tolerance of R's isSymmetric
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Eigen(Printed):
+class Eigen(Displayed):
     """Eigenvalues in descending order, and unit eigenvectors in columns."""
 
     values: pd.Series

@@ -8,13 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from pcaparity.display import Displayed
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.result import PCAResult, Route, component_names
 from pcaparity.stats.data import Data, NaAction, Projection, complete_cases, is_complete
 from pcaparity.stats.names import make_names
 from pcaparity.stats.options import needs_matching, whole_number
-from pcaparity.stats.printing import Printed, format_matrix
+from pcaparity.stats.printing import format_matrix
 from pcaparity.stats.stream import Stream
 from pcaparity.stats.table import InputTable, SparseTable, as_table, is_dask
 from pcaparity.text import count, listing
@@ -50,7 +51,7 @@ def scores_of(data: Data, projection: Projection, known: Floats | None = None) -
 
 
 @dataclass(frozen=True, repr=False)
-class Importance(Printed):
+class Importance(Displayed):
     """R's `summary` of a PCA. `importance` has the rows that R prints."""
 
     importance: pd.DataFrame
@@ -63,7 +64,7 @@ class Importance(Printed):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Printed):
+class Fit(Displayed):
     """A fitted PCA. Its labelled tables are built on first use, around read-only arrays."""
 
     _sdev: Floats

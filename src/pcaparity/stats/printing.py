@@ -1,6 +1,5 @@
 """Numbers laid out as R's console lays them out, cut to a screenful."""
 
-import html
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,13 +11,6 @@ from pcaparity.text import count, printable
 SHARE_DECIMALS = 5  # R's summary of a prcomp rounds the shares of the variance to this many
 _WIDTH = 80
 _MOST_ROWS, _MOST_COLUMNS, _MOST_VALUES = 20, 15, 42
-
-
-class Printed:
-    """Shows in a notebook as it does at the prompt."""
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
 
 
 def format_numbers(numbers: Iterable[float], digits: int = 7) -> list[str]:

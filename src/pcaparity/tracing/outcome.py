@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
 
 from pcaparity.auditing.outcome import Audit, Cause, Verdict
+from pcaparity.display import Displayed
 from pcaparity.text import count, printable
 from pcaparity.tracing.call import WatchedCall
 from pcaparity.tracing.inputs import Inputs
@@ -50,7 +51,7 @@ class TracedPair:
 
 
 @dataclass(frozen=True, repr=False)
-class Trace:
+class Trace(Displayed):
     """What one script or two did. `a` and `b` hold all their PCAs, in order; with one script, `b` is empty."""
 
     a: tuple[WatchedCall, ...]
@@ -81,7 +82,7 @@ class Trace:
         if not differing:
             return f"The scripts differ: {left}, and {count(len(self.pairs), 'pair')} the same"
         how_many = f": {len(differing):,} of {len(self.pairs):,} pairs differ" * (len(self.pairs) > 1)
-        return f"The scripts part at {differing[0].places}{how_many}" + f"; {left}" * bool(self.unpaired)
+        return f"The scripts' PCAs differ at {differing[0].places}{how_many}" + f"; {left}" * bool(self.unpaired)
 
     @property
     def kinds_of_pair(self) -> list[tuple[TracedPair, int]]:

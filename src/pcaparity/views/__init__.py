@@ -1,1 +1,1 @@
-"""What people read: each result as one document, shown in the terminal or as HTML."""
+"""What people read: each result as one document, shown in the terminal, a report or a notebook."""

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pcaparity.auditing.explain.wording import sentence
 from pcaparity.auditing.outcome import Audit, AuditedSide
 from pcaparity.text import count
-from pcaparity.views.compare import agreement_blocks, cell_table, parity_picture, provenance_rows
+from pcaparity.views.compare import agreement_blocks, cell_blocks, parity_picture, provenance_rows
 from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Table, Tone
 
 _TONES: dict[str, Tone] = {"same": "good", "conventions": "warning"}
 
 
-def audit_document(audit: Audit, *, for_report: bool) -> Document:
+def audit_document(audit: Audit, *, for_report: bool = False) -> Document:
     """Only a report has the picture, the cells and the provenance, which cost a pass over everything."""
     names = audit.a.name, audit.b.name
     blocks: list[Block] = [*parity_picture(audit.comparison, names)] if for_report else []
@@ -23,10 +23,10 @@ def audit_document(audit: Audit, *, for_report: bool) -> Document:
     if not audit.ok and (closeness := [*agreement_blocks(audit.comparison, names)]):
         blocks += closeness
     blocks += _remedies(audit)
-    blocks += [Heading("What was read, and the recipes found"), *map(Paragraph, audit.statement)]
+    blocks += [Heading("What was read, and how each result was made"), *map(Paragraph, audit.statement)]
     blocks += [Paragraph(_recipe(side)) for side in _given(audit) if side.recipe]
     if for_report and audit.comparison.components:
-        blocks += [Heading(f"{names[0]} against {names[1]}, as they stand"), *cell_table(audit.comparison)]
+        blocks += [Heading(f"{names[0]} against {names[1]}, number by number"), *cell_blocks(audit.comparison)]
     verdict = Paragraph(audit.headline, _TONES.get(audit.verdict, "bad"))
     return Document(
         "Why two PCA results differ", verdict, blocks, provenance_rows(audit.provenance) if for_report else {}
@@ -38,8 +38,9 @@ def _given(audit: Audit) -> tuple[AuditedSide, ...]:
 
 
 def _recipe(side: AuditedSide) -> str:
-    like = f" As far as it shows, that is {' or '.join(side.resembles[:3])}." if side.resembles else ""
-    return f"{side.name} {sentence(side.steps)}. Proved on {count(side.verified, 'component')}.{like}"
+    like = f" That matches {' or '.join(side.resembles[:3])}." if side.resembles else ""
+    proof = f"Doing that to the data gives {side.name} again, on {count(side.verified, 'component')}."
+    return f"{side.name} {sentence(side.steps)}.{like} {proof}"
 
 
 def _remedies(audit: Audit) -> Iterator[Block]:
@@ -47,10 +48,11 @@ def _remedies(audit: Audit) -> Iterator[Block]:
     in_python, in_r = audit.a, _given(audit)[-1]
     if (audit.ok and in_r is not in_python) or not (in_python.python or in_r.r):
         return
-    accurate = " An inaccurate side comes out as it should have been." * (audit.verdict == "inaccurate")
-    yield Heading("The recipe as code" if audit.ok else "What to do")
+    accurate = " An inaccurate result comes out as it should have been." * (audit.verdict == "inaccurate")
+    yield Heading("The same as code" if audit.ok else "How to make them match")
     yield Paragraph(
-        f"With your table in a data frame called `data`, this code reproduces a side, up to sign.{accurate}"
+        "With your table in a data frame called `data`, the code below gives the result named above it, apart from "
+        f"the components' signs.{accurate}"
     )
     if in_python.python:
         yield Code(in_python.python, f"{in_python.name} in Python", "python")

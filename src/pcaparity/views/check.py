@@ -1,13 +1,16 @@
 """A check against R: the claims and whether they held, or an implementation's scorecard."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from pcaparity.checking.outcome import OURS, CaseOutcome, Check, Claim, Run
 from pcaparity.comparison.outcome import Comparison
-from pcaparity.text import count, listing
-from pcaparity.views.document import Block, Document, Heading, Paragraph, Picture, Table, Tone
+from pcaparity.comparison.wording import in_words
+from pcaparity.text import count
+from pcaparity.views.compare import PARITY_KEY, TOLERANCE_MEANING
+from pcaparity.views.document import Block, Document, Heading, Hint, Paragraph, Picture, Table, Tone
 from pcaparity.views.r import describe_r
 
 if TYPE_CHECKING:
@@ -15,6 +18,10 @@ if TYPE_CHECKING:
 
 _TONES: dict[str, Tone] = {"same": "good", "pass": "good", "inconclusive": "warning"}
 _MOST_EXPLAINED = 3
+_SCORECARD_KEY = (
+    "Digits counts the significant digits that agree with R, in the worst component. "
+    "Verified counts the components that agree, of those that R gives."
+)
 
 
 def check_document(check: Check, *, every_case: bool = False) -> Document:
@@ -22,10 +29,11 @@ def check_document(check: Check, *, every_case: bool = False) -> Document:
     suite, ours = check.input is None, check.implementation == OURS
     blocks: list[Block] = [*_pictures(check), *map(Paragraph, check.statement)]
     if (ours or not suite) and any(run.claims for run in check.runs):
-        blocks.append(_claims(check))
+        blocks += [_claims(check), Paragraph(TOLERANCE_MEANING)]
     if suite and (every_case or not ours):
-        blocks.append(_scorecard(check))
-    blocks += map(Paragraph, [*_coverage(check), *check.notes, *map(_who_answered, check.runs)])
+        blocks += [_scorecard(check), Paragraph(_SCORECARD_KEY)]
+    blocks += map(Paragraph, [*_coverage(check), *check.notes])
+    blocks += map(_who_answered, check.runs)
     blocks += [Paragraph(f"Warning: {warning}", "warning") for warning in check.warnings]
     blocks += _troubles(check)
     verdict = Paragraph(check.headline, _TONES.get(check.verdict, "bad"))
@@ -38,7 +46,7 @@ def _pictures(check: Check) -> Iterator[Picture]:
     shown = min(drawable, key=lambda o: (not o.is_unexpected, o.case.name != "textbook"), default=None)
     if shown is not None and shown.main is not None:
         names = (f"R {shown.case.versions['r']}", "Python" if check.implementation == OURS else "The implementation")
-        caption = f"{shown.case.name}: both results, and each component's worst error against its tolerance."
+        caption = f"{shown.case.name}: both results. {PARITY_KEY}"
         yield Picture(partial(_draw_parity, shown.main, names), caption)
 
 
@@ -55,8 +63,10 @@ def _claims(check: Check) -> Table:
         by_run = [{claim.text: claim for claim in run.claims} for run in check.runs]
         texts = dict.fromkeys(text for claims in by_run for text in claims)
         rows = [[text, *(_held(claims.get(text), suite, errors=True) for claims in by_run)] for text in texts]
-        return Table(["Check (worst error / tolerance)", *map(_name, check.runs)], rows, align="l" * (len(by_run) + 1))
-    header = ["Check", "Holds", "Worst error", "Tolerance"] + ([] if suite else ["Where"])
+        return Table(
+            ["Check (worst difference / tolerance)", *map(_name, check.runs)], rows, align="l" * (len(by_run) + 1)
+        )
+    header = ["Check", "Holds", "Worst difference", "Tolerance"] + ([] if suite else ["Where"])
     rows = [
         [claim.text, _held(claim, suite), f"{claim.worst.error:.1e}", f"{claim.worst.tolerance:.1e}", _place(claim)]
         for claim in check.runs[0].claims
@@ -104,18 +114,22 @@ def _coverage(check: Check) -> Iterator[str]:
     made = [comparison for outcome in check.outcomes for comparison in outcome.comparisons.values()]
     compared = {quantity for comparison in made for quantity in comparison.worst}
     if compared and (missing := [q for q in ("sdev", "loadings", "scores") if q not in compared]):
-        yield f"Not returned, so not checked: {listing(missing, quote=False)}."
+        yield f"Not returned, so not checked: {in_words(missing)}."
     if check.input is None:
+        yield "Each case is a built-in test table, with options for its PCA."
         if any(comparison.undetermined for comparison in made):
-            yield "A component that is null or lost in round-off is never counted as verified."
+            yield "A component too small to tell from round-off cannot show a difference, so it is not verified."
         return
     outcome = check.outcomes[0]
     routes = {name: outcome.comparisons[name] for name in ("prcomp", "eigen_pca") if name in outcome.comparisons}
     if len(routes) > 1:
         svd, eigen = (len(comparison.verified) for comparison in routes.values())
-        yield f"Verified: {count(svd, 'component')} by the SVD route, and {eigen:,} by the eigen route."
+        yield f"Verified: {count(svd, 'component')} by SVD (prcomp), and {eigen:,} by the covariance matrix (eigen)."
     if outcome.main is not None and outcome.main.ok:
-        yield from outcome.main.remarks
+        remarks = outcome.main.remarks
+        yield from remarks
+        if any(re.search(r"\b[AB]\b", remark) for remark in remarks):
+            yield f"Here A is R, and B is {check.implementation}."
 
 
 def _troubles(check: Check) -> Iterator[Block]:
@@ -135,24 +149,26 @@ def _troubles(check: Check) -> Iterator[Block]:
         yield Heading(first.case.name + (f" (and {count(len(alike), 'case')} like it)" if alike else ""))
         yield from map(Paragraph, first.explanation)
     if shown[_MOST_EXPLAINED:]:
-        yield Paragraph("--json explains every case.")
+        more = "Other cases went wrong too."
+        yield Hint(f"{more} To see why, add --json to the command.", f"{more} `.outcomes` has every case.")
 
 
 def _name(run: Run) -> str:
     return f"R {run.versions['r']}" + (" (system)" if run.versions["source"] == "system" else "")
 
 
-def _who_answered(run: Run) -> str:
+def _who_answered(run: Run) -> Block:
     if run.live:
-        return f"Answered by {describe_r(run.versions)}."
-    return f"Recorded from {describe_r(run.versions)}. --live asks R again."
+        return Paragraph(f"Answered by {describe_r(run.versions)}.")
+    recorded = f"R was not run: its answers were recorded from {describe_r(run.versions)}."
+    return Hint(f"{recorded} To run R now, add --live.", f"{recorded} To run R now, pass `live=True`.")
 
 
 def _provenance(check: Check) -> dict[str, str]:
     table = check.input or {}
     return {
         "Implementation": check.implementation,
-        "Input": table.get("name") or ("a table in memory" if table else "the seeded suite"),
+        "Input": table.get("name") or ("a table in memory" if table else "the built-in test tables"),
         **({"SHA-256": table["sha256"]} if table else {}),
         "Options": ", ".join(f"{name}={value}" for name, value in check.options.items() if value not in (None, [], {})),
         "R": "; ".join(describe_r(run.versions) for run in check.runs),

@@ -7,37 +7,52 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pcaparity.comparison.outcome import SHOWN, Cell, Comparison
-from pcaparity.views.document import Block, Document, Paragraph, Picture, Table, Tone
+from pcaparity.views.document import Block, Document, Hint, Paragraph, Picture, Table, Tone
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _TONES: dict[str, Tone] = {"same": "good", "inconclusive": "warning", "different": "bad"}
+PARITY_KEY = "Below them is each component's largest difference: all under the dashed line is within the tolerance."
 _AGREEMENT_COLUMNS = {
     "correlation": ("Correlation", ".6f"),
     "variance_ratio": ("Variance ratio", ".7g"),
     "proportion_ratio": ("Proportion ratio", ".7g"),
-    "angle": ("Angle so far (°)", ".3f"),
+    "angle": ("Angle (°)", ".3f"),
+}
+_MEANINGS = {
+    "correlation": "A correlation of 1 means that the component is the same on both sides, apart from size and sign.",
+    "angle": "The angle is between the two sides' spaces of that component and all earlier ones: 0° is the same space.",
+}
+TOLERANCE_MEANING = "Two numbers agree if they differ by no more than the tolerance, which allows for rounding."
+_PLACES = {
+    "sdev": "sdev of {component}",
+    "proportions": "proportion of {component}",
+    "loadings": "loading of {label} on {component}",
+    "scores": "score of {label} on {component}",
 }
 
 
-def compare_document(comparison: Comparison, statement: Sequence[str], provenance: Mapping[str, Any]) -> Document:
+def compare_document(
+    comparison: Comparison, statement: Sequence[str] = (), provenance: Mapping[str, Any] | None = None
+) -> Document:
     blocks: list[Block] = [*parity_picture(comparison, ("A", "B")), *map(Paragraph, statement)]
-    blocks += [*agreement_blocks(comparison, ("A", "B")), *cell_table(comparison)]
+    blocks += [*agreement_blocks(comparison, ("A", "B")), *cell_blocks(comparison)]
     blocks += map(Paragraph, comparison.remarks)
     if not comparison.ok:
-        blocks.append(Paragraph("If you have the data, `pcaparity audit DATA A B` says why."))
+        advice = "To find out why, give both results and the data that they came from to `{}`."
+        blocks.append(Hint(advice.format("pcaparity audit DATA A B"), advice.format("pp.audit(data, a, b)")))
     verdict = Paragraph(comparison.headline, _TONES[comparison.verdict])
-    return Document("Two PCA results compared", verdict, blocks, provenance_rows(provenance))
+    return Document("Two PCA results compared", verdict, blocks, provenance_rows(provenance) if provenance else {})
 
 
 def parity_picture(comparison: Comparison, names: tuple[str, str]) -> Iterator[Picture]:
     if comparison.components:
-        caption = "Both results, with their signs lined up, and each component's worst error against its tolerance."
+        caption = f"Both results, with their signs lined up. {PARITY_KEY}"
         yield Picture(partial(_draw_parity, comparison, names), caption)
 
 
-def agreement_blocks(comparison: Comparison, names: tuple[str, str]) -> Iterator[Table | Paragraph]:
+def agreement_blocks(comparison: Comparison, names: tuple[str, str]) -> Iterator[Block]:
     """How close the sides are: a row for each leading component, the angle between them, and what they share."""
     table = comparison.agreement.head(SHOWN)
     columns = [name for name in _AGREEMENT_COLUMNS if table[name].notna().any()]
@@ -54,18 +69,18 @@ def agreement_blocks(comparison: Comparison, names: tuple[str, str]) -> Iterator
         ]
         titles = [_AGREEMENT_COLUMNS[c][0].replace("ratio", f"{names[1]} ÷ {names[0]}") for c in columns]
         yield Table(["Component", *titles, ""], rows, f"l{'r' * len(columns)}l")
+        yield from Hint.if_cut(len(table), len(comparison.agreement), "component", ".agreement")
+        yield from (Paragraph(_MEANINGS[name]) for name in columns if name in _MEANINGS)
     yield from map(Paragraph, comparison.closeness)
 
 
-def cell_table(comparison: Comparison) -> Iterator[Table]:
+def cell_blocks(comparison: Comparison) -> Iterator[Block]:
     """The worst cell of each quantity, then the next worst of those that disagree."""
     cells = list(dict.fromkeys([*comparison.worst.values(), *comparison.differences]))[:SHOWN]
     if cells:
-        yield Table(
-            ["Worst cells", "Agree", "A", "B", "Error", "Tolerance"],
-            [_row(cell, comparison) for cell in cells],
-            "llrrrr",
-        )
+        header = ["Worst agreement", "Agree", "A", "B", "Difference", "Tolerance"]
+        yield Table(header, [_row(cell, comparison) for cell in cells], "llrrrr")
+        yield Paragraph(TOLERANCE_MEANING)
 
 
 def provenance_rows(provenance: Mapping[str, Any]) -> dict[str, str]:
@@ -83,9 +98,9 @@ def provenance_rows(provenance: Mapping[str, Any]) -> dict[str, str]:
 
 def _remark(comparison: Comparison, component: str, closest: object, name_of_b: str) -> str:
     if component in comparison.undetermined:
-        return "undetermined"
+        return "too imprecise to tell"
     if component in comparison.tied:
-        return "tied"
+        return "tied with a neighbour"
     if isinstance(closest, str) and closest != component:
         return f"closest to {name_of_b}'s {closest}"
     return "opposite sign" if component in comparison.flipped else ""
@@ -93,11 +108,11 @@ def _remark(comparison: Comparison, component: str, closest: object, name_of_b: 
 
 def _row(cell: Cell, comparison: Comparison) -> list[str | Paragraph]:
     agrees = Paragraph("yes", "good") if cell.ok else Paragraph("NO", "bad")
-    where = cell.where
+    where = _PLACES[cell.quantity].format(label=cell.label, component=cell.component)
     if cell.quantity in ("loadings", "scores") and cell.component in comparison.flipped:
         where += ", B's sign reversed"
     elif cell.quantity in ("loadings", "scores") and cell.component in comparison.tied:
-        where += ", rotated in its tie"
+        where += ", B rotated to match"
     return [where, agrees, f"{cell.a:.7g}", f"{cell.b:.7g}", f"{cell.error:.1e}", f"{cell.tolerance:.1e}"]
 
 

@@ -1,11 +1,13 @@
-"""One description of what to show, which the terminal and the HTML report both render.
+"""One description of what to show, which the terminal, the HTML report and a notebook all render.
 
 Every string is plain text: renderers escape it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
+
+from pcaparity.text import count
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,12 +27,31 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Hint:
+    """What to do next, for someone who ran a command and for someone who holds the result in a notebook."""
+
+    command: str
+    python: str
+
+    @classmethod
+    def if_cut(cls, shown: int, total: int, noun: str, member: str) -> Iterator[Self]:
+        """For a table that shows only some of the result's `member`."""
+        if shown < total:
+            cut = f"The table shows {shown:,} of the {count(total, noun)}."
+            yield cls(f"{cut} To get them all, add --json to the command.", f"{cut} `{member}` has them all.")
+
+
+@dataclass(frozen=True)
 class Table:
-    """`align` has an "l" or an "r" for each column; by default the first is left and the rest right."""
+    """`align` has an "l" or an "r" for each column; by default the first is left and the rest right.
+
+    If there is `as_r_prints`, the terminal shows that instead, so that it can be laid beside R's console.
+    """
 
     header: Sequence[str]
     rows: Sequence[Sequence[str | Paragraph]]
     align: str = ""
+    as_r_prints: str = ""
 
     @property
     def right_aligned(self) -> list[bool]:
@@ -39,11 +60,11 @@ class Table:
 
 @dataclass(frozen=True)
 class Code:
-    """Text whose layout matters: a snippet, or output as R prints it."""
+    """Text whose layout matters: source code, which may wrap, or "text", whose columns must stay in line."""
 
     text: str
     title: str = ""
-    language: Literal["python", "r", "text"] = "text"
+    language: Literal["python", "r", "source", "text"] = "text"
 
 
 @dataclass(frozen=True)
@@ -60,7 +81,7 @@ class Picture:
     caption: str
 
 
-Block = Heading | Paragraph | Table | Code | SideBySide | Picture
+Block = Heading | Paragraph | Hint | Table | Code | SideBySide | Picture
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,40 @@
-"""A document as one HTML file that needs no network."""
+"""A document as HTML: one file that needs no network, or a part of a notebook's page."""
 
-import io
 import re
-import warnings
-from importlib.resources import files
+from dataclasses import replace
+from functools import cache
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
+from rich.cells import cell_len
 
 from pcaparity.text import printable
 from pcaparity.version import __version__
-from pcaparity.views.document import Document, Picture
+from pcaparity.views.document import Document, Hint, Paragraph, Picture, Table
 
-_WIDTH_INCHES, _HEIGHT_INCHES, _EXTRA_ROW_INCHES = 8.0, 4.3, 1.7
-_DOTS_PER_INCH = 130  # of point clouds; everything else stays a vector
-_CODE = re.compile(r"(?<!\S)(?:`([^`\n]{1,60})`|--[a-z][a-z0-9-]*)")
+_CODE = re.compile(r"(?<!\S)(?:`([^`\n]{1,120})`|--[a-z][a-z0-9-]*)")
+# In characters: what a phone's line holds in a table, and the space between two columns.
+_PHONE_WIDTH, _COLUMN_GAP = 46, 1.5
+_LONGEST_UNBROKEN, _PROSE_WIDTH = 24, 36  # A longer cell is prose, which wraps, and needs this width to be read.
 
 
 def render(document: Document) -> str:
     """The whole page: verdict, blocks in their order, provenance."""
+    blocks = [Paragraph(block.command) if isinstance(block, Hint) else block for block in document.blocks]
+    page = _environment().get_template("report.html")
+    return page.render(document=replace(document, blocks=blocks), version=__version__)
+
+
+def render_fragment(document: Document) -> str:
+    """The verdict and the blocks in the notebook's own font and colours, without the pictures, which are slow."""
+    shown = (block for block in document.blocks if not isinstance(block, Picture))
+    blocks = [Paragraph(block.python) if isinstance(block, Hint) else block for block in shown]
+    return _environment().get_template("notebook.html").render(document=replace(document, blocks=blocks))
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -27,39 +43,34 @@ def render(document: Document) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters.update(kind=lambda block: type(block).__name__, prose=_prose, svg=_svg)
-    style = Markup((files(__package__) / "templates" / "report.css").read_text(encoding="utf-8"))
-    return environment.get_template("report.html").render(document=document, style=style, version=__version__)
+    environment.filters.update(kind=lambda block: type(block).__name__, prose=_prose, svg=_svg, layout=_layout)
+    return environment
 
 
 def _prose(text: str) -> Markup:
     """Escaped, with `commands` and --options set as code."""
-    return Markup(_CODE.sub(lambda found: f"<code>{found[1] or found[0]}</code>", str(escape(printable(text)))))
+    return Markup(_CODE.sub(lambda found: _as_code(found[1] or found[0]), str(escape(printable(text)))))
 
 
-def _svg(picture: Picture, number: int) -> Markup:
-    """Text stays text, so the browser draws it with the reader's fonts and can search it."""
-    from matplotlib import style
-    from matplotlib.figure import Figure
-
-    from pcaparity.plot.fonts import MissingFontWarning
-
-    drawing = io.StringIO()
-    # The salt keeps the ids of one picture from clashing with another's, and the same from run to run.
-    settings = {"svg.fonttype": "none", "svg.hashsalt": f"picture {number}"}
-    with style.context(["default", settings]), warnings.catch_warnings():
-        warnings.simplefilter("ignore", MissingFontWarning)
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=(_WIDTH_INCHES, _HEIGHT_INCHES), layout="constrained")
-        picture.draw(figure.add_subplot())
-        rows = max(grid.nrows for ax in figure.axes if (grid := ax.get_gridspec()))
-        figure.set_figheight(_HEIGHT_INCHES + _EXTRA_ROW_INCHES * (rows - 1))
-        no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        figure.savefig(drawing, format="svg", dpi=_DOTS_PER_INCH, metadata=no_metadata)
-    return Markup(_for_a_page(drawing.getvalue()))
+def _as_code(text: str) -> str:
+    """A browser would break an option at its hyphens. Only several words may wrap."""
+    return f'<code class="words">{text}</code>' if " " in text else f"<code>{text}</code>"
 
 
-def _for_a_page(svg: str) -> str:
-    """Without what only a file of its own needs: the prologue, namespaces, and group ids that would repeat."""
-    opening, rest = svg[svg.index("<svg") :].split(">", 1)
-    return re.sub(r' xmlns\S*="[^"]*"', "", opening) + ">" + re.sub(r'<g id="[^"]*"', "<g", rest)
+def _svg(picture: Picture, number: int, narrow: bool) -> Markup:
+    from pcaparity.views.pictures import svg
+
+    return Markup(svg(picture, number, narrow=narrow))
+
+
+def _layout(table: Table) -> dict[str, Any]:
+    """The cells as paragraphs, each column's width in characters, and whether a phone must stack each row."""
+    rows = [[Paragraph(cell) if isinstance(cell, str) else cell for cell in row] for row in table.rows]
+    columns, least_width = [], 0.0
+    for at, (title, right) in enumerate(zip(table.header, table.right_aligned, strict=True)):
+        texts = [row[at].text for row in rows]
+        longest = max(map(cell_len, texts), default=0)
+        is_prose = longest > _LONGEST_UNBROKEN
+        columns.append({"title": title, "right": right, "is_prose": is_prose, "width": longest})
+        least_width += max([min(longest, _PROSE_WIDTH), *map(cell_len, title.split())]) + _COLUMN_GAP
+    return {"rows": rows, "columns": columns, "stacks": least_width - _COLUMN_GAP > _PHONE_WIDTH}

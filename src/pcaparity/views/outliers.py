@@ -1,4 +1,4 @@
-"""What `pcaparity pca` shows of outliers, among the table's own rows or among new ones."""
+"""Outliers, among the table's own rows or among new ones."""
 
 import math
 from collections import Counter
@@ -6,17 +6,27 @@ from collections.abc import Iterator
 
 from pcaparity.exploration.outlying import NewOutliers, Outliers
 from pcaparity.text import count, listing
-from pcaparity.views.document import Block, Heading, Paragraph, Table
+from pcaparity.views.document import Block, Document, Heading, Hint, Paragraph, Table
 
 _MOST_ROWS = 10
 
 
+def outlier_document(outliers: Outliers) -> Document:
+    verdict = Paragraph(f"{outliers.headline}.", "warning" if len(outliers.table) else "neutral")
+    return Document("Outliers", verdict, [*_evidence(outliers)])
+
+
 def outlier_blocks(outliers: Outliers) -> Iterator[Block]:
-    is_new = isinstance(outliers, NewOutliers)
-    yield Heading("New rows" if is_new else "Outliers")
+    yield Heading("New rows" if isinstance(outliers, NewOutliers) else "Outliers")
     yield Paragraph(f"{outliers.headline}.")
+    yield from _evidence(outliers)
+
+
+def _evidence(outliers: Outliers) -> Iterator[Block]:
+    is_new = isinstance(outliers, NewOutliers)
     yield Paragraph(
-        "Hotelling's T² is a row's distance within those components; the Q residual is its distance from them."
+        "Hotelling's T² is large for a row with extreme scores. "
+        "The Q residual is large for a row that the leading components describe badly."
     )
     yield Paragraph(outliers.assumption)
     yield from (Paragraph(caution, "warning") for caution in outliers.cautions)
@@ -26,9 +36,8 @@ def outlier_blocks(outliers: Outliers) -> Iterator[Block]:
             [str(name), _statistic(t2, outliers.t2_limit), _statistic(q, outliers.q_limit), *map(", ".join, named)]
             for name, t2, q, *named in table.iloc[:_MOST_ROWS].itertuples()
         ]
-        yield Table(["Row", "T²", "Q", *["Put outside by"] * is_new], rows, align="lrr" + "l" * is_new)
-    if len(table) > _MOST_ROWS:
-        yield Paragraph(f"These are the worst {_MOST_ROWS}; --json has them all.")
+        yield Table(["Row", "T²", "Q", *["Mainly because of"] * is_new], rows, align="lrr" + "l" * is_new)
+    yield from Hint.if_cut(_MOST_ROWS, len(table), "outlier", ".table")
 
 
 def new_rows_verdict(new: NewOutliers) -> Paragraph:
@@ -36,7 +45,7 @@ def new_rows_verdict(new: NewOutliers) -> Paragraph:
         return Paragraph(f"{new.finding}.")
     causes = Counter(names[0] for names in new.table["variables"]).most_common(3)
     named = listing((f"{name} ({count(rows, 'row')})" for name, rows in causes), quote=False)
-    return Paragraph(f"{new.finding}, mainly on {named}.", "warning")
+    return Paragraph(f"{new.finding}, mainly because of {named}.", "warning")
 
 
 def _statistic(value: float, limit: float) -> Paragraph:

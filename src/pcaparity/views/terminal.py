@@ -7,7 +7,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from pcaparity.text import printable
-from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Picture, SideBySide, Table
+from pcaparity.views.document import Block, Code, Document, Heading, Hint, Paragraph, Picture, SideBySide, Table
 
 _STYLES = {"good": "green", "bad": "red", "warning": "yellow", "neutral": ""}
 _REDIRECTED_WIDTH = 120
@@ -22,7 +22,7 @@ def render(document: Document) -> str:
     with console.capture() as captured:
         console.print(_text(document.verdict), style="bold", soft_wrap=not console.is_terminal)
         previous: Block | None = None
-        for block in document.blocks:
+        for block in map(_for_a_terminal, document.blocks):
             if isinstance(block, Picture):
                 continue
             runs_on = isinstance(previous, Paragraph) and isinstance(block, Paragraph)
@@ -31,6 +31,15 @@ def render(document: Document) -> str:
             _show_block(console, block)
             previous = block
     return "\n".join(line.rstrip() for line in captured.get().splitlines())
+
+
+def _for_a_terminal(block: Block) -> Block:
+    match block:
+        case Hint(command=text):
+            return Paragraph(text)
+        case Table(as_r_prints=text) if text:
+            return Code(text)
+    return block
 
 
 def _show_block(console: Console, block: Block) -> None:

@@ -12,7 +12,7 @@ _TONES: dict[str, Tone] = {"same": "good", "conventions": "warning"}
 _MOST_PICTURES = 6
 
 
-def trace_document(trace: Trace, *, for_report: bool) -> Document:
+def trace_document(trace: Trace, *, for_report: bool = False) -> Document:
     """The passes of a loop that end alike are shown once."""
     blocks: list[Block] = []
     for position, (pair, number) in enumerate(trace.kinds_of_pair):
@@ -23,16 +23,21 @@ def trace_document(trace: Trace, *, for_report: bool) -> Document:
         blocks += [Heading("PCAs without a partner")] if trace.b else []
         rows = [[call.place + times(number), _described(call), _recipe(call)] for call, number in lone]
         width = 2 if trace.b else 3
-        blocks.append(Table(["Line", "Call", "Recipe"][:width], [row[:width] for row in rows], align="l" * width))
+        blocks.append(Table(["Line", "Call", "What it does"][:width], [row[:width] for row in rows], align="l" * width))
     blocks += map(Paragraph, trace.notes)
     scripts = {script["file"]: f"SHA-256 {script['sha256']}" for script in trace.provenance["scripts"].values()}
     verdict = Paragraph(trace.headline, "neutral" if not trace.b else "good" if trace.ok else "bad")
-    return Document("Where two scripts part", verdict, blocks, scripts | trace.provenance["versions"])
+    return Document(
+        "The PCAs of two scripts compared" if trace.b else "The PCAs of a script",
+        verdict,
+        blocks,
+        scripts | trace.provenance["versions"],
+    )
 
 
 def _pair(pair: TracedPair, number: int) -> Iterator[Block]:
     yield Heading(pair.places + times(number))
-    yield Code(f"A: {pair.a.code or pair.a.function}\nB: {pair.b.code or pair.b.function}")
+    yield Code(f"A: {pair.a.code or pair.a.function}\nB: {pair.b.code or pair.b.function}", language="source")
     yield Paragraph(pair.inputs.text)
     yield Paragraph(pair.headline, _TONES.get(pair.verdict, "bad"))
     if rows := [[cause.id, str(cause)] for cause in pair.causes if str(cause) != pair.inputs.text]:
@@ -49,4 +54,4 @@ def _described(call: WatchedCall) -> str:
 
 
 def _recipe(call: WatchedCall) -> str:
-    return f"It {sentence(call.steps)}." if call.steps else "None was looked for, or none was found."
+    return f"It {sentence(call.steps)}." if call.steps else "Not worked out."
