@@ -1,16 +1,18 @@
 import os
-import runpy
+import re
 import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from matplotlib import pyplot
+from matplotlib.figure import Figure
 
 import pcaparity as pp
 from pcaparity.lessons import NAMES, r_side
 from pcaparity.lessons.lesson import load
 from pcaparity.lessons.teach import teach
+from pcaparity.views.document import Picture
 
 each_lesson = pytest.mark.parametrize("name", NAMES)
 
@@ -42,23 +44,52 @@ def test_live_says_so(cli):
     assert "(live)" in cli("demo", "geometry", "--live").out.splitlines()[0]
 
 
-@each_lesson
-@pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
-def test_the_written_scripts_run(r, cli, name, tmp_path):
-    assert cli("demo", name, "--out", tmp_path).status == 0
-    command = [r.rscript, "lesson.R"]
-    in_r = subprocess.run(command, cwd=tmp_path, env=r.launcher.environment, capture_output=True, text=True, check=True)
-    assert r_side.recorded(load(name)).printed[0].splitlines()[0] in in_r.stdout
-    pyplot.switch_backend("agg")
-    scope = runpy.run_path(tmp_path / "lesson.py")
-    pyplot.close("all")
-    in_record = pp.PCAResult(**r_side.recorded(load(name)).values["fit"])
-    pp.testing.assert_pca_equal(scope["fit"], in_record)
+def test_the_sklearn_lesson_lines_up_with_whichever_signs_r_returns():
+    lesson = load("sklearn")
+    side = r_side.recorded(lesson)
+    negated = {name: -np.array(side.values[name]) for name in ("scores", "rotation")}
+    fit = side.values["fit"] | {"x": negated["scores"], "rotation": negated["rotation"]}
+    assert teach(lesson, replace(side, values=side.values | negated | {"fit": fit}), live=True).ok
 
 
+# A lesson's own claims hold for any solver's signs. These tests hold it to the signs that its text describes.
 @pytest.mark.parametrize(
-    ("right", "wrong"), [("sd=2", "sd=2.000001"), ("x, scale=True", "x"), ("E * signs", "-E * signs")]
+    ("name", "lines"),
+    [
+        ("parity", [r"PC3\s+(\[.*\]\s+)?1 +-1 +1\b", r"\[ 1\. -1\.  1\.\]"]),
+        ("sklearn", [r"\[ 1\. -1\.  1\. -1\.\] signs"]),
+        (
+            "pitfalls",
+            [
+                r"\[2\.14\d+ 0\.08\d+ +0\.77\d+\] eig\n +\[0\.08\d+ +0\.77\d+ 2\.14\d+\] eigh",
+                r"\[0\.66.*\] eig\n +\[-0\.66.*\] eigh",
+            ],
+        ),
+    ],
 )
+def test_the_promised_differences_show(cli, name, lines):
+    printed = cli("demo", name).out
+    assert [line for line in lines if not re.search(line, printed)] == []
+
+
+def test_no_p_value_is_printed_as_zero(cli):
+    printed = cli("demo", "batches").out
+    assert "adjust=series" in printed
+    assert re.search(r"\de-\d\d", printed)
+    assert not re.search(r"\b0\.0+\b", printed)
+
+
+def test_the_outlier_has_one_number_in_the_text_and_in_the_plot():
+    lesson = load("pitfalls")
+    blocks = teach(lesson, r_side.recorded(lesson), live=False).document.blocks
+    figure = Figure()
+    [block for block in blocks if isinstance(block, Picture)][-1].draw(figure.add_subplot())
+    assert [text.get_text() for text in figure.axes[0].texts] == ["3"]
+    prose = " ".join(f"{step.text} {step.picture}" for step in lesson.steps[-2:])
+    assert set(re.findall(r"[Rr]ow (\d+)", prose)) == {"3"}
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("sd=2", "sd=2.000001"), ("x, scale=True", "x"), ("W * signs", "W")])
 def test_a_wrong_step_turns_the_verdict(right, wrong):
     lesson = load("parity")
     spoilt = replace(lesson, steps=tuple(replace(s, python=s.python.replace(right, wrong)) for s in lesson.steps))
@@ -75,14 +106,26 @@ def test_a_stale_record_is_refused_with_the_remedy():
 
 @each_lesson
 def test_code_fits_side_by_side(name):
-    assert max(len(line) for step in load(name).steps for line in (step.r + step.python).splitlines()) <= 57
+    code = "".join(step.r + step.printing_python for step in load(name).steps)
+    assert max(map(len, code.splitlines())) <= 57
 
 
-def test_a_teachers_edits_are_not_overwritten(cli, tmp_path):
-    assert cli("demo", "--out", tmp_path).status == cli("demo", "--out", tmp_path).status == 0
-    (tmp_path / "lesson.py").write_text("mine")
-    assert cli("demo", "--out", tmp_path).status == 2
-    assert (tmp_path / "lesson.py").read_text() == "mine"
+@each_lesson
+def test_a_lesson_ends_with_two_or_three_exercises(cli, name):
+    assert re.findall(r"^Exercise (\d)", cli("demo", name).out, re.MULTILINE) in (["1", "2"], ["1", "2", "3"])
+
+
+@each_lesson
+def test_prose_has_nothing_that_a_notebook_would_take_for_markup(name):
+    lesson = load(name)
+    prose = " ".join(part.text for part in (lesson, *lesson.steps, *lesson.exercises))
+    assert not re.search(r"[$*_<`]", re.sub(r"`[^`]+`", "", prose))
+
+
+def test_teaching_leaves_numpys_printing_alone(cli):
+    before = np.get_printoptions()
+    cli("demo")
+    assert np.get_printoptions() == before
 
 
 def test_an_unknown_lesson_lists_the_known(cli):

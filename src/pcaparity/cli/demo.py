@@ -1,5 +1,6 @@
 """`pcaparity demo`."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -9,43 +10,63 @@ import typer
 from pcaparity.cli.output import DIFFERENT, SAME, Report, deliver
 from pcaparity.errors import OutputError
 from pcaparity.files import written_together
-from pcaparity.lessons import NAMES
-from pcaparity.views.document import Heading, Paragraph
+from pcaparity.lessons import NAMES, TOPICS
+from pcaparity.views.document import Block, Heading, Paragraph, Table
+
+_LESSONS = "\n\n".join(f"{name}: {topic}." for name, topic in TOPICS.items())
+_OUT = "Write the lesson to this folder as a Jupyter notebook and as R and Python scripts, with the solutions apart."
 
 
 def demo(
-    name: Annotated[str, typer.Argument(metavar="LESSON", help=f"One of: {', '.join(NAMES)}.")] = NAMES[0],
-    live: Annotated[bool, typer.Option("--live", help="Ask real R instead of showing its recorded side.")] = False,
-    out: Annotated[
-        Path | None, typer.Option("--out", metavar="DIR", help="Write the lesson as lesson.R and lesson.py.")
-    ] = None,
+    name: Annotated[str, typer.Argument(metavar="LESSON", help=_LESSONS)] = NAMES[0],
+    live: Annotated[
+        bool, typer.Option("--live", help="Run the R code now, instead of showing what R printed when it was recorded.")
+    ] = False,
+    out: Annotated[Path | None, typer.Option("--out", metavar="DIR", help=_OUT)] = None,
     report: Report = None,
 ) -> None:
-    """Show a short lesson, with R and Python side by side."""
+    """Show a short lesson on PCA, with R and Python side by side, and exercises. It needs no R."""
     from pcaparity.lessons import r_side
     from pcaparity.lessons.lesson import load
     from pcaparity.lessons.teach import teach
 
     lesson = load(name)
-    closing = [] if report else ["Add --report FILE.html to see the pictures."]
     if out is not None:
-        _write_scripts(out, {"lesson.R": lesson.r_script(), "lesson.py": lesson.python_script()})
-        closing.append(f"Wrote lesson.R and lesson.py to {out}.")
+        from pcaparity.lessons.handouts import handouts
+
+        # The notebook reads R's recorded numbers when it runs, so it shows those, even with --live.
+        _write(out, handouts(lesson, r_side.recorded(lesson)))
     if live:
         from pcaparity.bridge.connect import connect
 
     taught = teach(lesson, r_side.ask(lesson, connect()) if live else r_side.recorded(lesson), live=live)
-    closing.append(f"Other lessons: pcaparity demo {' | '.join(other for other in NAMES if other != name)}")
-    blocks = [*taught.document.blocks, Heading("Next"), *map(Paragraph, closing)]
+    blocks = [*taught.document.blocks, *_what_next(name, out, report)]
     deliver(replace(taught.document, blocks=blocks), evidence=None, report=report)
     raise typer.Exit(SAME if taught.ok else DIFFERENT)
 
 
-def _write_scripts(folder: Path, scripts: dict[str, str]) -> None:
-    """They are there to be edited, so a file that differs may hold a teacher's work."""
-    for name, script in scripts.items():
-        if (path := folder / name).exists() and path.read_bytes() != script.encode():
-            raise OutputError(f"{path} exists and differs from this lesson. Move it, or choose another folder.")
-    with written_together(folder, list(scripts)) as drafts:
-        for name, script in scripts.items():
-            (drafts / name).write_bytes(script.encode())
+def _what_next(name: str, out: Path | None, report: Path | None) -> list[Block]:
+    if out is None:
+        advice = [f"To work the exercises, run `pcaparity demo {name} --out DIR` and open DIR/lesson.ipynb in Jupyter."]
+    else:
+        advice = [
+            f"Wrote lesson.ipynb, lesson.py and lesson.R to {out}. Open lesson.ipynb in Jupyter to work the exercises.",
+            "The solutions are beside them, in solutions.ipynb and solutions.py.",
+        ]
+    if report is None:
+        advice.append("The pictures are in the notebook, and in the page that --report FILE.html writes.")
+    others = [[f"pcaparity demo {other}", topic] for other, topic in TOPICS.items() if other != name]
+    return [Heading("Next"), *map(Paragraph, advice), Table(["Other lessons", "Topic"], others, align="ll")]
+
+
+def _write(folder: Path, files: dict[str, str]) -> None:
+    """They are there to be edited, so a file that differs may hold a teacher's or a student's work."""
+    for name, text in files.items():
+        if os.path.lexists(path := folder / name) and not (path.is_file() and path.read_bytes() == text.encode()):
+            raise OutputError(
+                f"{path} exists and differs from this lesson, so nothing was written. Move it, or choose another "
+                "folder: each lesson needs its own."
+            )
+    with written_together(folder, list(files)) as drafts:
+        for name, text in files.items():
+            (drafts / name).write_bytes(text.encode())

@@ -4,35 +4,50 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pcaparity.errors import PcaparityError
+from pcaparity.errors import InputError, PcaparityError
 from pcaparity.files import written_whole
 from pcaparity.lessons import NAMES
 from pcaparity.lessons.lesson import Lesson, load
+from pcaparity.text import listing
 
 if TYPE_CHECKING:
     from pcaparity.bridge.session import Session
 
-_FORMAT = 1
+_FORMAT = 2
 
 
 @dataclass(frozen=True)
 class RSide:
-    """What each step printed, and its `same` variables: nested lists, or for a prcomp a mapping of them."""
+    """What each step printed, and the variables that Python needs: nested lists, or for a prcomp a mapping of them.
+
+    `answers` has for each exercise the value of its solution, and then that of each of its mistakes.
+    """
 
     printed: Sequence[str]
     values: Mapping[str, Any]
+    answers: Sequence[Sequence[Any]]
     versions: Mapping[str, str]
+
+    def variable(self, name: str) -> Any:
+        """As an array, or for a prcomp a dict of arrays."""
+        if name not in self.values:
+            raise InputError(f"R's {name!r} was not kept. This lesson keeps {listing(self.values, most=20)}.")
+        value = self.values[name]
+        return {key: np.array(part) for key, part in value.items()} if isinstance(value, dict) else np.squeeze(value)
 
 
 def ask(lesson: Lesson, session: "Session") -> RSide:
     runner = Path(__file__).with_name("run_steps.R").read_text(encoding="utf-8")
-    answer = session.run(runner, steps=[step.r for step in lesson.steps], wanted=_wanted(lesson))
-    return RSide(_plain(answer["printed"]), _plain(answer["values"]), dict(session.versions))
+    found = _plain(session.run(runner, **_request(lesson)))
+    attempts = iter(found["attempts"].values())
+    answers = [list(islice(attempts, 1 + len(exercise.mistakes))) for exercise in lesson.exercises]
+    return RSide(found["printed"], found["values"], answers, dict(session.versions))
 
 
 def recorded(lesson: Lesson) -> RSide:
@@ -52,12 +67,17 @@ def record(lesson: Lesson, session: "Session") -> None:
         draft.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
-def _wanted(lesson: Lesson) -> list[str]:
-    return [name for step in lesson.steps for name in step.same]
+def _request(lesson: Lesson) -> dict[str, Any]:
+    """The variables of run_steps.R."""
+    return {
+        "steps": [step.r for step in lesson.steps],
+        "wanted": [*lesson.from_r, *(name for step in lesson.steps for name in step.same)],
+        "attempts": [exercise.r + then for exercise in lesson.exercises for then in ("", *exercise.mistakes.values())],
+    }
 
 
 def _fingerprint(lesson: Lesson) -> str:
-    return hashlib.sha256(json.dumps([[step.r for step in lesson.steps], _wanted(lesson)]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(_request(lesson)).encode()).hexdigest()
 
 
 def _path(lesson: Lesson) -> Path:

@@ -1,6 +1,7 @@
-# Run a lesson's `steps` in one scope. Return what each printed, and the `wanted` variables as bare numbers.
+# Run a lesson's `steps` in one scope. Return what each printed and, as bare numbers, the `wanted` variables and the
+# value of each of the `attempts` at its exercises.
 local({
-  before <- options(width = 60, digits = 7)
+  before <- options(width = 62, digits = 7)
   grDevices::pdf(NULL)
   on.exit({
     grDevices::dev.off()
@@ -13,7 +14,9 @@ local({
   }, "", USE.NAMES = FALSE)
   bare <- function(value) {
     if (!inherits(value, "prcomp")) return(unname(as.matrix(value)))
-    list(sdev = value$sdev, loadings = unname(value$rotation), scores = unname(value$x))
+    list(sdev = value$sdev, rotation = unname(value$rotation), x = unname(value$x))
   }
-  list(printed = printed, values = lapply(mget(wanted, envir = scope), bare))
+  attempted <- lapply(attempts, function(code) bare(eval(parse(text = code), new.env(parent = scope))))
+  names(attempted) <- seq_along(attempted)
+  list(printed = printed, values = lapply(mget(wanted, envir = scope), bare), attempts = attempted)
 })

@@ -13,7 +13,6 @@ from pcaparity.comparing import compare
 from pcaparity.lessons.lesson import Lesson, LessonStep
 from pcaparity.lessons.r_side import RSide
 from pcaparity.provenance import python_versions
-from pcaparity.result import PCAResult
 from pcaparity.text import count, listing
 from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Picture, SideBySide
 from pcaparity.views.r import describe_r
@@ -39,42 +38,60 @@ class Taught:
 def teach(lesson: Lesson, r: RSide, *, live: bool) -> Taught:
     """The code that runs here is the lesson's own, which ships with the package."""
     scope: dict[str, Any] = {}
-    exec(lesson.imports, scope)
-    blocks: list[Block] = []
+    blocks: list[Block] = [Heading(lesson.title), Paragraph(lesson.text), _python(lesson.setup, "Python starts with")]
     checks: list[tuple[str, bool]] = []
-    for number, (step, r_printed) in enumerate(zip(lesson.steps, r.printed, strict=True), 1):
-        blocks += [Heading(f"{number}. {step.title}"), Paragraph(step.text), *_run(step, r_printed, scope)]
-        found = [_agreement(name, r.values[name], scope[name]) for name in step.same]
-        found += [(statement, bool(eval(test, scope))) for statement, test in step.claims.items()]
-        if found:
-            lines = "\n".join(f"{'✓' if held else '✗'} {what}" for what, held in found)
-            blocks.append(Paragraph(lines, "good" if all(held for _, held in found) else "bad"))
-        checks += found
+    with np.printoptions():  # the setup changes them
+        exec(lesson.setup, scope)
+        scope["from_r"] = lambda _lesson, variable: r.variable(variable)  # of this R, which may be live
+        for number, (step, r_printed) in enumerate(zip(lesson.steps, r.printed, strict=True), 1):
+            blocks += [Heading(f"{number}. {step.title}"), Paragraph(step.text), *_run(step, r_printed, scope)]
+            found = [_agreement(name, r.variable(name), scope[name]) for name in step.same]
+            found += [(statement, bool(eval(test, scope))) for statement, test in step.claims.items()]
+            if found:
+                lines = "\n".join(f"{'✓' if held else '✗'} {what}" for what, held in found)
+                blocks.append(Paragraph(lines, "good" if all(held for _, held in found) else "bad"))
+            checks += found
+    blocks += _exercises(lesson)
     which_r = f"R {r.versions['r']} ({'live' if live else 'recorded'})"
     provenance = {"R": describe_r(r.versions), **python_versions()}
     return Taught(Document(lesson.title, _verdict(checks, which_r), blocks, provenance), tuple(checks))
 
 
 def _run(step: LessonStep, r_printed: str, scope: dict[str, Any]) -> Iterator[Block]:
-    yield SideBySide(Code(step.r.rstrip(), "R", "r"), Code(step.python.rstrip(), "Python", "python"))
+    yield SideBySide(Code(step.r.rstrip(), "R", "r"), _python(step.printing_python, "Python"))
     if step.picture:
-        yield Picture(partial(_draw, step.python, dict(scope)), step.picture)
+        yield Picture(partial(_draw, step, dict(scope)), step.picture)
         return
-    with redirect_stdout(io.StringIO()) as printed, np.printoptions(precision=7, suppress=True):
-        exec(step.python, scope)
-    yield SideBySide(Code(r_printed, "R prints"), Code(printed.getvalue().rstrip(), "Python prints"))
+    with redirect_stdout(io.StringIO()) as printed:
+        exec(step.printing_python, scope)
+    python_printed = Code(printed.getvalue().rstrip(), "Python prints")
+    yield SideBySide(Code(r_printed, "R prints"), python_printed) if r_printed else python_printed
 
 
-def _draw(code: str, scope: dict[str, Any], ax: "Axes") -> None:
-    exec(code, scope | {"ax": ax})
+def _draw(step: LessonStep, scope: dict[str, Any], ax: "Axes") -> None:
+    figure = ax.figure
+    ax.remove()
+    panels = figure.subplots(1, len(step.axes), squeeze=False)[0]
+    exec(step.python, scope | dict(zip(step.axes, panels, strict=True)))
+
+
+def _exercises(lesson: Lesson) -> Iterator[Block]:
+    for number, exercise in enumerate(lesson.exercises, 1):
+        yield Heading(f"Exercise {number}. {exercise.title}")
+        yield Paragraph(exercise.text)
+        yield _python(f"{exercise.unsolved}print({lesson.checking_code(number)})")
+
+
+def _python(code: str, title: str = "") -> Code:
+    return Code(code.rstrip(), title, "python")
 
 
 def _agreement(name: str, in_r: Any, in_python: Any) -> tuple[str, bool]:
     if isinstance(in_r, dict):
-        comparison = compare(PCAResult(**in_r, route="svd"), in_python)
+        comparison = compare(in_r, in_python)
         verified = f"{len(comparison.verified)} of {count(len(comparison.components), 'component')} verified"
         return f"R and Python agree on {name} ({verified})", comparison.ok
-    expected, found = np.squeeze(in_r), np.squeeze(np.asarray(in_python, dtype=float))
+    expected, found = in_r, np.squeeze(np.asarray(in_python, dtype=float))
     noise = 1e-14 * np.abs(expected).max()
     same = expected.shape == found.shape and np.allclose(found, expected, rtol=_RTOL, atol=noise)
     return f"R and Python agree on {name}", same
