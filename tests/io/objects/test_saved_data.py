@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -159,6 +160,43 @@ def test_10x_with_antibodies_and_repeated_symbols(tmp_path):
     assert list(genes.columns[:2]) == ["NA", "NA.1"]
     np.testing.assert_array_equal(genes, COUNTS.iloc[:, 2:])
     np.testing.assert_array_equal(frame(tmp_path, layer="Antibody Capture"), COUNTS.iloc[:, :2])
+
+
+def write_10x_h5(path, group="matrix", kinds=("Gene Expression",) * 40):
+    """Any other group than "matrix" is a genome, as Cell Ranger 2 wrote them."""
+    counts = sparse.csc_array(COUNTS.T.to_numpy("int32"))
+    arrays = {name: getattr(counts, name) for name in ("data", "indices", "indptr", "shape")}
+    texts = {"features/name": COUNTS.columns, "features/feature_type": kinds}
+    texts = (texts if group == "matrix" else {"gene_names": COUNTS.columns}) | {"barcodes": COUNTS.index}
+    with h5py.File(path, "a") as file:
+        for name, array in (arrays | {name: np.array(list(text), "S") for name, text in texts.items()}).items():
+            file[f"{group}/{name}"] = array
+    return path
+
+
+@pytest.mark.parametrize("group", ["matrix", "GRCh38"])
+def test_10x_h5(group, tmp_path):
+    pd.testing.assert_frame_equal(frame(write_10x_h5(tmp_path / "a.h5", group)), COUNTS)
+
+
+def test_10x_h5_with_several_feature_types_or_genomes(tmp_path):
+    path = write_10x_h5(tmp_path / "a.h5", kinds=["Antibody Capture"] * 2 + ["Gene Expression"] * 38)
+    pd.testing.assert_frame_equal(frame(path), COUNTS.iloc[:, 2:])
+    pd.testing.assert_frame_equal(frame(path, layer="Antibody Capture"), COUNTS.iloc[:, :2])
+    path = write_10x_h5(write_10x_h5(tmp_path / "b.h5", "hg19"), "mm10")
+    pd.testing.assert_frame_equal(frame(path, layer="mm10"), COUNTS)
+    with pytest.raises(pp.InputError, match="several genomes: 'hg19' and 'mm10'"):
+        pp.read_table(path)
+
+
+def test_faults_in_an_h5_file(tmp_path):
+    with h5py.File(path := write_10x_h5(tmp_path / "a.h5"), "a") as file:
+        file["matrix/indices"][0] = 999
+    with pytest.raises(pp.InputError, match="damaged"):
+        pp.read_table(path)
+    cells().write_h5ad(path)
+    with pytest.raises(pp.InputError, match="not Cell Ranger's"):
+        pp.read_table(path)
 
 
 def test_faults_in_a_10x_folder(tmp_path):

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from pcaparity.errors import InputError
 from pcaparity.io.choice import Choice
-from pcaparity.io.formats import h5ad, limits, rfiles
+from pcaparity.io.formats import hdf5, limits, rfiles
 from pcaparity.io.formats.cells import as_text
 from pcaparity.io.formats.delimited import open_delimited
 from pcaparity.io.formats.layout import InDoubtError
@@ -28,6 +28,7 @@ from pcaparity.io.objects.sparse_files import (
     matrix_in,
     open_matrix_market,
     open_sparse_npz,
+    read_10x_h5,
 )
 from pcaparity.io.options import TableOptions
 from pcaparity.numerics.memory import require_room
@@ -38,7 +39,7 @@ BLOCK_CELLS = 1 << 21
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm")
 LOADED_WHOLE = (*WORKBOOKS, ".npy", *rfiles.EXTENSIONS)
-CONTAINERS = (h5ad.EXTENSION, MATRIX_MARKET, ".npz")
+CONTAINERS = (hdf5.H5AD, hdf5.H5, MATRIX_MARKET, ".npz")
 _STREAM_IT = "`pcaparity pca` and `scan_table` read a tall CSV or Parquet file block by block."
 _PICKLE = "is a pickle, which can run code when it is loaded. Save the numbers as CSV, Parquet, .npy or .npz"
 _REFUSED = {
@@ -55,9 +56,11 @@ def open_data(data: Any, options: TableOptions) -> Source | Chosen:
         return read_anndata(data, choice)
     file = data_files(data)[0]
     kind = limits.extension(file)
-    if kind == h5ad.EXTENSION:
-        with h5ad.open_h5ad(file) as annotated:
+    if kind == hdf5.H5AD:
+        with hdf5.open_h5ad(file) as annotated:
             return read_anndata(annotated, choice, file)
+    if kind == hdf5.H5:
+        return read_10x_h5(file, choice)
     if kind == MATRIX_MARKET:
         return choose(open_matrix_market(file), choice)
     if kind == ".npz" and (container := open_sparse_npz(file)):

@@ -1,16 +1,19 @@
-"""Matrix Market files, alone or in a 10x folder, and SciPy's sparse .npz files."""
+"""Matrix Market files, alone or in a 10x folder, 10x's .h5 files, and SciPy's sparse .npz files."""
 
 import zipfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import io, sparse
 
 from pcaparity.errors import InputError
-from pcaparity.io.formats import limits
-from pcaparity.io.objects.container import Container, Layer, checked, names_of
+from pcaparity.io.choice import Choice
+from pcaparity.io.formats import hdf5, limits
+from pcaparity.io.objects.container import Chosen, Container, Layer, checked, choose, names_of
 from pcaparity.text import listing
 
 MATRIX_MARKET = ".mtx"
@@ -27,7 +30,8 @@ def matrix_in(folder: Path) -> Path:
         return limits.existing_file(found[0])
     if found or below:
         raise InputError(f"{folder} is not one 10x folder. Give one of {listing(found or below)}.")
-    raise InputError(f"{folder} is a folder, and has no matrix.mtx as a 10x folder does. Give a saved file.")
+    remedy = f"Give {listing(files)}" if (files := sorted(folder.glob("*matrix.h5"))) else "Give a saved file"
+    raise InputError(f"{folder} is a folder, and has no matrix.mtx as a 10x folder does. {remedy}.")
 
 
 def open_matrix_market(path: Path) -> Container:
@@ -45,23 +49,57 @@ def open_matrix_market(path: Path) -> Container:
                 "with no header line, and with the features in the matrix's rows."
             )
     symbols = None if features is None else names_of(features.get(1, features[0]))
-    kinds = [] if features is None or 2 not in features else list(features[2].unique())
 
-    def read(kind: str) -> Layer:
+    def read() -> Layer:
         with limits.reading(path, "a Matrix Market file"):
-            whole = Layer(_by_columns(io.mmread(path)), symbols, None if barcodes is None else names_of(barcodes[0]))
-        if features is None or symbols is None or len(kinds) < 2:
-            return whole
-        kept = np.flatnonzero(features[2] == kind)
-        return Layer(whole.values[kept], symbols[kept], whole.columns)
+            values = io.mmread(path)
+            values = sparse.csc_array(values) if sparse.issparse(values) else values
+            return Layer(values, symbols, None if barcodes is None else names_of(barcodes[0]))
 
-    layers = sorted(kinds, key=lambda kind: kind != _GENE_EXPRESSION) or ["" if features is None else "counts"]
-    files = (path, *filter(None, lists))
-    return Container(path, "10x matrix", {kind: partial(read, kind) for kind in layers}, True, files=files)
+    layers = {"": read} if features is None else _by_feature_type(read, features.get(2))
+    return Container(path, "10x matrix", layers, True, files=(path, *filter(None, lists)))
 
 
-def _by_columns(matrix: sparse.coo_matrix | np.ndarray) -> sparse.csc_array | np.ndarray:
-    return sparse.csc_array(matrix) if sparse.issparse(matrix) else matrix
+def read_10x_h5(path: Path, choice: Choice) -> Chosen:
+    """Since version 3, Cell Ranger writes one matrix with types of features. Before, it wrote one for each genome."""
+
+    def read(group: Any, symbols: str) -> Layer:
+        shape = tuple(group["shape"][()].tolist())
+        limits.require_sides(path, shape)
+        limits.require_numbers(path, max(group[name].size for name in ("data", "indices", "indptr")))
+        values = sparse.csc_array(tuple(group[name][()] for name in ("data", "indices", "indptr")), shape)
+        return Layer(checked(values), _texts(group[symbols]), _texts(group["barcodes"]))
+
+    with hdf5.open_h5(path, "Cell Ranger's .h5 file", ("/",)) as file:
+        if "matrix/features" in file:
+            matrix = file["matrix"]
+            layers = _by_feature_type(partial(read, matrix, "features/name"), _texts(matrix["features/feature_type"]))
+        elif genomes := [name for name in file if f"{name}/gene_names" in file]:
+            genome = choice.among(genomes, path, "genomes")
+            layers = {genome: partial(read, file[genome], "gene_names")}
+        else:
+            raise InputError(
+                f"{path} is an HDF5 file, but not Cell Ranger's matrix of counts: it holds {listing(file)}. "
+                "Give filtered_feature_bc_matrix.h5, or name an AnnData file .h5ad."
+            )
+        return choose(Container(path, "10x matrix", layers, True, files=(path,)), choice)
+
+
+def _texts(stored: Any) -> pd.Index:
+    limits.require_sides(Path(stored.file.filename), stored.shape)
+    return pd.Index(stored.asstr("utf-8")[()], dtype=object)
+
+
+def _by_feature_type(read: Callable[[], Layer], types: Any) -> dict[str, Callable[[], Layer]]:
+    """A layer for each type, such as genes and antibodies, with the genes first."""
+
+    def of_type(kind: str) -> Layer:
+        whole, kept = read(), np.flatnonzero(types == kind)
+        assert whole.rows is not None
+        return Layer(whole.values[kept], whole.rows[kept], whole.columns)
+
+    kinds = ["counts"] if types is None else sorted(types.unique(), key=lambda kind: kind != _GENE_EXPRESSION)
+    return {kind: partial(of_type, kind) if len(kinds) > 1 else read for kind in kinds}
 
 
 def lists_beside(matrix: Path) -> tuple[Path | None, Path | None]:

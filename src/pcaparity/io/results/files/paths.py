@@ -10,7 +10,7 @@ from pcaparity.errors import InputError, TooLargeError
 from pcaparity.files import require_complete
 from pcaparity.io.choice import Choice
 from pcaparity.io.fit_folder import is_center_or_scale
-from pcaparity.io.formats import limits, rfiles
+from pcaparity.io.formats import hdf5, limits, rfiles
 from pcaparity.io.formats.delimited import open_text
 from pcaparity.io.formats.opening import LOADED_WHOLE, PARQUET, WORKBOOKS
 from pcaparity.io.formats.workbook import sheet_names
@@ -21,10 +21,10 @@ from pcaparity.io.results.files.tables import is_text_of_signed_numbers, read_pa
 from pcaparity.io.results.loose.members import Member, from_members, holds_r_scores
 from pcaparity.io.results.loose.names import QUANTITIES, quantity_mentioned
 from pcaparity.io.results.loose.readings import from_table, with_misreadings
+from pcaparity.io.results.memory.annotated import from_anndata
 from pcaparity.io.results.memory.mappings import unknown_names
 from pcaparity.io.results.printed.printout import Printout, is_printout, read_printout
-from pcaparity.io.results.r_objects.saved import members_of_list
-from pcaparity.io.results.saved_objects import from_saved, holds_objects
+from pcaparity.io.results.r_objects.saved import from_r_file, members_of_list
 from pcaparity.result import PCAResult
 from pcaparity.text import byte_size, listing
 
@@ -33,7 +33,7 @@ _PRINTOUTS = ("", ".txt", ".text", ".out", ".rout", ".log", ".md")
 
 
 def from_path(path: Path, options: TableOptions, choice: Choice) -> PCAResult:
-    if choice.name is not None and not holds_objects(path):
+    if choice.name is not None and limits.extension(path) not in (*rfiles.EXTENSIONS, hdf5.H5AD):
         raise choice.needless(path)
     try:
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it takes any text
@@ -53,8 +53,11 @@ def _from_file(path: Path, options: TableOptions, choice: Choice) -> PCAResult:
         if result := from_members(list(stored_members(arrays, path)), source=str(path)):
             return result
         raise unknown_names(path, list(arrays))
-    if holds_objects(path):
-        return from_saved(path, choice, named)
+    if kind in rfiles.EXTENSIONS:
+        return from_r_file(path, choice, named)
+    if kind == hdf5.H5AD:
+        with hdf5.open_h5ad(path) as data:
+            return from_anndata(data, choice, str(path)).replace(source=f"scanpy.pca from {path}")
     if kind in WORKBOOKS and (result := from_members(list(_sheets(path, options, named)), source=str(path))):
         return result
     if printout := _printout(path, options, named):
