@@ -1,4 +1,4 @@
-"""Rows that summarise the others are told by their numbers, wherever they stand and whatever they are called."""
+"""Rows that summarise the others are found wherever they stand, and ordinary rows stay whatever they are called."""
 
 import re
 
@@ -84,6 +84,7 @@ def test_in_a_table_of_many_blocks(read, at, saved, monkeypatch):
     assert lines_refused(saved(inserted(table, table.agg(["sum"]), at).to_csv()), read) == [at + 2]
 
 
+_RATINGS = np.random.default_rng(0).integers(1, 6, (30, 4))
 _RNG = np.random.default_rng(5)
 ORDINARY = {
     "named like summaries": measurements().rename(index={"s3": "Average", "s11": "Total"}),
@@ -92,6 +93,9 @@ ORDINARY = {
     "one deep sample": pd.DataFrame(
         [[9, 20, 19, 14, 5, 22], *_RNG.multinomial(13, [0.1, 0.2, 0.2, 0.15, 0.1, 0.25], 7)]
     ),
+    "a grade called average": pd.DataFrame(_RATINGS).assign(grade=["Good", "Average", "Poor"] * 10),
+    "variables called means": measurements().rename(index={"s0": "mean x", "s10": "mean y", "s11": "mean z"}),
+    "groups": measurements(30).assign(group=list("xyz") * 10),
     "a blank sample": pd.DataFrame(np.vstack([np.zeros(20), _RNG.poisson(2, (12, 20))])),
     "a design with a centre": pd.DataFrame([[a, b] for a in (1.537, 2.537, 3.537) for b in (10.11, 20.22, 30.33)]),
     "a steady series": pd.DataFrame(np.linspace([0.3, 7, -2], [9.1, 3.3, 5], 21)),
@@ -108,3 +112,29 @@ def test_a_row_near_the_mean_counts_only_if_it_agrees_to_its_last_digit(saved):
     table = measurements()
     assert lines_refused(saved(inserted(table, table.agg(["mean"]).round(2), 12).to_csv())) == [14]
     assert len(pp.read_table(saved(inserted(table, table.agg(["mean"]).round(2) + 0.03, 12).to_csv()))) == 13
+
+
+@pytest.mark.parametrize("name", ["Mean", "class average", "平均值"])
+@pytest.mark.parametrize("decimals", [0, 1])
+def test_a_coarse_mean_is_known_by_its_name(name, decimals, saved):
+    table = pd.DataFrame(_RATINGS).add_prefix("q").add_prefix("s", axis=0)
+    mean = table.mean().round(decimals).to_frame(name).T
+    assert lines_refused(saved(pd.concat([table, mean]).to_csv())) == [32]
+    assert len(pp.read_table(saved(pd.concat([table, mean + 1]).to_csv()))) == 31
+
+
+@pytest.mark.parametrize("statistic", ["mean", "sum"])
+@pytest.mark.parametrize("groups", ["a column", "a column that the summaries lack", "the names"])
+def test_summaries_of_groups_that_are_listed_apart(statistic, groups, saved):
+    table = measurements(15).assign(group=list("xyz") * 5)
+    table.index = table["group"] + table.index.str[1:]
+    apart = table.groupby("group", as_index=False).agg(statistic).round(2).set_axis(["one", "two", "three"])
+    both = pd.concat([table, apart if groups == "a column" else apart.assign(group="all")])
+    both = both.drop(columns="group") if groups == "the names" else both.reset_index(drop=True)
+    assert lines_refused(saved(both.to_csv())) == [17, 18, 19]
+
+
+def test_named_means_of_groups_that_the_table_does_not_show(saved):
+    table = measurements()
+    apart = table.groupby(np.arange(12) % 2).mean().round().set_axis(["Mean control", "Mean treated"])
+    assert lines_refused(saved(pd.concat([table, apart]).to_csv())) == [14, 15]

@@ -59,10 +59,10 @@ class ColumnContents:
         more = f" (and {count(others, 'more cell')} like it)" if others else ""
         raise InputError(
             f"{place(self.source, block, row)}, column {name!r}: {cell[:40]!r} is not a number{more}. "
-            + self._remedy(cell, name, block.words[row, columns], int(block.lines[row]))
+            + self._remedy(cell, name, block.words[row, columns], int(block.lines[row]), is_first=row == 0)
         )
 
-    def _remedy(self, cell: str, name: str, words_in_row: NDArray[np.bool_], line: int) -> str:
+    def _remedy(self, cell: str, name: str, words_in_row: NDArray[np.bool_], line: int, *, is_first: bool) -> str:
         options = self.options
         leave_out = options.or_give("exclude", [name], to="leave the column out")
         bare = re.sub("|".join(map(re.escape, options.split(options.strip, ()))), "", cell).strip()
@@ -79,6 +79,7 @@ class ColumnContents:
         marks = options.or_give("na_values", [*options.na_values, cell], to="read it so")
         if re.match(FIGURE, cell) or 2 * words_in_row.sum() <= len(words_in_row) or len(words_in_row) == 1:
             row = f" If the row is not data, delete it{skip}." * bool(skip and line == self._last_line)
+            row += " If the header is lower down, delete the titles above it." * (is_first and len(words_in_row) == 1)
             return f"Write a plain number there, or NA if it is missing{marks}{leave_out}.{row}"
         return f"If this row holds units, headings or a note, delete it{skip}. If a cell is missing, write NA{marks}."
 

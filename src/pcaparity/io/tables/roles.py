@@ -40,9 +40,9 @@ class Roles:
     cautions: tuple[str, ...] = ()
 
     @property
-    def naming(self) -> int | None:
-        """The column by which a message quotes a row."""
-        return next(iter(self.labels), None) if self.row_names is None else self.row_names
+    def naming(self) -> list[int]:
+        """The columns that say which row is which, with that of the row names first."""
+        return list(dict.fromkeys(j for j in (self.row_names, *self.labels) if j is not None))
 
 
 def possible_labels(source: Source, labels: Iterable[str]) -> set[int]:

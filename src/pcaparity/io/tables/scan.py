@@ -1,9 +1,10 @@
 """Tall CSV and Parquet files, a block at a time, by the rules of the one table reader."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import inspect
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 import numpy as np
 import pandas as pd
@@ -12,17 +13,18 @@ from pcaparity.errors import InputError
 from pcaparity.io.formats import limits
 from pcaparity.io.formats.opening import CONTAINERS, LOADED_WHOLE, PARQUET, data_files, no_rows, open_source
 from pcaparity.io.formats.source import Block, Source
-from pcaparity.io.options import DecimalMark, Missing, TableOptions, ThousandsMark
+from pcaparity.io.options import TableOptions
 from pcaparity.io.tables.contents import ColumnContents
 from pcaparity.io.tables.description import TableDescription
 from pcaparity.io.tables.preparing import Rows, label_frame, prepared, require_rows_left, selection, with_numbers
 from pcaparity.io.tables.roles import assign_roles, find_columns, possible_labels
 from pcaparity.io.tables.summary_check import SummaryRowCheck
-from pcaparity.io.tables.table import LoadedTable, load_table
+from pcaparity.io.tables.table import LoadedTable, load_table, read_table
 from pcaparity.numerics.moments import ColumnMoments
 from pcaparity.stats.options import spelling_checked
 from pcaparity.stats.stream import Stream
 
+P = ParamSpec("P")
 STREAM_ABOVE_BYTES = 500_000_000
 _WIDEST_STREAM = 5_000  # a streamed PCA holds a variables × variables matrix
 
@@ -126,31 +128,25 @@ class ScannedTable:
         self._passed = self._passed or (kept, contents.rows - kept, pd.concat(labels) if labels else pd.DataFrame())
 
 
-@spelling_checked
-def scan_table(
-    path: limits.PathLike,
-    *,
-    columns: str | Iterable[str] | None = None,
-    exclude: str | Iterable[str] | None = None,
-    na: Missing = "fail",
-    log2: bool = False,
-    drop_constant: bool = False,
-    top: int | None = None,
-    encoding: str | None = None,
-    header: bool | None = None,
-    decimal: DecimalMark | None = None,
-    thousands: ThousandsMark | None = None,
-    na_values: str | float | Iterable[str | float] | None = None,
-    strip: str | Iterable[str] | None = None,
-    skip_rows: int | Iterable[int] | None = None,
-    make_unique: bool = False,
-    keep_summary_rows: bool = False,
-) -> Stream:
+def _with_options_of(model: Callable[P, Any]) -> Callable[[Callable[..., Stream]], Callable[P, Stream]]:
+    """Give a function the model's keywords, for `help` and for editors, but for those that no stream can take."""
+
+    def decorate(function: Callable[..., Stream]) -> Callable[P, Stream]:
+        signature = inspect.signature(model)
+        kept = [each for name, each in signature.parameters.items() if name not in ("transpose", "sheet", "layer")]
+        vars(function)["__signature__"] = signature.replace(parameters=kept, return_annotation=Stream)
+        return spelling_checked(function)
+
+    return decorate
+
+
+@_with_options_of(read_table)
+def scan_table(path: limits.PathLike, **keywords: Any) -> Stream:
     """Open a tall CSV or Parquet file of any size for `prcomp`, without loading it.
 
     The options and the rules are those of `read_table`. Those that drop variables cost one more pass over the file.
     """
-    options = TableOptions.checked(**{name: value for name, value in locals().items() if name != "path"})
+    options = TableOptions.checked(**keywords)
     return ScannedTable(open_source(path, options), options).data
 
 

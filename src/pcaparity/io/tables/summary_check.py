@@ -10,19 +10,21 @@ from pcaparity.io.formats.source import Block, Source, joined
 from pcaparity.io.options import TableOptions
 from pcaparity.io.tables.contents import place
 from pcaparity.io.tables.roles import Roles
-from pcaparity.io.tables.summary_rows import OF_A_GROUP, find_summaries, nearest_row
+from pcaparity.io.tables.summary_labels import GROUP, RowLabels
+from pcaparity.io.tables.summary_rows import find_summaries, nearest_row
 from pcaparity.numerics.moments import ColumnMoments
 from pcaparity.text import listing
 
 HELD_ROWS = 500  # at each end. Of the rows between, only the likeliest total and mean of each block are held
-_JUDGED_COLUMNS, _PICKING_COLUMNS = 16, 3
+TOTAL_IN_RESULT = 0.01  # of a column's largest cell: what rounding to two or three digits leaves in its sum
+_JUDGED_COLUMNS, _PICKING_COLUMNS, _LABEL_COLUMNS = 16, 3, 4
 
 
 class SummaryRowCheck:
-    """Takes a table's blocks in order. `names` is the column that messages quote a row by."""
+    """Takes a table's blocks in order. Messages quote a row by the first of the columns of `labels`."""
 
-    def __init__(self, source: Source, columns: list[int], names: int | None, options: TableOptions) -> None:
-        self._source, self._columns, self._names, self._options = source, columns, names, options
+    def __init__(self, source: Source, columns: list[int], labels: list[int], options: TableOptions) -> None:
+        self._source, self._columns, self._labels, self._options = source, columns, labels[:_LABEL_COLUMNS], options
         self._held: list[Block] = []
         self._last: Block | None = None
 
@@ -34,7 +36,7 @@ class SummaryRowCheck:
             self._unheld = ColumnMoments.of(np.empty((0, len(self._columns))))
         values = block.values[:, self._columns]
         values[np.isinf(values)] = np.nan
-        text = {} if self._names is None else {0: block.cells(self._names)}
+        text = dict(enumerate(map(block.cells, self._labels)))
         block = Block(values, np.zeros(values.shape, bool), text, block.lines)
         if self._last is None:
             self._held.append(block.rows(slice(HELD_ROWS)))
@@ -60,7 +62,8 @@ class SummaryRowCheck:
         if self._last is None:
             return
         held, source, options = joined([*self._held, self._last]), self._source, self._options
-        if not (found := find_summaries(held.values, self._unheld)):
+        labels = RowLabels([cells.to_pylist() for cells in held.text.values()])
+        if not (found := find_summaries(held.values, self._unheld, labels)):
             return
         lines = held.lines[list(found)].tolist()
         names = [held.cell(row, 0) if held.text else "" for row in found]
@@ -73,7 +76,7 @@ class SummaryRowCheck:
         if source.unit == "column":  # the file was transposed
             names = [name or f"V{line}" for name, line in zip(names, lines, strict=True)]
             remove = options.or_give("exclude", names, to="leave them out")
-        if self._unheld.rows and any(statistic and statistic.endswith(OF_A_GROUP) for statistic in found.values()):
+        if self._unheld.rows and any(statistic and statistic.endswith(GROUP) for statistic in found.values()):
             remove = f", and any others: subtotals are looked for only in the first and last {HELD_ROWS} rows"
         raise InputError(
             f"{source.path} has {source.unit}s that summarise the others, and would distort the PCA: "
@@ -83,22 +86,22 @@ class SummaryRowCheck:
 
 
 def require_no_summary_rows(
-    source: Source, block: Block, columns: list[int], names: int | None, options: TableOptions
+    source: Source, block: Block, columns: list[int], labels: list[int], options: TableOptions
 ) -> None:
-    check = SummaryRowCheck(source, columns, names, options)
+    check = SummaryRowCheck(source, columns, labels, options)
     check.add(block)
     check.finish()
 
 
 def require_no_total_in_result(source: Source, block: Block, roles: Roles) -> None:
     """A variance may equal the sum of the others, so a total must also be named unlike every other row."""
-    if roles.naming is None or len(block) < 2:
+    if not roles.naming or len(block) < 2:
         return
     values = block.values[:, roles.variables]
     with np.errstate(all="ignore"):
-        is_sum = (np.abs(values[:-1].sum(axis=0) - values[-1]) <= 0.01 * np.abs(values).max(axis=0)).all()
+        is_sum = (np.abs(values[:-1].sum(axis=0) - values[-1]) <= TOTAL_IN_RESULT * np.abs(values).max(axis=0)).all()
     if is_sum:
-        *others, last = map(name_pattern, block.cells(roles.naming)[-HELD_ROWS:].to_pylist())
+        *others, last = map(name_pattern, block.cells(roles.naming[0])[-HELD_ROWS:].to_pylist())
         if last not in others:
             raise InputError(f"{place(source, block, len(block) - 1)} looks like a row of totals. Delete it.")
 

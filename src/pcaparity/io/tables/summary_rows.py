@@ -1,6 +1,7 @@
-"""Finding rows that summarise the others, such as totals and means, by their numbers and not by their names.
+"""Finding rows that summarise the others, such as totals and means.
 
-A row is a summary if it equals a statistic of the other rows within rounding, and chance cannot explain that.
+A row is a summary if it equals a statistic of the other rows within rounding, and either chance cannot explain that
+or its name says so.
 """
 
 import math
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcaparity.io.formats.cells import last_digit
+from pcaparity.io.tables.summary_labels import GROUP, RowLabels
 from pcaparity.numerics.blocks import Floats
 from pcaparity.numerics.moments import ColumnMoments
 
@@ -32,10 +34,9 @@ _LONGEST_RUN = 10  # of summary rows together, at the top or the bottom; pandas'
 # The standard deviation is there with n − 1 and with n.
 STATISTICS = ("sum", "mean", "standard deviation", "standard deviation", "variance", "median", "minimum", "maximum")
 _SUM, _MEAN, _SD, _MEDIAN, _MINIMUM, _MAXIMUM = 0, 1, 2, 5, 6, 7
-OF_A_GROUP = " of a group"
 
 
-def find_summaries(values: Floats, unheld: ColumnMoments) -> dict[int, str | None]:
+def find_summaries(values: Floats, unheld: ColumnMoments, labels: RowLabels) -> dict[int, str | None]:
     """The summary rows among `values`, each with its statistic. `unheld` describes the table's further rows.
 
     None marks a row that the summaries were computed without, such as a standard error under a mean.
@@ -44,6 +45,7 @@ def find_summaries(values: Floats, unheld: ColumnMoments) -> dict[int, str | Non
         return {}
     with np.errstate(all="ignore"):
         table = _HeldRows(values, unheld)
+        labelled = table.as_named(labels) | table.of_labelled_groups(labels)
         subtotals = table.subtotals()
         trials = []
         for run, scattered, places in table.sets_to_try():
@@ -54,7 +56,9 @@ def find_summaries(values: Floats, unheld: ColumnMoments) -> dict[int, str | Non
     certain = {row for _, places, found in trials for row, m in found.items() if m.chance * places < SIGNIFICANT}
     confirmed = [(rows, found) for rows, _, found in trials if certain & found.keys()]
     rows, found = max(confirmed, key=lambda trial: (len(trial[1]), -len(trial[0])), default=(set(), {}))
-    return dict(sorted(({row: found[row].statistic if row in found else None for row in rows} | subtotals).items()))
+    unmatched: dict[int, str | None] = dict.fromkeys(rows)
+    matched = {row: match.statistic for row, match in found.items()}
+    return dict(sorted((unmatched | labelled | matched | subtotals).items()))
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,43 @@ class _HeldRows:
         chains = (self._chain(rows[edge:]) for rows in (order, order[::-1]) for edge in edges)
         return max(chains, key=len)
 
+    def as_named(self, labels: RowLabels) -> dict[int, str]:
+        """Rows that are the statistic that they are named as, however coarsely it is rounded.
+
+        Several such names that close a table need no match: they are of groups that the table may not show.
+        """
+        others = np.delete(self.values, list(labels.named), axis=0)
+        if not labels.named or len(others) < FEWEST_OTHER_ROWS:
+            return {}
+        moments, found = ColumnMoments.of(others).merge(self.unheld), labels.closing_names()
+        targets, growth = _statistics(others, moments), _error_growth(moments)
+        for row, statistic in labels.named.items():
+            kind, cells = STATISTICS.index(statistic), self.values[row]
+            is_far = np.abs(cells - targets[kind]) > self._tolerance([row], growth[kind])[0]
+            if not is_far.any() and not np.isnan(cells).all():
+                found[row] = statistic
+        return found
+
+    def of_labelled_groups(self, labels: RowLabels) -> dict[int, str]:
+        """Sums or means of the groups that a column of labels makes, wherever they are listed."""
+        found: dict[int, str] = {}
+        for groups in labels.groupings():
+            matched = dict(filter(None, map(self._summary_of, groups)))
+            chance = math.prod(match.chance * len(self.values) for match in matched.values())
+            if len(matched) > 1 and chance < SIGNIFICANT**2:
+                found |= {row: match.statistic + GROUP for row, match in matched.items()}
+        return found
+
+    def _summary_of(self, members: NDArray[np.intp]) -> tuple[int, _Match] | None:
+        """It may carry its group's label. That leaves the group's mean as it is, and doubles its sum."""
+        moments, no_rows = ColumnMoments.of(self.values[members]), ColumnMoments.of(self.values[:0])
+        for times in (1, moments.count, moments.count / 2):
+            row = nearest_row(self.values, times * moments.mean, moments.sd)
+            others = self.values[members[members != row]]
+            if match := self._matches([row], others, no_rows, _MEAN + 1, fewest=2).get(row):
+                return row, match
+        return None
+
     def _chain(self, order: NDArray[np.intp]) -> dict[int, str]:
         """Rows that each summarise those since the last such row."""
         found: dict[int, str] = {}
@@ -133,7 +174,7 @@ class _HeldRows:
                 row = int(order[size])
                 match = self._matches([row], cells[:size], no_rows, _MEAN + 1, fewest=2).get(row)
                 if match and match.chance * size < PLAUSIBLE:
-                    found[row], chance = match.statistic + OF_A_GROUP, chance * match.chance * size
+                    found[row], chance = match.statistic + GROUP, chance * match.chance * size
                     order = order[size + 1 :]
                     break
             else:
@@ -148,11 +189,8 @@ class _HeldRows:
             return {}
         moments = ColumnMoments.of(others).merge(unheld)
         targets, cells = _statistics(others, moments)[:kinds], self.values[rows]
-        root = np.sqrt(moments.count)
-        # About three standard deviations of the error that rounding the other rows leaves in each statistic.
-        growth = np.array([root, 1 / root, 1 / root, 1 / root, 2 * moments.sd / root, *[0 * root] * 3])[:kinds]
         errors = np.abs(cells - targets[:, None])
-        tolerance = self._tolerance(rows, growth[:, None])
+        tolerance = self._tolerance(rows, _error_growth(moments)[:kinds, None])
         close = errors <= tolerance
         if not (matching := _mostly(close, cells)).any():
             return {}
@@ -202,6 +240,12 @@ def _statistics(held: Floats, moments: ColumnMoments) -> Floats:
     return np.array(
         [n * moments.mean, moments.mean, sd, moments.norm / np.sqrt(n), sd**2, median, moments.low, moments.high]
     )
+
+
+def _error_growth(moments: ColumnMoments) -> Floats:
+    """About three standard deviations of the error that rounding the rows to 1 leaves in each of STATISTICS."""
+    root = np.sqrt(moments.count)
+    return np.array([root, 1 / root, 1 / root, 1 / root, 2 * moments.sd / root, *[0 * root] * 3])
 
 
 def _quantile(ordered: Floats, share: float) -> Floats:

@@ -89,7 +89,8 @@ def read_table(
 ) -> pd.DataFrame | SparseTable:
     """Read the numbers of a table: delimited text (also compressed), .xlsx, Parquet, .npy or .rds.
 
-    It also reads the matrix of a saved object, an .h5ad file or an AnnData, a 10x folder, Matrix Market or sparse .npz.
+    It also reads the matrix of a saved object, an .h5ad file or an AnnData, a 10x folder or .h5 file,
+    Matrix Market or sparse .npz.
     Text and ID columns are left out; `frame.attrs["statement"]` says which. The options act in this order.
 
     Parameters

@@ -50,7 +50,7 @@ def transposed(
     require_distinct(source, samples, options)
     if not options.columns:
         used = block.rows(~np.isin(names, [*excluded, *labels])) if excluded or labels else block
-        require_no_summary_rows(source, used, samples, naming if naming >= 0 else None, options)
+        require_no_summary_rows(source, used, samples, [naming] if naming >= 0 else [], options)
 
     values, words = block.values[:, samples].T, block.words[:, samples].T
     verbatim = {*np.flatnonzero(words.any(axis=0)).tolist(), *(i for i, name in enumerate(names) if name in labels)}
