@@ -1,6 +1,7 @@
 """Results that show only some cells, or do not say what they hold."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 import pcaparity as pp
@@ -16,7 +17,7 @@ PASTES = {
     "head": (lambda f: f.x.head().to_string(), "5 of 30 rows"),
     "tail": (lambda f: f.x.tail().to_string(), "5 of 30 rows"),
     "numbered tail": (lambda f: f.x.reset_index(drop=True).tail().to_string(), "5 of 30 rows"),
-    "unlabelled tail": (lambda f: str(f.x.to_numpy()[-5:]), "the scores of the last rows"),
+    "unlabelled tail": (lambda f: str(f.x.to_numpy()[-5:]), "5 of 30 rows"),
     "abridged": (lambda f: np.array2string(f.x.to_numpy(), threshold=5), "6 of 30 rows"),
     "corner": (lambda f: f.rotation.iloc[:2, :3].to_string(), "2 of 4 variables"),
     "later": (lambda f: f.x.iloc[:6, 1:3].to_string(), "(PC2 and PC3)"),
@@ -63,7 +64,55 @@ def test_rows_that_an_excerpt_cannot_have(fit):
     head = fit.x.head()
     assert pp.compare(head.to_string(), fit.x.tail().to_string()).verdict == "inconclusive"
     assert "B has rows that A lacks" in pp.compare(fit, head.rename({"s1": "new"}).to_string()).headline
-    assert pp.compare(fit, fit.x.iloc[:20].to_string(max_rows=6, show_dimensions=True)).verdict == "different"
+
+
+def abridged(scores):
+    return scores.to_string(max_rows=6, show_dimensions=True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "stated", "verdict"),
+    [(100, 90, "same"), (100, 91, "inconclusive"), (3000, 1000, "same"), (3000, 1001, "inconclusive")],
+)
+def test_a_print_of_a_slice_states_its_own_size(rows, stated, verdict):
+    x = np.random.default_rng(0).normal(size=(rows, 3)) * [3, 2, 1]
+    assert pp.compare(pp.prcomp(x), abridged(pp.prcomp(x).x[:stated])).verdict == verdict
+    of_fewer_rows = pp.compare(pp.prcomp(x), abridged(pp.prcomp(x[:stated]).x))
+    assert (of_fewer_rows.verdict, of_fewer_rows.problems[0]) == (
+        "different",
+        f"A has {rows:,} rows and B has {stated:,}.",
+    )
+
+
+SLICES = {
+    "Polars": lambda x: str(pl.DataFrame(x[:20], ["PC1", "PC2", "PC3", "PC4"], orient="row")),
+    "NumPy, with no size": lambda x: np.array2string(x[:20], threshold=5),
+    "from the middle": lambda x: repr(x[10:15]),
+    "abridged, from the middle": lambda x: np.array2string(x[5:25], threshold=5),
+}
+
+
+@pytest.mark.parametrize("kind", SLICES)
+def test_unlabelled_slices_are_placed_by_their_numbers(kind, fit, data):
+    scores = fit.x.to_numpy().copy()
+    assert pp.compare(fit, SLICES[kind](scores)).ok
+    assert pp.compare(SLICES[kind](scores), fit).ok
+    assert pp.compare(pp.prcomp(data), SLICES[kind](scores)).verdict == "different"
+    scores[[14, 19, 24], 1] += 0.01
+    assert pp.compare(fit, SLICES[kind](scores)).verdict == "different"
+
+
+def test_one_line_may_fit_somewhere_by_chance(fit):
+    assert not pp.compare(fit, {"scores": fit.x.to_numpy()[10:11], "excerpts": {"scores": Excerpt()}, "decimals": 6}).ok
+
+
+@pytest.mark.parametrize("end", ["head", "tail"])
+def test_a_long_head_of_a_tibble(end, fit, data, r_packages):
+    paste = r_packages.printed(f"{end}(tibble::as_tibble(x), 25)", x=fit.x)
+    assert "# A tibble: 25" in paste
+    assert pp.compare(fit, paste).ok
+    assert pp.compare(pp.prcomp(data), paste).verdict == "different"
+    assert end == "tail" or pp.audit(data, fit, paste).ok
 
 
 def test_a_saved_table_with_fewer_rows_still_differs(fit, saved):

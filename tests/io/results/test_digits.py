@@ -91,6 +91,19 @@ def test_a_worked_example_in_whole_numbers_is_exact(saved):
     assert pp.compare(saved("x\n7011\n202\n42\n", "variances.csv"), {"variances": [7011.1, 201.99, 42.1]}).ok
 
 
+@pytest.mark.parametrize(("name", "truth"), [("variances", [62.3, 24.8, 8.9]), ("proportions", [0.623, 0.248, 0.089])])
+def test_whole_numbers_that_may_be_rounded_prove_no_difference(name, truth, saved):
+    comparison = pp.compare({name: truth}, saved("x\n62\n25\n9\n", f"{name}.csv"))
+    assert (comparison.verdict, "B's numbers were rounded" in comparison.problems[0]) == ("inconclusive", True)
+    assert pp.compare({name: truth}, saved("x\n63\n25\n9\n", f"{name}.csv")).verdict == "different"
+
+
+def test_stored_scores_with_one_decimal_are_rounded(data, tmp_path):
+    fit = pp.prcomp(data, scale=True)
+    np.savez(tmp_path / "a.npz", scores=fit.x.round(1))
+    assert pp.compare(fit, tmp_path / "a.npz").ok
+
+
 def test_one_unit_in_the_last_digit_is_a_difference(data, tmp_path):
     fit = pp.prcomp(data, scale=True)
     rounded = fit.rotation.round(3)
@@ -110,8 +123,8 @@ def test_the_limits_of_a_worked_example(values, is_exact, saved):
     assert (not as_result(saved(text, "sdev.csv")).rounding) == is_exact
 
 
-@pytest.mark.parametrize(("sdev", "is_exact"), [([2.5, 1.5], True), ([12.5, 1.5], False), ([0.25, 0.15], False)])
-def test_short_binary_numbers_are_exact(sdev, is_exact, tmp_path):
+@pytest.mark.parametrize(("sdev", "is_exact"), [([2.5, 1.5], True), ([1.6, 0.5], False), ([0.25, 0.15], False)])
+def test_only_whole_numbers_and_halves_are_exact(sdev, is_exact, tmp_path):
     np.savez(tmp_path / "a.npz", sdev=sdev)
     assert (not as_result(tmp_path / "a.npz").rounding) == is_exact
 

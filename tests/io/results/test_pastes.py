@@ -230,3 +230,63 @@ def test_faults(text, message):
 def test_a_long_file_in_fixed_widths_is_a_saved_table(rows, is_excerpt, tmp_path):
     np.savetxt(tmp_path / "scores.txt", np.random.default_rng(0).normal(size=(rows, 3)) + 1, fmt="%9.4f")
     assert bool(as_result(tmp_path / "scores.txt").excerpts) == is_excerpt
+
+
+# As Octave prints them after fixed_point_format(true). MATLAB's differ in the colon and in "through".
+OCTAVE = """>> latent'
+ans =
+
+  1.0e+03 *
+
+ Columns 1 through 8:
+
+   5.2592   4.0965   0.7001   0.0327   0.0138   0.0036   0.0014   0.0003
+
+ Columns 9 and 10:
+
+   0.0001   0.0000
+
+score =
+
+  1.0e+01 *
+
+ Columns 1 through 8:
+
+  -1.7566  -8.9662  -4.4974  -0.5000  -0.4009   0.1900   0.0773  -0.0296
+  -4.4358  -7.7681   2.2915   0.4526  -0.3673  -0.2158   0.0127   0.0367
+
+ Columns 9 and 10:
+
+  -0.0186  -0.0008
+   0.0257   0.0113
+"""
+
+
+@pytest.mark.parametrize("text", [OCTAVE, OCTAVE.replace(":", "").replace(" and ", " through ").replace("\n\n", "\n")])
+def test_matlab_and_octave(text, saved):
+    for result in (as_result(text), as_result(saved(text, "a.txt"))):
+        assert_allclose(result.variances, [5259.2, 4096.5, 700.1, 32.7, 13.8, 3.6, 1.4, 0.3, 0.1, 0])
+        assert_allclose(result.scores.iloc[1, [0, 7, 9]], [-44.358, 0.367, 0.113])
+        assert_allclose(result.rounding["scores"], 5e-4)
+
+
+@pytest.mark.parametrize("factor", ["1.0e-04 *", "1.0000e-04   *", "10⁻⁴ ×", "10^-4 ×"])
+def test_a_common_factor_is_of_its_own_table_alone(factor):
+    result = as_result(f"latent =\n{factor}\n  5.2592\n  0.7001\n\nexplained =\n  88.2520\n  11.7480\n")
+    assert_allclose([result.variances, result.proportions], [[5.2592e-4, 0.7001e-4], [0.88252, 0.11748]])
+
+
+def test_later_columns_alone_are_refused():
+    with pytest.raises(pp.InputError, match="columns from 9 on"):
+        as_result(OCTAVE[OCTAVE.index(" Columns 9") :])
+
+
+@pytest.mark.parametrize("title", ["Mean:", "Column means:", "mu =", "center:"])
+def test_a_titled_centre_is_no_result(title):
+    result = as_result(f">>> show(pca.explained_variance_ratio_)\n{title} [170.76 65.54 7.78]\nRatio: [0.62 0.24]\n")
+    assert (result.widths, len(result.unchecked)) == ({"proportions": 2}, 1)
+
+
+def test_a_named_vector_that_lost_its_alignment():
+    text = "> f$x[, 1]\nMazda RX4 Datsun 710 Valiant\n-0.6468 -2.7356 -0.0552\nMerc 230 Merc 280\n-2.2513 -0.5180\n"
+    assert_allclose(as_result(text).scores["PC1"], [-0.6468, -2.7356, -0.0552, -2.2513, -0.5180])

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from pcaparity.comparison import thresholds
 from pcaparity.comparison.checks.pair import Pair
 from pcaparity.comparison.derived import filled_rows, number_of_rows
-from pcaparity.comparison.lineup.excerpts import matches_of_excerpts, whole_length
+from pcaparity.comparison.lineup.excerpts import (
+    Magnitudes,
+    is_evidently_a_slice,
+    located,
+    matches_of_excerpts,
+    whole_length,
+)
 from pcaparity.comparison.lineup.labels import Match, is_positional, matches
 from pcaparity.numerics.blocks import column_norms
 from pcaparity.result import PCAResult
@@ -87,20 +93,21 @@ def _line_up_excerpts(sides: Alignment, quantity: str) -> None:
     item, first, second = ITEMS[quantity], getattr(sides.a, quantity), getattr(sides.b, quantity)
     excerpts = sides.a.excerpts.get(quantity), sides.b.excerpts.get(quantity)
     lengths = whole_length(first.index, excerpts[0]), whole_length(second.index, excerpts[1])
+    found, agrees = _match_excerpts(sides, quantity)
     if lengths[0] and lengths[1] and lengths[0] != lengths[1]:
-        sides.problems.append(_sizes_differ(item, lengths[0], lengths[1]))
-    options = matches_of_excerpts(first.index, second.index, excerpts)
-    if not options:
+        shorter, sizes = int(lengths[1] < lengths[0]), _sizes_differ(item, lengths[0], lengths[1])
+        if not (agrees and excerpts[shorter]):
+            sides.problems.append(sizes)
+        elif is_evidently_a_slice(min(lengths[0], lengths[1]), max(lengths[0], lengths[1])):
+            sides.notes.append(f"{sizes} {'AB'[shorter]} was taken for a slice, such as head() returns.")
+        else:
+            sides.doubts.append(f"{sizes} If {'AB'[shorter]} is a slice, print the whole table, or only a few {item}s.")
+    if found is None:
         sides.doubts.append(
             f"The two sides show no {item} in common. They have {listing(first.index, most=2)} against "
             f"{listing(second.index, most=2)}. Give the same {item}s of both."
         )
         return
-    k = min(first.shape[1], second.shape[1])
-    ours, theirs = (np.abs(np.nan_to_num(table.to_numpy()[:, :k])) for table in (first, second))
-    misfits = [np.abs(ours[way.a] - theirs[way.b]).mean() for way in options]
-    # Of ways that all fit badly, the likeliest shows the difference best.
-    found = next(way for way, misfit in zip(options, misfits, strict=True) if misfit <= 2 * min(misfits))
     for name, other, table, rows, own, whole in (
         ("A", "B", first, found.a, *excerpts),
         ("B", "A", second, found.b, *excerpts[::-1]),
@@ -109,10 +116,34 @@ def _line_up_excerpts(sides: Alignment, quantity: str) -> None:
             sides.problems.append(f"{name} has {item}s that {other} lacks: {listing(table.index.delete(rows))}.")
     sides.pairs.append(Pair.of(sides.a, sides.b, quantity, (found.a, found.b)))
     sides.overlap[f"{item}s"] = Overlap(len(first), len(second), len(found.a))
-    length = lengths[0] or lengths[1]
+    length = max(lengths[0] or 0, lengths[1] or 0)
     if len(found.a) != length:
         sides.shown[quantity] = f"{len(found.a):,} of {count(length, item)}" if length else count(len(found.a), item)
     _note_labels(sides, item, found)
+
+
+def _match_excerpts(sides: Alignment, quantity: str) -> tuple[Match | None, bool]:
+    """The lines to compare, and whether they look the same."""
+    tables = [getattr(side, quantity) for side in (sides.a, sides.b)]
+    excerpts = sides.a.excerpts.get(quantity), sides.b.excerpts.get(quantity)
+    if not (options := matches_of_excerpts(tables[0].index, tables[1].index, excerpts)):
+        return None, False
+    cells = a, b = [Magnitudes.of(side, quantity, min(t.shape[1] for t in tables)) for side in (sides.a, sides.b)]
+    misfits = [np.abs(a.values[way.a] - b.values[way.b]).mean() for way in options]
+    # Of ways that all fit badly, the likeliest shows the difference best.
+    found = next(way for way, misfit in zip(options, misfits, strict=True) if misfit <= 2 * min(misfits))
+    if a.fit(found.a, b, found.b).all():
+        return found, True
+    for i, excerpt in enumerate(excerpts):
+        is_free = excerpt and not excerpts[1 - i] and is_positional(tables[i].index)
+        if excerpt and is_free and (lines := located(cells[i], excerpt.tail, cells[1 - i])) is not None:
+            sides.notes.append(
+                f"{'AB'[i]}'s {ITEMS[quantity]}s have no labels. Their numbers place them between lines "
+                f"{lines[0] + 1:,} and {lines[-1] + 1:,} of {'BA'[i]}'s {quantity}."
+            )
+            own = np.arange(len(lines))
+            return Match(lines if i else own, own if i else lines, "position", False), True
+    return found, False
 
 
 def _note_labels(sides: Alignment, item: str, found: Match) -> None:

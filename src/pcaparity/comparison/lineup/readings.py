@@ -12,8 +12,10 @@ from pcaparity.comparison.outcome import Comparison
 from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult
 
+Compare = Callable[[PCAResult, PCAResult], Comparison]
 
-def compare_readings(a: PCAResult, b: PCAResult, compare: Callable[[PCAResult, PCAResult], Comparison]) -> Comparison:
+
+def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison:
     """By the likeliest readings that agree. If none do, by the closest of those that hold what the likeliest holds."""
     pairs = sorted(product(enumerate(_readings(a)), enumerate(_readings(b))), key=lambda pair: pair[0][0] + pair[1][0])
     tried = []
@@ -28,7 +30,7 @@ def compare_readings(a: PCAResult, b: PCAResult, compare: Callable[[PCAResult, P
         if comparison.ok:
             return _unless_by_chance(tried[-1], len(pairs))
     alike = [each for each in tried if each.verdict == tried[0].verdict and each.worst.keys() == tried[0].worst.keys()]
-    return min(alike, key=_first_error)
+    return _unless_rounded(min(alike, key=_first_error), a, b, compare)
 
 
 def bits_shown(values: Floats, rounding: Floats) -> float:
@@ -39,8 +41,19 @@ def bits_shown(values: Floats, rounding: Floats) -> float:
 
 
 def _readings(result: PCAResult) -> list[PCAResult]:
-    """Where a source says what it holds, it is taken at its word."""
-    return [result, *(other for other, _ in result.other_readings)] if result.assumed else [result]
+    """Where a source says what it holds, it is taken at its word. Readings that assume nothing are the audit's."""
+    return [result, *(other for other, _ in result.other_readings if result.assumed and other.assumed)]
+
+
+def _unless_rounded(comparison: Comparison, a: PCAResult, b: PCAResult, compare: Compare) -> Comparison:
+    """Whole numbers in a file were taken as exact. A difference that their rounding would explain is no proof."""
+    for name, side in (("A", a), ("B", b)):
+        for rounded, note in side.other_readings if comparison.verdict == "different" and not side.rounding else ():
+            is_same_cells = rounded.rounding and rounded.widths == side.widths
+            if is_same_cells and (compare(rounded, b) if side is a else compare(a, rounded)).verdict != "different":
+                doubt = f"The sides differ, unless {name}'s{note.removeprefix('its')}. Give more digits."
+                return replace(comparison, verdict="inconclusive", problems=(doubt,))
+    return comparison
 
 
 def _first_error(comparison: Comparison) -> float:

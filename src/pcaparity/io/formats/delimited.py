@@ -35,7 +35,7 @@ from pcaparity.progress import progress
 BLOCK_CHARACTERS = 1 << 24
 _HEAD_CHARACTERS = 1 << 18
 _LINES_IN_A_CELL = 100
-_GEO_ANNOTATION = re.compile(r'"?!([Ss]eries|Sample)_')
+_PREAMBLE = re.compile(r'"?!([Ss]eries|Sample)_|```|sep=.$')  # GEO's annotations, a code fence, and Excel's hint
 _GEO_END = b"!series_matrix_table_end"
 
 
@@ -90,7 +90,8 @@ class _Chunk:
         if (end := data.find(_GEO_END, max(len(data) - 4096, 0))) >= 0:
             data = data[: data.rfind(b"\n", 0, end) + 1]
         if not parts[-1]:  # the end of the file, where blank lines, or no line end at all, are common
-            data = data.rstrip(b"\n\x1a") + b"\n" * bool(data.strip())
+            data = data.rstrip(b"\n\x1a").removesuffix(b"```").rstrip(b"\n")
+            data += b"\n" * bool(data)
         return cls(data, _occurrences(data, "\n"), quotes)
 
 
@@ -190,7 +191,7 @@ def _line(path: Path, text: IO[str]) -> str:
 
 
 def _head(path: Path, text: IO[str], options: TableOptions) -> list[str]:
-    """The first lines. Those to be skipped, and the annotations of a GEO series matrix, are made blank."""
+    """The first lines. Those to be skipped, and those of a known preamble, are made blank."""
     lines: list[str] = []
     rows = size = 0
     while (rows < 8 or (rows < HEAD_ROWS and size < _HEAD_CHARACTERS)) and (line := _line(path, text)):
@@ -199,7 +200,7 @@ def _head(path: Path, text: IO[str], options: TableOptions) -> list[str]:
                 f"{path} is not text. Tables may be delimited text, .xlsx, .parquet, .npy or .rds, under their own "
                 "extension. UTF-16 with no byte-order mark needs its encoding named, as utf-16-le."
             )
-        line = "\n" if len(lines) + 1 in options.skip_rows or _GEO_ANNOTATION.match(line) else line
+        line = "\n" if len(lines) + 1 in options.skip_rows or _PREAMBLE.match(line) else line
         lines.append(line)
         rows, size = rows + bool(line.strip(',;\t\n "') and line[0] != "#"), size + len(line)
     return lines

@@ -20,6 +20,7 @@ from pcaparity.result import Excerpt, PCAResult, Reading, UnidentifiedTable
 
 MOST_READINGS = 12  # each costs the audit a search, and is one more chance of a fit by luck
 HEAD_ROWS = 10  # a saved table of scores as short as this may be what head() returned
+LONGEST_PRINTED_HEAD = 1000  # a print that states more lines than this is of a whole table
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,6 +160,8 @@ def _note(choice: _Choice, *, alone: bool) -> str:
 
 def _misreadings(result: PCAResult) -> Iterator[Reading]:
     yield from _with_unidentified(result)
+    yield from _as_slices(result)
+    yield from _as_rounded(result)
     if not (result.tool or result.assumed):
         yield from _as_shares(result)
         yield from _misnamed(result) if result.places is None else ()
@@ -172,6 +175,35 @@ def _with_unidentified(result: PCAResult) -> Iterator[Reading]:
                 table = Part(unknown.table, unknown.rounding, name)
                 with suppress(InputError):  # It does not fit the result's centre, or its places.
                     yield Reading(_with(result, role, table, unidentified=rest), f"its {name!r} holds {role}")
+
+
+def _as_slices(result: PCAResult) -> Iterator[Reading]:
+    """A print of head(x, 30) states its own size, and its last lines are not the last of x."""
+    for role, excerpt in result.excerpts.items():
+        part = held_part(result, role)
+        is_open = excerpt.length <= LONGEST_PRINTED_HEAD if excerpt.length else excerpt.tail
+        if is_open and (head := len(part.table) - excerpt.tail):
+            first = Part(part.table[:head], part.rounding[:head], role).as_lines(Excerpt())
+            yield Reading(_with(result, role, first, assumed=""), f"its {role} are a slice, such as head() returns")
+
+
+def _as_rounded(result: PCAResult) -> Iterator[Reading]:
+    """A spectrum of a few whole numbers was taken as exact, but may have been rounded."""
+    if result.tool or result.rounding:
+        return
+    bounds: dict[str, Any] = {}
+    if result.proportions is not None and _are_whole(100 * result.proportions):
+        bounds["proportions"] = 0.005
+    if result.sdev is not None and _are_whole(variances := result.sdev.to_numpy() ** 2):
+        of_variances = np.abs(np.sqrt(np.abs(variances - 0.5)) - np.sqrt(variances))
+        bounds["sdev"] = 0.5 if _are_whole(result.sdev) else of_variances
+    if bounds:
+        rounded = result.replace(rounding=bounds, assumed="", other_readings=())
+        yield Reading(rounded, "its numbers were rounded to whole ones")
+
+
+def _are_whole(values: Any) -> bool:
+    return bool(np.allclose(values, np.round(values), rtol=1e-12, atol=0))
 
 
 def _misnamed(result: PCAResult) -> Iterator[Reading]:

@@ -23,6 +23,7 @@ class PrintedBlock:
     lengths: tuple[int | None, int | None] = (None, None)
     drops_zeros: bool = False  # 0.5 may stand for 0.500
     is_float32: bool = False
+    factor: float = 1.0  # what MATLAB and Octave take out of every cell, and print above them
     is_remnant: bool = False  # later columns of a wrapped table, whose last rows were not copied
 
     def without_gaps(self) -> "PrintedBlock":

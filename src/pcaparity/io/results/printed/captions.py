@@ -10,7 +10,7 @@ from pcaparity.tools import Tool
 
 OTHER = "other"  # a table that is no part of what is compared
 
-# The headings of R's print methods, and the meaning of the table under each.
+# The headings of R's print methods, or a script's title for its centre or scale, and what the table under each holds.
 _HEADINGS = {
     r"Standard deviations(?: \(1, \.\., p=\d+\))?:": "sdev",
     r"Rotation(?: \(n x k\) = .*)?:|\w+ loadings \(pattern matrix\) based upon .*": "loadings",
@@ -22,6 +22,7 @@ _HEADINGS = {
     r"Projected inertia \(%\):": "proportions",
     r"Cumulative projected inertia \(%\):|Supplementary .*|Standardized loadings \(pattern matrix\)|attr\(.*"
     r"|With component correlations of|\w+ structure:": OTHER,
+    r"(?i)(?:\w+ )?(?:means?|cent(?:er|re)s?|scales?|mu|tsquared) ?[:=](?: \d+×\d+.*)?": OTHER,
 }
 _TOOLS: dict[str, Tool] = {
     r"Standard deviations \(1, |^Rotation \(n x k\)|^Rotation:|(?:PC\d+\s+)Standard deviation ": "prcomp",
@@ -40,12 +41,13 @@ _MEMBERS = {
 # The first that is found in a command or a title makes its meaning the likeliest.
 _HINTS = {
     r"cum": "cumulative",
-    r"ratio\b|ratio_|prop|percent|pct|pve|relative|\bR2|%|/.*sum\b|explained var|var\w* explained": "proportions",
+    r"ratio\b|ratio_|prop|percent|pct|pve|relative|\bR2|%|/.*sum\b|^explained'?(?: =)?$|explained var"
+    r"|var\w* explained": "proportions",
     r"sqrt\(|\bstd": "sdev",
-    r"(?:\^|\*\*) ?2|eig\w*val|\bvar\(|lambda": "variances",
+    r"(?:\^|\*\*) ?2|eig\w*val|\bvar\(|lambda|^latent\b": "variances",
     r"singular|\bs$": "singular",
     r"components_(?!\.T)|\bv[th]\b": "components",
-    r"components_|\bvar\b|\$v\b|\$cor\b|eig\w*vec": "loadings",
+    r"components_|\bvar\b|\$v\b|\$cor\b|eig\w*vec|^coeff\b": "loadings",
     r"transform|\bind\b|\$u\b|embed|project": "scores",
 }
 # Calls that show part of a table, or round it, and leave its meaning alone.

@@ -29,7 +29,9 @@ def counted(heading: Line, rows: Sequence[Line]) -> pd.DataFrame | None:
     words, phrases = [token.text for token in heading.tokens], re.split(r"\s{2,}", heading.spaced.strip())
     for names in (words, phrases) if len(phrases) > 1 or not any(map(component_number, words)) else (words,):
         table = _from_the_right(rows, len(names))
-        if table is not None and table.map(is_number).any(axis=None):
+        # One line of numbers alone is part of a named vector, so its first number is no label.
+        is_vector = len(rows) == 1 and rows[0].figures == len(rows[0].tokens) > len(names)
+        if table is not None and not is_vector and table.map(is_number).any(axis=None):
             return table.set_axis(names, axis=1)
     return None
 

@@ -15,10 +15,10 @@ Floats = NDArray[np.float64]
 
 _FULL_DIGITS = 15  # write.csv and Excel keep this many; with more, nothing was lost
 _SAMPLE_CELLS = 20_000
-_FEWEST_ROUNDED_DIGITS = 3  # a number as short as 2.5 or 0.5 is more likely exact than rounded
+_FEWEST_ROUNDED_DIGITS = 3  # a number as short as 2.5 says nothing about the format of its column
 _FEWEST_CELLS_OF_A_FORMAT = 3  # fewer may end at the same decimal by chance
 _FEWEST_DIGITS_OF_R = 4  # that it prints by default
-_WORKED_EXAMPLE = (16, 100)  # at most so many whole numbers, each below this size, are taken as exact
+_WORKED_EXAMPLE = (16, 100)  # at most so many whole numbers or halves, each below this size, are taken as exact
 _FLOAT32_DIGITS = (7, 9)  # the shortest text of a float32 number mostly has at least 7 digits, and never more than 9
 _FLOAT32_BY_CHANCE = 1e-3  # numbers count as float32 if other numbers would look so less often than this
 _PARTS = r"^[+-]?0*(?P<whole>\d*)\.?(?P<fraction>\d*)(?:[eE]\+?(?P<exponent>-?\d{1,4}))?$"
@@ -33,10 +33,7 @@ def with_rounding(table: pd.DataFrame, origin: str, text: Callable[[], pa.Array]
         return Part(table.astype(np.float32).astype(float), np.zeros(values.shape), origin, is_float32=True)
     if sample is not values:  # among so many cells, trailing zeros tell nothing more
         return Part(table, digits.extended_to(values), origin)
-    if text:
-        return Part(table, Digits(text(), values).rounding(), origin)
-    is_rounded = digits.most >= _FEWEST_ROUNDED_DIGITS or digits.decimals.max() > 1
-    return Part(table, digits.rounding() if is_rounded else np.zeros(values.shape), origin)
+    return Part(table, (Digits(text(), values) if text else digits).rounding(), origin)
 
 
 class Digits:
@@ -110,11 +107,10 @@ class Digits:
         return np.where(np.isfinite(values), bound, 0.0)
 
     def _is_exact(self) -> bool:
-        """A few small whole numbers, like the 4 and 1 of a worked example, are not rounded to the unit."""
+        """Zeros and ones are not rounded, and nor are a few small numbers like the 4 and 1.5 of a worked example."""
         sizes = np.abs(self.values[self.informative])
-        whole = (self.decimals[self.informative] == 0).all()
         cells, limit = _WORKED_EXAMPLE
-        return not sizes.size or bool(whole and (sizes.max() == 1 or (sizes.max() < limit and sizes.size <= cells)))
+        return bool((sizes == 1).all() or (sizes.size <= cells and sizes.max() < limit and not (sizes % 0.5).any()))
 
 
 def rounding_of_print(digits: Digits, *, drops_zeros: bool, is_by_r: bool) -> Floats:

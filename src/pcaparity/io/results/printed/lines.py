@@ -11,7 +11,7 @@ from pcaparity.io.formats.cells import UNSIGNED, plain
 
 NUMBER = rf"[+-]?(?:{UNSIGNED}|[Ii]nf|nan)|NaN|NA|<NA>|null"
 GAP = r"\.{2,}|[…⋮⋯⋱]"
-PROMPT = re.compile(r"[ \t]*(?:>>>|R?>|In ?\[[\d *]*\]:|\.\.\.:|\(Pdb\)|ipdb>)(?:\s|$|(?=[A-Za-z]))")
+PROMPT = re.compile(r"[ \t]*(?:>>>?|R?>|octave:\d+>|In ?\[[\d *]*\]:|\.\.\.:|\(Pdb\)|ipdb>)(?:\s|$|(?=[A-Za-z]))")
 
 _NUMBER, _GAP = re.compile(rf"(?:{NUMBER})%?"), re.compile(GAP)
 _TOKEN = re.compile(

@@ -35,6 +35,7 @@ def numbers_of(block: PrintedBlock, origin: str, *, is_by_r: bool, may_have_blan
     digits = Digits(text, values)
     rounding = rounding_of_print(digits, drops_zeros=block.drops_zeros, is_by_r=is_by_r)
     is_float32 = block.is_float32 or (block.drops_zeros and are_float32(digits))
+    values, rounding = values * block.factor, rounding * block.factor
     if is_float32:  # The shortest text of a float32 number may be half a step from it.
         rounding = np.maximum(rounding, np.nan_to_num(np.spacing(np.abs(values).astype(np.float32))) / 2)
     if is_blank.any() and not may_have_blanks:
@@ -44,7 +45,7 @@ def numbers_of(block: PrintedBlock, origin: str, *, is_by_r: bool, may_have_blan
         are_cut = is_blank.any(axis=0) | [component_number(name) is not None for name in cells.columns]
         cutoff = np.nanmin((np.abs(values) + rounding)[:, are_cut], initial=np.inf)
         values, rounding = np.where(is_blank, 0.0, values), np.where(is_blank, cutoff, rounding)
-    # head() of a tibble or of a data frame states its own size, so only a larger one is that of the whole table.
+    # A print that shows all the lines that it states may be a head(), so that size says nothing of the whole table.
     rows, columns = (
         Excerpt(tail, length if length and length > shown else None)
         for tail, length, shown in zip(block.tails, block.lengths, block.cells.shape, strict=True)

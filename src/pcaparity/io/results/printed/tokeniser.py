@@ -24,6 +24,10 @@ _SIZE_BEFORE = re.compile(
 _SIZE_AFTER = re.compile(r"\s*\[?(\d+) rows [x×] (\d+) columns\]?\s*")
 _OMITTED = re.compile(r"max\.print.*omitted (\d+) (row|entr)")
 _SERIES_END = re.compile(r"\s*(?:Name: (?P<name>.*?), )?(?:Length: (?P<length>\d+), )?dtype: (?P<type>\w+)\s*")
+# MATLAB and Octave: a factor for the whole table, as 1.0e+03 * or as 10³ ×, and the titles of a wide table's panels.
+_FACTOR = re.compile(r"\s*(?:1\.?0*[eE]([+-]?\d{1,3})\s*\*|10\^?([+-]?\d{1,3})\s*[×*])\s*")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_PANEL = re.compile(r"\s*Columns? (\d+)(?: (?:through|and) \d+)?:?\s*")
 MOST_TABLES = 100  # a session's whole log, in which nothing says which fit is meant
 _MOST_WORDS_OF_A_LABEL = 6
 
@@ -49,6 +53,8 @@ class _Scanner:
     caption: list[Line] = field(default_factory=list)
     rows: list[Line] = field(default_factory=list)
     shares: dict[str, str] = field(default_factory=dict)
+    factor: float = 1.0  # of the next panel
+    first_column: int = 1  # of the next panel
 
     def read(self, line: Line) -> None:
         if self.rows and line.text.strip() == "---":  # how data.table marks a gap
@@ -56,7 +62,13 @@ class _Scanner:
         if _DECORATION.fullmatch(line.text):
             return
         own = re.sub("(?i)cum.*", "", line.text) if "%" in line.text else ""  # without a running total
-        if (shares := SHARE.findall(own)) and not re.search(r"\d\.\d|\d ?%", SHARE.sub("", own)):
+        if factor := _FACTOR.fullmatch(line.text.translate(_SUPERSCRIPTS)):
+            self.end_panel()
+            self.factor = float(f"1e{factor[1] or factor[2]}")
+        elif panel := _PANEL.fullmatch(line.text):
+            self.end_panel()
+            self.first_column = int(panel[1])
+        elif (shares := SHARE.findall(own)) and not re.search(r"\d\.\d|\d ?%", SHARE.sub("", own)):
             self._add_shares(line, shares)
         elif not PROMPT.match(line.text) and self._is_row(line):
             if self.rows and bool(POSITION.match(line.text)) != bool(POSITION.match(self.rows[0].text)):
@@ -71,13 +83,16 @@ class _Scanner:
         if len(self.blocks) >= MOST_TABLES:
             raise TooLargeError(f"{self.origin} has more than {MOST_TABLES} tables. Copy only those of the PCA.")
         caption = tuple(line.text.strip() for line in self.caption)
-        self.caption = []
+        block, first_column = replace(block, factor=self.factor), self.first_column
+        self.caption, self.factor, self.first_column = [], 1.0, 1
         if size := _SIZE_BEFORE.search("\n".join(caption[-3:])):
             lengths = int(size[1].replace(",", "")), int(size[2]) if size[2] else None
             block = replace(block, lengths=lengths if size[2] or len(block.cells) > 1 else lengths[::-1])
         if caption and caption[-1].startswith(("┌", "Series:")):  # Polars
             block = replace(block, drops_zeros=True, is_float32="f32" in caption[-1])
-        if not caption and self.blocks and (joined := _continued(self.blocks[-1], block)):
+        if first_column > 1:
+            self._widen_last_block(block, first_column)
+        elif not caption and self.blocks and (joined := _continued(self.blocks[-1], block)):
             self.blocks[-1:] = joined
         else:
             self.blocks.append(replace(block, caption=caption))
@@ -100,6 +115,15 @@ class _Scanner:
             for row in rows:
                 if (cells := unheaded([row])) is not None:
                     self.add(PrintedBlock(row.number, cells))
+
+    def _widen_last_block(self, panel: PrintedBlock, first_column: int) -> None:
+        if not self.blocks or self.blocks[-1].cells.shape != (len(panel.cells), first_column - 1):
+            raise InputError(
+                f"{self.origin}, line {panel.line}: these are columns from {first_column} on, and the same rows of "
+                "the earlier columns are not above them. Copy the whole table."
+            )
+        cells = pd.concat([self.blocks[-1].cells, panel.cells], axis=1, ignore_index=True)
+        self.blocks[-1] = replace(self.blocks[-1], cells=cells)
 
     def _is_row(self, line: Line) -> bool:
         tokens = line.tokens
