@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pcaparity.auditing.explain.overlap import Lines
-from pcaparity.auditing.proof.recomputed import Recomputed
+from pcaparity.auditing.proof.recomputed import Recomputed, recompute
 from pcaparity.auditing.search.candidates import exchanged
 from pcaparity.auditing.search.solution import Solution
 from pcaparity.auditing.search.trials import Trials
@@ -14,6 +14,7 @@ from pcaparity.steps.step import Steps
 from pcaparity.steps.transforms.standardize import Standardize
 
 _MOST_COMPONENTS = 10
+_FEW = 4  # With this many times more components than are needed, only those are computed.
 _LEAST_GAP = 1e-6  # Less is the same picture.
 
 
@@ -31,12 +32,10 @@ def shares(causes: tuple[str, ...], a: Solution, b: Solution, trials: Trials) ->
     found = {}
     for cause, (steps, scaling) in swaps.items():
         preparation = trials.preparer.prepare(steps, trials.budget)
-        is_usable = preparation is not None and preparation.table.gaps is None
-        if (
-            preparation
-            and is_usable
-            and (answer := trials.preparer.recompute(preparation.table, scaling, trials.budget))
-        ):
+        if preparation is None or preparation.table.gaps is not None:
+            continue
+        is_few = _FEW * k < min(preparation.table.statistics.n, preparation.table.shape[1])
+        if answer := recompute(preparation.table, scaling, k if is_few else None):
             found[cause] = max(0.0, 1 - _gap(answer, b.exact, k) / whole)
     return found
 
