@@ -10,10 +10,11 @@ import pcaparity as pp
 from pcaparity.auditing.dataset import unprepared
 from pcaparity.auditing.explain.effect import Effect
 from pcaparity.auditing.proof import float32
+from pcaparity.auditing.proof.allowances import widened
 from pcaparity.auditing.proof.approximate import approximate
 from pcaparity.auditing.proof.recomputed import recompute
 from pcaparity.auditing.proof.rotations import unrotated
-from pcaparity.auditing.proof.round_off import is_ruined, round_off
+from pcaparity.auditing.proof.round_off import is_ruined, is_untied_to_data, round_off
 from pcaparity.auditing.reported import Reported
 from pcaparity.comparison.bounds.round_off import cancellation
 from pcaparity.steps.scaling import Scaling
@@ -80,6 +81,34 @@ def test_dependency(rest, verdict):
     assert pp.audit(x, right, b).verdict == verdict
 
 
+@pytest.mark.parametrize(("error", "is_allowed"), [(0.005, True), (0.02, False)])
+def test_most_allowed(error, is_allowed):
+    allowed = widened(Reported.of(pp.PCAResult(sdev=[1.0])), np.array([0.5])).quantities["sdev"].bounds
+    assert (error <= allowed).all() == is_allowed
+
+
+@pytest.mark.parametrize(
+    ("precision", "epsilons", "is_evidence"),
+    [("float64", 5e3, True), ("float64", 2e4, False), ("float32", 50, True), ("float32", 200, False)],
+)
+def test_product_round_off(precision, epsilons, is_evidence):
+    """The loadings are that far from a right angle."""
+    vectors = turn(0.1, 3, 1, 2)[:, :2]
+    vectors[:, 1] += epsilons * np.finfo(precision).eps * vectors[:, 0]
+    side = Reported.of(pp.PCAResult(loadings=vectors, precision=precision))
+    assert any(approximate(side, exact(with_sdev([3, 2.9, 1])))) == is_evidence
+
+
+@pytest.mark.parametrize(
+    ("rounding", "times", "is_evidence"), [(1.5e-11, 1, True), (7e-11, 1, False), (1e-5, 60, True), (1e-5, 15, False)]
+)
+def test_unrounded_and_beyond_one_cell(rounding, times, is_evidence):
+    """PC2 leans towards PC3 by so many times the error of an inner product, which is 3 times the rounding."""
+    vectors = turn(times * 3 * rounding, 3, 1, 2)[:, :2]
+    side = Reported.of(pp.PCAResult(loadings=vectors, rounding={"loadings": rounding}))
+    assert any(approximate(side, exact(with_sdev([3, 2, 1])))) == is_evidence
+
+
 def saved_as_float32(cells, decimals):
     values = np.linspace(1, 1.9, cells).astype("float32").astype(float)
     return Reported.of(pp.PCAResult(scores=values.round(decimals), decimals=decimals))
@@ -101,6 +130,24 @@ def test_shown_and_unshown_float32_error(decimals, epsilons, is_float32):
     side = Reported.of(pp.PCAResult(scores=scores.astype("float32").astype(float).round(decimals), decimals=decimals))
     near = [*float32.shown(side, exact(x)), *float32.unshown(side, exact(x))][-1].side.quantities["scores"]
     assert (np.abs(near.values - x.to_numpy()) <= near.rounding).all() == is_float32
+
+
+@pytest.mark.parametrize(("condition", "is_float32"), [(15, True), (60, False)])
+def test_most_condition(condition, is_float32):
+    """The components' condition number is 1,000, and the error is what float32 leaves at the one given."""
+    x = with_sdev([1, 0.999])
+    side = Reported.of(pp.PCAResult(scores=x.astype("float32").astype(float).round(6), decimals=6))
+    (near,) = float32.unshown(side, exact(x))
+    error = 4 * float32.EPSILON * condition * np.abs(x[0]).max()
+    assert (error <= near.side.quantities["scores"].bounds[:, 0]).all() == is_float32
+
+
+@pytest.mark.parametrize(("coarseness", "is_telling"), [(2000, True), (500, False)])
+def test_coarse_grid(coarseness, is_telling):
+    x = with_sdev([1, 0.5], n=32, mean=1e6)
+    grid = np.spacing(1e12 / 2)
+    side = Reported.of(pp.PCAResult(sdev=[1, 0.5], rounding={"sdev": grid / coarseness / 3}))
+    assert is_untied_to_data(side, exact(x)) != is_telling
 
 
 @pytest.mark.parametrize(("share", "is_evidence"), [(1 / 150, True), (1 / 600, False)])
@@ -148,6 +195,40 @@ def test_near_maximum(angle, is_varimax):
 def test_near_promax(angle, is_promax):
     side = rotated(lambda base: turn(angle) @ pp.promax(base).rotmat)
     assert any(unrotated(side, exact(z(X)))) == is_promax
+
+
+def varimax_of_two():
+    """Its components are equally large, so the error of the rotation is 3 times the rounding of the loadings."""
+    fit = pp.prcomp(z(X), rank=2)
+    return np.asarray(pp.varimax(fit.loadings).loadings)
+
+
+@pytest.mark.parametrize(("error", "is_read"), [(0.05, True), (0.2, False)])
+def test_most_rotation_error(error, is_read):
+    side = Reported.of(pp.PCAResult(loadings=varimax_of_two(), rounding={"loadings": error / 3}))
+    assert any(unrotated(side, exact(z(X)))) == is_read
+
+
+@pytest.mark.parametrize(("times", "is_blank"), [(5, False), (20, True)])
+def test_blank(times, is_blank):
+    """A blank gets the value that the other cells imply, and so is held as closely as they are."""
+    loadings = varimax_of_two().copy()
+    smallest = np.abs(loadings) == np.abs(loadings).min()
+    rounding = np.where(smallest, 1, 1 / times) * 1.1 * np.abs(loadings).min()
+    side = Reported.of(pp.PCAResult(loadings=np.where(smallest, 0, loadings), rounding={"loadings": rounding}))
+    turned, _ = next(unrotated(side, exact(z(X))))
+    error = np.abs(turned.quantities["loadings"].values) - np.abs(exact(z(X)).loadings[:, :2])
+    assert (np.abs(error).max() < 1e-9) == is_blank
+
+
+@pytest.mark.parametrize(("bits", "is_rival"), [(70, True), (140, False)])
+def test_bits_to_be_closer(bits, is_rival, monkeypatch):
+    """The much closer case of the next test, had B said so much."""
+    monkeypatch.setattr(Reported, "bits", bits)
+    x = with_sdev([3, 2, 1], n=2000, mean=3e-6)
+    b = pca(x, center=False)
+    b = b.replace(scores=b.scores.astype("float32"), precision="float32")
+    assert ("centering" not in causes(pp.audit(x, pca(x), b))) == is_rival
 
 
 @pytest.mark.parametrize(("shift", "is_rival"), [(3e-7, True), (3e-6, False)])

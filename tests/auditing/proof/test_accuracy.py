@@ -83,7 +83,7 @@ def test_float32_is_named_and_is_the_same_as_compare_says():
     x = table()
     audit = pp.audit(x, pp.prcomp(x), of_sklearn(PCA(3, svd_solver="full"), x.astype("float32")))
     assert (causes(audit), audit.ok, audit.comparison.ok) == ({"float32"}, True, True)
-    assert text(audit, "float32").startswith("B was computed in float32")
+    assert text(audit, "float32").startswith("B was computed or stored in single precision (float32)")
 
 
 def test_float32_behind_rounding():

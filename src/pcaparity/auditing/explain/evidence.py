@@ -10,11 +10,9 @@ from pcaparity.auditing.search.preparing import Preparation
 from pcaparity.auditing.search.search import Search
 from pcaparity.auditing.search.solution import Solution
 from pcaparity.auditing.tables.relation import TableRelation
-from pcaparity.auditing.thresholds import MUCH_CLOSER
+from pcaparity.auditing.thresholds import BITS_TO_BE_CLOSER, MUCH_CLOSER
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.tools import Tool
-
-_MANY_BITS = 100  # With fewer, one recipe can be much closer than another by the luck of the rounding.
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +95,7 @@ def _with_most_loadings(solutions: list[Solution]) -> list[Solution]:
 def _closest(solutions: list[Solution]) -> list[Solution]:
     """The tolerance of an inexact result can admit a wrong recipe beside the right one, which fits much better."""
     is_inexact = any(solution.inaccuracy or solution.side.precision == "float32" for solution in solutions)
-    if not is_inexact or solutions[0].side.bits < _MANY_BITS or len({s.exact for s in solutions}) == 1:
+    if not is_inexact or solutions[0].side.bits < BITS_TO_BE_CLOSER or len({s.exact for s in solutions}) == 1:
         return solutions
     errors = {s.exact: 10 ** -(s.error.digits or 0) for s in reversed(solutions)}  # of each one's likeliest reading
     return [solution for solution in solutions if errors[solution.exact] < MUCH_CLOSER * min(errors.values())]

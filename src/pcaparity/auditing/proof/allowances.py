@@ -6,15 +6,11 @@ import numpy as np
 
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.reported import Reported
+from pcaparity.auditing.thresholds import MOST_ALLOWED, PRODUCT_ROUND_OFF
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.steps.clues import Rounded
 
 Inaccuracy = Literal["float32", "approximate-solver", "round-off"]
-
-UNROUNDED = 1e-10  # the largest `product_error` of a result that was not rounded
-
-_MOST_WIDENED = 0.01  # of a column's largest number. No allowance hides an error that shows in a plot.
-_PRODUCT_ROUND_OFF = {"float64": 1e4, "float32": 100}  # what solvers leave of an inner product that is 0, in epsilons
 
 
 class Suspect(NamedTuple):
@@ -27,9 +23,13 @@ class Suspect(NamedTuple):
 
 def product_error(side: Reported, table: Rounded) -> float:
     """How far round-off and rounding may have moved an inner product with one of these columns, at unit length."""
-    return _PRODUCT_ROUND_OFF[side.precision] * side.epsilon + 3 * float(
-        (table.bounds.max(axis=0) / table.lengths).max()
-    )
+    rounding = float((table.bounds.max(axis=0) / table.lengths).max())
+    return PRODUCT_ROUND_OFF[side.precision] * side.epsilon + 3 * rounding
+
+
+def centring_error(side: Reported, exact: Recomputed, k: int) -> float:
+    """How far a few roundings at the size of the means may have moved the first k columns of scores, at unit length."""
+    return float(10 * side.epsilon * exact.offset / exact.sdev[k - 1])
 
 
 def is_orthogonal(columns: Floats, error: float | Floats) -> bool:
@@ -41,7 +41,7 @@ def widened(side: Reported, shares: Floats) -> Reported:
     """With each component's rounding larger by a share of its largest number."""
     changes = {}
     for quantity, held in side.quantities.items():
-        share = shares.take(np.arange(held.width), mode="clip").clip(max=_MOST_WIDENED)
+        share = shares.take(np.arange(held.width), mode="clip").clip(max=MOST_ALLOWED)
         changes[quantity] = Rounded(held.values, held.bounds + np.abs(held.values).max(axis=0) * share)
     return side.with_quantities(**changes)
 

@@ -9,15 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcaparity.auditing.proof.allowances import UNROUNDED, Suspect, inheriting, is_orthogonal, product_error
+from pcaparity.auditing.proof.allowances import Suspect, centring_error, inheriting, is_orthogonal, product_error
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.reported import Reported
-from pcaparity.auditing.thresholds import LEAST_CAPTURED, MOST_OBLIQUE
+from pcaparity.auditing.thresholds import BEYOND_ONE_CELL, LEAST_CAPTURED, MOST_OBLIQUE, UNROUNDED
 from pcaparity.numerics.blocks import Floats, column_norms
 
 # How many products with the data can lie between a table and the solver's subspace, and whether that is of the rows.
 _ROUTES = {"loadings": ((0, False), (1, True)), "scores": ((0, True), (1, False), (2, True))}
-_BEYOND_ONE_CELL = 30  # times the rounding. A smaller error could be a mistake in the last digit of one cell.
 
 
 def approximate(side: Reported, exact: Recomputed) -> Iterator[Suspect]:
@@ -40,7 +39,7 @@ def _by_products(side: Reported, exact: Recomputed, quantity: str) -> Iterator[S
     own = column_norms(image) / np.sqrt(exact.n - 1)
     is_exact = is_orthogonal(unit, error) and is_orthogonal(image, min(error * own[0] / own[-1], MOST_OBLIQUE))
     cosines = np.abs((unit * exact.table(quantity)[:, :k]).sum(axis=0)) / exact.lengths(quantity)[:k]
-    is_beyond_rounding = error <= UNROUNDED or (1 - cosines**2).max() > (_BEYOND_ONE_CELL * error) ** 2
+    is_beyond_rounding = error <= UNROUNDED or (1 - cosines**2).max() > (BEYOND_ONE_CELL * error) ** 2
     if is_exact and is_beyond_rounding and (own >= LEAST_CAPTURED * exact.sdev[:k]).all():
         loadings = unit if quantity == "loadings" else image / column_norms(image)
         scores = image if quantity == "loadings" else unit * column_norms(image)
@@ -53,12 +52,12 @@ def _by_products(side: Reported, exact: Recomputed, quantity: str) -> Iterator[S
 def _from_table(side: Reported, exact: Recomputed, quantity: str) -> Iterator[Suspect]:
     table, rank = side.quantities[quantity], exact.rank
     k, sdev = table.width, exact.sdev[:rank, None] / exact.sdev[0]
-    error = product_error(side, table) + 10 * side.epsilon * exact.offset / exact.sdev[k - 1] * (quantity == "scores")
+    error = product_error(side, table) + centring_error(side, exact, k) * (quantity == "scores")
     basis = exact.table(quantity)[:, :rank]
     coordinates = basis.T @ (table.values / table.lengths) / exact.lengths(quantity)[:rank, None]
     if quantity == "scores":  # The exact scores are projections, so the smallest are mostly round-off.
         coordinates[np.abs(coordinates) * sdev < 100 * np.finfo(float).eps] = 0
-    if error > UNROUNDED and column_norms(coordinates * (1 - np.eye(rank, k))).max() < _BEYOND_ONE_CELL * error:
+    if error > UNROUNDED and column_norms(coordinates * (1 - np.eye(rank, k))).max() < BEYOND_ONE_CELL * error:
         return
     for products, of_rows in _ROUTES[quantity]:
         confined, confined_error = _before_products(coordinates, sdev, error, products)

@@ -8,12 +8,10 @@ import numpy as np
 from pcaparity.auditing.proof.allowances import Suspect, widened
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.reported import Reported
-from pcaparity.auditing.thresholds import FLOAT32_CELLS, SHOWN_FLOAT32_ERROR, UNSHOWN_FLOAT32_ERROR
+from pcaparity.auditing.thresholds import FLOAT32_CELLS, MOST_CONDITION, SHOWN_FLOAT32_ERROR, UNSHOWN_FLOAT32_ERROR
 from pcaparity.numerics.blocks import Floats
 
 EPSILON = float(np.finfo(np.float32).eps)
-
-_MOST_CONDITION = 30  # A component that is closer than this to its neighbour gets no more room.
 
 
 def shown(side: Reported, exact: Recomputed) -> Iterator[Suspect]:
@@ -57,4 +55,4 @@ def _near(side: Reported, exact: Recomputed, epsilons: float) -> Suspect:
     """A component errs the more, the nearer its sdev is to another's or to zero."""
     gaps = -np.diff(exact.values(side.width), prepend=np.inf, append=0.0)
     condition = (exact.sdev[0] + exact.offset) / np.minimum(gaps[:-1], gaps[1:]).clip(1e-300)
-    return Suspect("float32", widened(side, EPSILON * epsilons * condition.clip(max=_MOST_CONDITION)), exact)
+    return Suspect("float32", widened(side, EPSILON * epsilons * condition.clip(max=MOST_CONDITION)), exact)

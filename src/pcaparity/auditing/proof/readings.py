@@ -23,6 +23,12 @@ from pcaparity.steps.prepared import Positions
 
 # Where digits are few, many forms have the right size. If the likeliest fail, the fault lies elsewhere.
 _MOST_PROOFS, _MOST_FAILURES = 8, 3
+# The quick look at directions takes the first few components that are neither tiny nor coarsely rounded.
+_GLANCED, _TINY, _COARSE = 3, 1e-3, 0.1
+_NEARLY_TIED = 1e-3  # Components whose sdev differ by less than this share may be mixed.
+ALIKE_COSINE = 0.98  # A vector that points further from where it should is not worth a proof.
+# Forms are told apart by the components with at least this share of the largest sdev, to this share of their size.
+_LARGE, _MOST_SLACK = 0.1, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,12 +124,12 @@ def _points_alike(side: Reported, recomputed: Recomputed, places: Positions) -> 
     """A quick look before the proof: each large vector must lie among the components with about its variance."""
     for quantity, table in list(side.tables.items())[:1]:
         basis, sdev = recomputed.table(quantity), recomputed.values()
-        for column in np.argsort(places[: table.width])[:3]:
+        for column in np.argsort(places[: table.width])[:_GLANCED]:
             place = places[column]
-            if place < basis.shape[1] and sdev[place] > 1e-3 * sdev[0] and table.relative_error[column] < 0.1:
-                near = np.flatnonzero(np.abs(sdev[: basis.shape[1]] / sdev[place] - 1) < 1e-3)
+            if place < basis.shape[1] and sdev[place] > _TINY * sdev[0] and table.relative_error[column] < _COARSE:
+                near = np.flatnonzero(np.abs(sdev[: basis.shape[1]] / sdev[place] - 1) < _NEARLY_TIED)
                 cosines = table.values[:, column] @ basis[:, near] / recomputed.lengths(quantity)[near]
-                if not np.linalg.norm(cosines / table.lengths[column]) > 0.98:
+                if not np.linalg.norm(cosines / table.lengths[column]) > ALIKE_COSINE:
                     return False
     return True
 
@@ -173,11 +179,11 @@ def _sized_forms(
     places = places[: held.width]
     terms = recomputed.terms(places, factor)
     lengths = recomputed.lengths(quantity, places.max() + 1)
-    large = (np.abs(terms.s) >= 0.1 * np.abs(terms.s).max()) & (places < len(lengths))
+    large = (np.abs(terms.s) >= _LARGE * np.abs(terms.s).max()) & (places < len(lengths))
     lengths, reported = lengths[places[large]], held.lengths[large]
     condition = terms.sdev[0] / np.abs(terms.s[large])
     round_off = 100 * side.epsilon * (recomputed.offset / recomputed.sdev[0] + condition) * condition
-    relative = (sqrt(side.epsilon) / 2 + round_off).clip(max=0.05)
+    relative = (sqrt(side.epsilon) / 2 + round_off).clip(max=_MOST_SLACK)
     for form in FORMS[quantity]:
         if form.kind == "of-scores" and recipe.center == "mean":
             continue

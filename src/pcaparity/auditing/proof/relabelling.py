@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pcaparity.auditing.proof.readings import ALIKE_COSINE
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.reported import COUNTED_ROWS, Reported
 from pcaparity.auditing.thresholds import LEAST_BITS
@@ -42,7 +43,7 @@ def relabelled(side: Reported, exact: Recomputed) -> Iterator[tuple[Reported, tu
 
 def _points_along_any(unit: Floats, vectors: Floats) -> bool:
     """A quick look before the proof."""
-    return bool(np.abs(unit @ vectors).max() > 0.98)
+    return bool(np.abs(unit @ vectors).max() > ALIKE_COSINE)
 
 
 def _sources(table: Rounded, right: Floats, places: Positions, epsilon: float) -> Positions | None:

@@ -13,13 +13,11 @@ import numpy as np
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.recipe import FactorRotation
 from pcaparity.auditing.reported import Reported
-from pcaparity.auditing.thresholds import NEAR_MAXIMUM, NEAR_PROMAX
+from pcaparity.auditing.thresholds import BLANK, MOST_ROTATION_ERROR, NEAR_MAXIMUM, NEAR_PROMAX
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.stats.rotation import promax_matrix, unit_rows, varimax_matrix
 from pcaparity.steps.clues import Rounded
 
-_MOST_ERROR = 0.1  # With more error in its cells than this, the rotation cannot be read off the result.
-_BLANK = 10  # A zero with this many times the rounding of other cells was left out, not rounded.
 _PROMAX_POWERS = (4, 2, 3)
 _MOST_PROMAX_COMPONENTS = 20
 
@@ -39,7 +37,8 @@ def unrotated(side: Reported, exact: Recomputed) -> Iterator[tuple[Reported, Fac
     coordinates = np.asarray(solution, float)
     weights = column_norms(coordinates.T)
     error = (3 * table.bounds.max() / conditioning[-1] + 1e3 * side.epsilon * weights.max()) / weights.min()
-    if not error <= _MOST_ERROR or (np.abs(coordinates / weights[:, None]).max(axis=1) > 1 - error**2 - 1e-12).all():
+    is_only_reordered = (np.abs(coordinates / weights[:, None]).max(axis=1) > 1 - error**2 - 1e-12).all()
+    if not error <= MOST_ROTATION_ERROR or is_only_reordered:
         return
     vectors, sdev = exact.loadings[:, :k], exact.sdev[:k]
     rotation = _varimax(coordinates, vectors, sdev, error) or _promax(coordinates, vectors, sdev, error, quantity)
@@ -55,7 +54,7 @@ def unrotated(side: Reported, exact: Recomputed) -> Iterator[tuple[Reported, Fac
 
 def _with_blanks_filled(table: Rounded, basis: Floats) -> Rounded:
     """R prints small loadings as blanks. Each gets the value that its column's other cells imply, if that is small."""
-    is_blank = (table.values == 0) & (table.bounds > _BLANK * table.bounds.min())
+    is_blank = (table.values == 0) & (table.bounds > BLANK * table.bounds.min())
     if not is_blank.any() or (~is_blank).sum(axis=0).min() <= basis.shape[1]:
         return table
     fits = [

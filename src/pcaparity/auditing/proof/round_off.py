@@ -10,15 +10,13 @@ from math import sqrt
 import numpy as np
 
 from pcaparity.auditing.proof import float32
-from pcaparity.auditing.proof.allowances import UNROUNDED, Suspect, inheriting, is_orthogonal, product_error
+from pcaparity.auditing.proof.allowances import Suspect, centring_error, inheriting, is_orthogonal, product_error
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.reported import Reported
-from pcaparity.auditing.thresholds import LEAST_CANCELLATION, RUINOUS_CANCELLATION
+from pcaparity.auditing.thresholds import COARSE_GRID, LEAST_CANCELLATION, RUINOUS_CANCELLATION, UNROUNDED
 from pcaparity.comparison.bounds.round_off import cancellation, error_growth
 from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.steps.clues import Rounded
-
-_COARSE_GRID = 1000  # A sum falls on a grid this much coarser than its own error once in several hundred, by chance.
 
 
 def round_off(side: Reported, exact: Recomputed) -> Iterator[Suspect]:
@@ -61,7 +59,7 @@ def _unit_loadings(side: Reported, exact: Recomputed) -> Iterator[tuple[Floats, 
             yield unit, error
             return
         rank = exact.rank
-        error += 10 * side.epsilon * exact.offset / exact.sdev[min(rank, table.width) - 1]
+        error += centring_error(side, exact, min(rank, table.width))
         relative = exact.sdev[:rank, None] / exact.sdev[0]
         coordinates = exact.scores[:, :rank].T @ unit / exact.sdev[:rank, None]
         # The scores are Z times the loadings, or the loadings are Z' times the scores.
@@ -113,7 +111,7 @@ def _total_shows_cancellation(side: Reported, exact: Recomputed) -> bool | None:
     # The means come off the sums of squares or off their means, and any divisor may follow.
     gaps = np.spacing(np.array([n * square, square]) / 2) * side.epsilon / np.finfo(float).eps
     grids = np.append(gaps[0] / np.array([n - 1, n, 1]), gaps[1] * np.array([1, n / (n - 1)]))
-    if not grids.min() > _COARSE_GRID * error:
+    if not grids.min() > COARSE_GRID * error:
         return None
     return bool((np.abs(total - grids * np.round(total / grids)) <= error).any())
 
