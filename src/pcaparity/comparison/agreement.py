@@ -63,7 +63,7 @@ def _ratios(a: Values | None, b: Values | None, *, power: int) -> Floats:
     k = min(len(a), len(b))
     with np.errstate(all="ignore"):
         ratios = b.numbers[:k] / a.numbers[:k]
-        return np.sign(ratios) * np.abs(ratios) ** power  # type: ignore[no-any-return]
+        return np.sign(ratios) * np.abs(ratios) ** power
 
 
 def _subspaces(pair: Pair) -> tuple[Floats, list[str]]:

@@ -126,7 +126,7 @@ def benjamini_hochberg(p: Floats) -> Floats:
 
 
 def _squares(values: Floats) -> Floats:
-    return np.einsum("ij,ij->j", values, values)  # type: ignore[no-any-return]
+    return np.einsum("ij,ij->j", values, values)
 
 
 def _inverse_root(products: Floats, total: Floats) -> Floats:

@@ -54,7 +54,7 @@ class Components:
         if (given := self._proportions) is not None:
             return given
         relative = self.sdev / (self.sdev.max() or 1.0)
-        return relative**2 / (relative @ relative or 1.0)  # type: ignore[no-any-return]
+        return relative**2 / (relative @ relative or 1.0)
 
     @property
     def shares_are_of_all(self) -> bool:

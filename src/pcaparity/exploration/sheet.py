@@ -162,7 +162,7 @@ def _require_samples_in_rows(variables: pd.Index, keys: Mapping[str, pd.Index], 
 def _places(names: pd.Index, key: pd.Index) -> NDArray[np.intp]:
     """Where each name first stands in the key, or -1. A missing name matches nothing."""
     usable = np.flatnonzero(key.notna() & ~key.duplicated())
-    return np.where(names.isna(), -1, np.append(usable, -1)[locate(names, key[usable])])
+    return np.where(names.isna(), -1, np.append(usable, -1)[locate(names, key[usable])])  # type: ignore[no-any-return]
 
 
 def _as_names(column: pd.Index) -> pd.Index:

@@ -100,7 +100,7 @@ def _corrected(z: Implicit, rough: Floats, wanted: int, steps: int) -> Eigenpair
         errors = errors - near @ (near.T @ errors) / 2
 
         def operator(vector: Floats) -> Floats:
-            return _symmetric_times(rough, vector) + errors @ (near.T @ vector) + near @ (errors.T @ vector)
+            return _symmetric_times(rough, vector) + errors @ (near.T @ vector) + near @ (errors.T @ vector)  # type: ignore[no-any-return]
 
         return lanczos(operator, rough[:, :0], wanted, tolerance=tolerance, steps=steps)
 

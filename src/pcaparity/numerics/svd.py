@@ -103,7 +103,7 @@ def wide(matrix: Matrix, center: Choice, scale: Choice, keep: Keep) -> Decomposi
 
 def _centring_residual(prepared: Standardized, factor: Floats) -> float:
     """An estimate of the last pivot of L in R, where rounding the means leaves column sums that are not zero."""
-    steps = np.spacing(prepared.center) / (1.0 if prepared.scale is None else prepared.scale)  # type: ignore[arg-type]
+    steps = np.spacing(np.asarray(prepared.center, float)) / (1.0 if prepared.scale is None else prepared.scale)
     of_means = len(factor) * column_norms(steps[:, None])[0] / math.sqrt(12)
     return math.hypot(of_means, 2 * np.finfo(float).eps * math.hypot(*column_norms(factor)))
 

@@ -230,7 +230,7 @@ class Fit(Displayed):
 
     def _shares(self) -> Floats:
         relative: Floats = self._sdev / np.abs(self._sdev).max()
-        return relative * np.abs(relative) / float(relative @ np.abs(relative))
+        return relative * np.abs(relative) / float(relative @ np.abs(relative))  # type: ignore[no-any-return]
 
     def _importance(self) -> pd.DataFrame:
         rows = {

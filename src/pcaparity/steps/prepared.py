@@ -155,9 +155,8 @@ class Prepared:
 
     def row_totals(self) -> Floats:
         """Over the cells that are present."""
-        return (
-            self.times(np.ones((len(self.columns), 1)))[:, 0] if self.gaps is None else np.nansum(self.values, axis=1)
-        )
+        totals = self.times(np.ones((len(self.columns), 1)))[:, 0] if self.gaps is None else np.nansum(self.values, 1)
+        return np.asarray(totals, float)
 
     def times_rows(self, factors: Floats) -> "Prepared | None":
         """With each row multiplied by its factor. None if they have been already."""

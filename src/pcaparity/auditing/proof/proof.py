@@ -37,8 +37,12 @@ class Proof:
     def holds(self) -> bool:
         return self.comparison.ok and self.verified > 0
 
+    @property
+    def _width(self) -> int:
+        return int(self.places.max()) + 1
+
     def against(self, recomputed: Recomputed) -> Comparison:
-        return compare_results(self.as_prcomp, recomputed.result(self.places.max() + 1), derive=False)
+        return compare_results(self.as_prcomp, recomputed.result(self._width), derive=False)
 
     @cached_property
     def as_prcomp(self) -> PCAResult:
@@ -46,10 +50,10 @@ class Proof:
         tables: dict[str, Any] = {}
         rounding = {}
         for quantity, held in self.side.quantities.items():
-            whole = self.recomputed.table(quantity, self.places.max() + 1)
+            whole = self.recomputed.table(quantity, self._width)
             places, factors = self.places[: held.width], self.factors[quantity]
             # A form that divides by the sdev cannot be undone on a null component.
-            is_null = np.abs(self.recomputed.values(places.max() + 1)[places]) < self.recomputed.null_sdev
+            is_null = np.abs(self.recomputed.values_at(places)) < self.recomputed.null_sdev
             usable = (places < whole.shape[1]) & np.isfinite(factors) & (factors != 0)
             usable &= ~is_null | (factors == factors[0])
             tables[quantity] = _placed(held.values, factors, places, usable, whole)

@@ -178,7 +178,7 @@ def _sized_forms(
     held = side.quantities[quantity]
     places = places[: held.width]
     terms = recomputed.terms(places, factor)
-    lengths = recomputed.lengths(quantity, places.max() + 1)
+    lengths = recomputed.lengths(quantity, int(places.max()) + 1)
     large = (np.abs(terms.s) >= _LARGE * np.abs(terms.s).max()) & (places < len(lengths))
     lengths, reported = lengths[places[large]], held.lengths[large]
     condition = terms.sdev[0] / np.abs(terms.s[large])

@@ -87,6 +87,9 @@ class Recomputed:
         sdev = self.sdev if self.own_sdev is None else self.own_sdev
         return np.concatenate([sdev, np.zeros(max(0, width - len(sdev)))])
 
+    def values_at(self, places: Positions) -> Floats:
+        return self.values(int(places.max()) + 1)[places]
+
     def showing(self, shown: Mapping[str, Positions]) -> "Recomputed":
         return replace(self, shown=shown) if shown else self
 
@@ -128,7 +131,7 @@ class Recomputed:
         def spread() -> tuple[Floats, Floats]:
             return factor * self._spread.take(places, mode="clip"), factor * (self.accurate or self)._spread
 
-        s = factor * self.values(places.max() + 1)[places]
+        s = factor * self.values_at(places)
         weights = self.source.weights
         unbiased = self.n - 1 if weights is None else self.n - float(weights @ weights) / self.n
         return Terms(s, factor * self.sdev, factor * self.total, self.n, len(self.loadings), unbiased, spread, arrow)

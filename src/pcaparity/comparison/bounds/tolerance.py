@@ -172,7 +172,7 @@ def scaled_center(result: PCAResult) -> Floats | None:
         return None
     with np.errstate(divide="ignore", invalid="ignore"):
         center = np.abs(result.center.to_numpy() / (1.0 if result.scale is None else result.scale.to_numpy()))
-    return np.where(np.isfinite(center), center, 0.0)
+    return np.where(np.isfinite(center), center, 0.0)  # type: ignore[no-any-return]
 
 
 def _center_lengths(result: PCAResult) -> tuple[float, float]:

@@ -65,7 +65,7 @@ class Vectors:
 
     def cosines(self, own: Positions, other: "Vectors", theirs: Positions) -> Floats:
         (a, a_lengths), (b, b_lengths) = self.in_range, other.in_range
-        return a[:, _as_slice(own)].T @ b[:, _as_slice(theirs)] / np.outer(a_lengths[own], b_lengths[theirs])
+        return a[:, _as_slice(own)].T @ b[:, _as_slice(theirs)] / np.outer(a_lengths[own], b_lengths[theirs])  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True, eq=False)

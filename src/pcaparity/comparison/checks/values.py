@@ -107,7 +107,7 @@ def _implied_shares(sdev: Values, shares: Values, most: float) -> tuple[Values, 
         same_length = len(sdev) == len(shares)
         sdev, shares = sdev.first(len(shares)), shares.first(len(sdev))
         total, total_rounding = min(1.0, abs(shares.numbers.sum())), shares.rounding.sum()
-        whole = same_length and 1 - total <= total_rounding + thresholds.VISIBLE
+        whole = same_length and bool(1 - total <= total_rounding + thresholds.VISIBLE)
     with np.errstate(invalid="ignore", divide="ignore"):
         sdev = sdev.over(np.abs(sdev.numbers).max())
         variances = sdev.numbers * np.abs(sdev.numbers)

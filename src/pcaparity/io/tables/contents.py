@@ -29,7 +29,7 @@ class ColumnContents:
     def add(self, block: Block) -> None:
         present = ~np.isnan(block.values)
         numbers, words = present.sum(axis=0), block.words.sum(axis=0)
-        self.rows, self._last_line = self.rows + len(block), block.lines.max(initial=0)
+        self.rows, self._last_line = self.rows + len(block), int(block.lines.max(initial=0))
         self.numbers += numbers
         self.words += words
         for j in np.flatnonzero(words).tolist():

@@ -251,7 +251,7 @@ def _error_growth(moments: ColumnMoments) -> Floats:
 def _quantile(ordered: Floats, share: float) -> Floats:
     """Of sorted columns with NaN last. `np.nanquantile` is a hundred times slower on small tables."""
     at, columns = share * np.maximum((~np.isnan(ordered)).sum(axis=0) - 1, 0), np.arange(ordered.shape[1])
-    return (ordered[np.floor(at).astype(int), columns] + ordered[np.ceil(at).astype(int), columns]) / 2  # type: ignore[no-any-return]
+    return (ordered[np.floor(at).astype(int), columns] + ordered[np.ceil(at).astype(int), columns]) / 2
 
 
 def _mostly(close: NDArray[np.bool_], cells: Floats) -> NDArray[np.bool_]:
@@ -281,7 +281,7 @@ def _cell_chances(
     symmetric = (distance <= windows) & (np.abs(moments.mean - midpoint) <= 1e-9 * sd) & (len(others) > 2)
     used = close & (cells != 0) & ~symmetric
     chances[used] /= _unexplained_share(others[:, used])
-    return np.where(used, np.fmin(chances, 1), 1)
+    return np.where(used, np.fmin(chances, 1), 1)  # type: ignore[no-any-return]
 
 
 def _for_counts(chances: Floats, cells: Floats, errors: Floats, windows: Floats, whole: NDArray[np.bool_]) -> Floats:

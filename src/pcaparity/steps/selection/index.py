@@ -94,7 +94,7 @@ class AddIndex(Step):
 
     def _column(self, x: Prepared) -> Floats:
         if self.kind == "count":
-            return np.arange(len(x.rows), dtype=float) + self.start
+            return np.arange(len(x.rows), dtype=float) + self.start  # type: ignore[no-any-return]
         labels = np.asarray(x.row_names if self.kind == "row-names" else x.annotations[self.name])[x.rows]
         if self.kind == "codes":
             return np.asarray(pd.factorize(labels.astype(str), sort=True)[0] + self.start, float)

@@ -86,7 +86,8 @@ def _guesses(x: Prepared, clues: Clues, incomplete: Mask) -> Iterator[tuple[floa
         yield from ((2.6, range(head, n)) for head in (*(n - k for k in _USUAL_TRIMS), *_USUAL_HEADS) if 2 < head < n)
         return
     yield from ((0.9, range(kept, n)), (0.9, range(n - kept)))
-    yield from ((1.9, rows) for lost in {n - kept, n - kept - incomplete.sum()} for rows in all_subsets(n, lost))
+    losses = {n - kept, n - kept - int(incomplete.sum())}
+    yield from ((1.9, rows) for lost in losses for rows in all_subsets(n, lost))
     if x.is_sparse:
         return
     if x.values.size < _MOST_DEDUPLICATED_CELLS:
