@@ -259,7 +259,7 @@ def _quantities(given: dict[str, Any], rounding: Mapping[str, Any]) -> tuple[dic
     bounds = {}
     for keyword, value in given.items():
         numbers = real_numbers(keyword, value)
-        bound: Floats = np.broadcast_to(np.asarray(rounding.get(keyword, 0.0), dtype=float), numbers.shape)
+        bound: NDArray[np.float64] = np.broadcast_to(np.asarray(rounding.get(keyword, 0.0), dtype=float), numbers.shape)
         name = {"variances": "sdev", "rotation": "loadings", "components": "loadings"}.get(keyword, keyword)
         if name in ("sdev", "proportions"):
             numbers, bound = _vector(keyword, numbers), bound.ravel()
