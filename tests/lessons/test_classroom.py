@@ -112,3 +112,28 @@ def test_from_r_gives_a_fit_that_compare_takes_and_names_what_it_has():
     assert pp.compare(from_r("sklearn", "fit"), pp.prcomp(from_r("sklearn", "x"), scale=True)).ok
     with pytest.raises(pp.InputError, match="keeps 'fit'"):
         from_r("sklearn", "fitt")
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence"),
+    [
+        ("sklearn", "the same factor, {ratio[0]:.4f}. That is {n}/{n - 1}"),
+        ("sklearn", "the variances were {ratio[0] - 1:.1%} off"),
+        ("geometry", "{S[0, 0]:.0f} + {S[1, 1]:.0f} = {tr:.0f}"),
+        ("geometry", "= {dt:.0f}. The solutions, {lam[0]:.0f} and {lam[1]:.0f},"),
+        ("geometry", "`e1` = ({e1[0]:.1f}, {e1[1]:.1f})"),
+        ("geometry", "√λ: {lam[0] ** 0.5:.0f} and {lam[1] ** 0.5:.0f}"),
+        ("geometry", "Both happen at {kept.argmax()}°"),
+        ("geometry", "which is {np.degrees(np.arccos(e1[0])):.2f}°"),
+        ("batches", "hold {fit.variances[:2].sum() / 5:.0%} of"),
+        ("batches", "a third, with {fit.variances.iloc[2] / 5:.0%},"),
+        ("batches", "PC1's {tests.p.iloc[0]:.3g} is {tests.p.iloc[0]:.8f}"),
+        ("batches", "{effect.share:.1%} of all the variance, and with it for {adjusted.share:.1%}"),
+        ("pitfalls", "add up to {other.variances.sum():.2f} where"),
+        ("pitfalls", "is still {tied.variances.iloc[0]:.2f}"),
+        ("pitfalls", "row {np.abs(np.asarray(fit.x)[:, 0]).argmax() + 1} is at one end"),
+        ("pitfalls", "PC1 holds {spoilt.variances.iloc[0] / spoilt.variances.sum():.0%} of"),
+    ],
+)
+def test_the_numbers_in_the_prose_are_those_of_the_code(name, sentence):
+    assert eval(f'f"{sentence}"', after_the_steps(name)) in " ".join(step.text for step in load(name).steps)

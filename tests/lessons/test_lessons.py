@@ -12,7 +12,7 @@ import pcaparity as pp
 from pcaparity.lessons import NAMES, r_side
 from pcaparity.lessons.lesson import load
 from pcaparity.lessons.teach import teach
-from pcaparity.views.document import Picture
+from pcaparity.views.document import Code, Picture, SideBySide
 
 each_lesson = pytest.mark.parametrize("name", NAMES)
 
@@ -22,7 +22,7 @@ def test_a_lesson_holds_and_its_report_has_its_pictures(cli, name, tmp_path):
     done = cli("demo", name, "--report", tmp_path / "r.html")
     assert done.status == 0, done.out + done.err
     pictures = sum(bool(step.picture) for step in load(name).steps)
-    assert (tmp_path / "r.html").read_text(encoding="utf-8").count("<svg") == pictures > 0
+    assert (tmp_path / "r.html").read_text(encoding="utf-8").count("<figure>") == pictures > 0
 
 
 def test_the_default_is_the_textbook_case_and_needs_no_r_and_no_matplotlib(tmp_path):
@@ -106,7 +106,7 @@ def test_a_stale_record_is_refused_with_the_remedy():
 
 @each_lesson
 def test_code_fits_side_by_side(name):
-    code = "".join(step.r + step.printing_python for step in load(name).steps)
+    code = "".join(step.r + step.script for step in load(name).steps)
     assert max(map(len, code.splitlines())) <= 57
 
 
@@ -132,3 +132,17 @@ def test_an_unknown_lesson_lists_the_known(cli):
     done = cli("demo", "algebra")
     assert done.status == 2
     assert "'geometry'" in done.err
+
+
+def test_the_terminal_says_where_each_picture_is(cli):
+    assert cli("demo", "geometry").out.count("Picture (add --report FILE.html): ") == 4
+
+
+@pytest.mark.parametrize("name", ["sklearn", "batches"])
+def test_a_printed_sentence_is_wrapped_and_a_table_is_not(name):
+    lesson = load(name)
+    blocks = teach(lesson, r_side.recorded(lesson), live=False).document.blocks
+    codes = [block.right if isinstance(block, SideBySide) else block for block in blocks]
+    printed = "\n".join(code.text for code in codes if isinstance(code, Code) and code.title == "Python prints")
+    assert max(map(len, printed.splitlines())) <= 62
+    assert re.search(r"^ +(PC\d +){3,4}PC\d\n\S", printed, re.MULTILINE)

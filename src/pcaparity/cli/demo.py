@@ -1,6 +1,7 @@
 """`pcaparity demo`."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,7 @@ from pcaparity.cli.output import DIFFERENT, SAME, Report, deliver
 from pcaparity.errors import OutputError
 from pcaparity.files import written_together
 from pcaparity.lessons import NAMES, TOPICS
-from pcaparity.views.document import Block, Heading, Paragraph, Table
+from pcaparity.views.document import Block, Document, Heading, Paragraph, Picture, Table
 
 _LESSONS = "\n\n".join(f"{name}: {topic}." for name, topic in TOPICS.items())
 _OUT = "Write the lesson to this folder as a Jupyter notebook and as R and Python scripts, with the solutions apart."
@@ -40,12 +41,20 @@ def demo(
         from pcaparity.bridge.connect import connect
 
     taught = teach(lesson, r_side.ask(lesson, connect()) if live else r_side.recorded(lesson), live=live)
-    blocks = [*taught.document.blocks, *_what_next(name, out, report)]
+    body = _without_pictures(taught.document) if report is None else taught.document.blocks
+    blocks = [*body, *_what_next(name, out)]
     deliver(replace(taught.document, blocks=blocks), evidence=None, report=report)
     raise typer.Exit(SAME if taught.ok else DIFFERENT)
 
 
-def _what_next(name: str, out: Path | None, report: Path | None) -> list[Block]:
+def _without_pictures(document: Document) -> Iterator[Block]:
+    """For a reader who has only the terminal, which prints neither a document's title nor its pictures."""
+    yield Heading(document.title)
+    for block in document.blocks:
+        yield Paragraph(f"Picture (add --report FILE.html): {block.caption}") if isinstance(block, Picture) else block
+
+
+def _what_next(name: str, out: Path | None) -> list[Block]:
     if out is None:
         advice = [f"To work the exercises, run `pcaparity demo {name} --out DIR` and open DIR/lesson.ipynb in Jupyter."]
     else:
@@ -53,8 +62,6 @@ def _what_next(name: str, out: Path | None, report: Path | None) -> list[Block]:
             f"Wrote lesson.ipynb, lesson.py and lesson.R to {out}. Open lesson.ipynb in Jupyter to work the exercises.",
             "The solutions are beside them, in solutions.ipynb and solutions.py.",
         ]
-    if report is None:
-        advice.append("The pictures are in the notebook, and in the page that --report FILE.html writes.")
     others = [[f"pcaparity demo {other}", topic] for other, topic in TOPICS.items() if other != name]
     return [Heading("Next"), *map(Paragraph, advice), Table(["Other lessons", "Topic"], others, align="ll")]
 

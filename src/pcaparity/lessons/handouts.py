@@ -7,10 +7,9 @@ from typing import Any
 import nbformat
 from nbformat import v4
 
-from pcaparity.lessons.lesson import Lesson, LessonStep
+from pcaparity.lessons.lesson import Lesson
 from pcaparity.lessons.r_side import RSide
 
-_PYPLOT = "import matplotlib.pyplot as plt\n"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _HOW_TO_ANSWER = (
     "Edit each exercise's code and run it. `check` compares your answer with R's, and gives a hint if they differ. "
@@ -40,9 +39,9 @@ def _r_script(lesson: Lesson) -> str:
 
 def _python_script(lesson: Lesson, *, solved: bool) -> str:
     """With the cell marks that VS Code, Spyder and Jupytext read."""
-    cells = [f"# {_title(lesson, solved)}\n{_comment(lesson.text)}\n{_PYPLOT}{lesson.setup}"]
+    cells = [f"# {_title(lesson, solved)}\n{_comment(lesson.text)}\n{lesson.plotting_setup}"]
     for number, step in enumerate(lesson.steps, 1):
-        cells.append(f"# %% {number}. {step.title}\n{_comment(step.text)}\n{_new_axes(step)}{step.printing_python}")
+        cells.append(f"# %% {number}. {step.title}\n{_comment(step.text)}\n{step.script}")
     cells.append(f"# %% Exercises\n{_comment(_HOW_TO_ANSWER)}\n")
     for number, exercise in enumerate(lesson.exercises, 1):
         code = f"{exercise.python if solved else exercise.unsolved}print({lesson.checking_code(number)})\n"
@@ -56,7 +55,7 @@ def _notebook(lesson: Lesson, r: RSide, *, solved: bool) -> str:
         f"Run the cells from the top. Each step gives the R code and what R {r.versions['r']} printed, and then the "
         "same in Python for you to run. You need the package `pcaparity`, and no R."
     )
-    cells = [("markdown", opening), ("code", _PYPLOT + lesson.setup)]
+    cells = [("markdown", opening), ("code", lesson.plotting_setup)]
     cells += [*_step_cells(lesson, r), *_exercise_cells(lesson, solved)]
     makers: dict[str, Any] = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
     # nbformat's own ids are random.
@@ -69,7 +68,7 @@ def _step_cells(lesson: Lesson, r: RSide) -> Iterator[_Cell]:
         parts = [f"## {number}. {step.title}", step.text, _fenced("In R", step.r, "r")]
         parts += [_fenced("R prints", printed, "text")] if printed else []
         yield "markdown", "\n\n".join([*parts, "**In Python**"])
-        yield "code", _new_axes(step) + step.python + ("plt.show()" if step.picture else step.shows)
+        yield "code", step.new_axes + step.python + ("plt.show()" if step.picture else step.shows)
         if step.picture:
             yield "markdown", f"*{step.picture}*"
 
@@ -85,14 +84,6 @@ def _exercise_cells(lesson: Lesson, solved: bool) -> Iterator[_Cell]:
 
 def _title(lesson: Lesson, solved: bool) -> str:
     return f"{lesson.title} (with solutions)" if solved else lesson.title
-
-
-def _new_axes(step: LessonStep) -> str:
-    if not step.picture:
-        return ""
-    if len(step.axes) == 1:
-        return f'_, {step.axes[0]} = plt.subplots(layout="constrained")\n'
-    return f'_, ({", ".join(step.axes)}) = plt.subplots(1, {len(step.axes)}, figsize=(9, 4), layout="constrained")\n'
 
 
 def _fenced(title: str, code: str, language: str) -> str:

@@ -42,8 +42,18 @@ class LessonStep:
     axes: Sequence[str] = ("ax",)
 
     @property
-    def printing_python(self) -> str:
-        return f"{self.python}print({self.shows})\n" if self.shows else self.python
+    def new_axes(self) -> str:
+        """The line that makes `axes`. A report draws on axes of its own instead."""
+        if not self.picture:
+            return ""
+        if len(self.axes) == 1:
+            return f"_, {self.axes[0]} = plt.subplots()\n"
+        return f"_, ({', '.join(self.axes)}) = plt.subplots(1, {len(self.axes)}, figsize=(9, 4))\n"
+
+    @property
+    def script(self) -> str:
+        """The Python as it runs in a script."""
+        return self.new_axes + self.python + (f"print({self.shows})\n" if self.shows else "")
 
 
 @dataclass(frozen=True)
@@ -92,12 +102,16 @@ class Lesson:
 
     @property
     def setup(self) -> str:
-        """The Python that comes before the first step. NumPy then prints as many digits as R."""
+        """The Python that comes before the first step, but for Matplotlib. NumPy then prints about as R does."""
         helpers = "check, from_r" if self.from_r else "check"
         return (
             f"{self.imports}from pcaparity.lessons.classroom import {helpers}\n\n"
             "np.set_printoptions(precision=7, suppress=True)\n"
         )
+
+    @property
+    def plotting_setup(self) -> str:
+        return f'import matplotlib.pyplot as plt\n{self.setup}plt.rc("figure.constrained_layout", use=True)\n'
 
     def checking_code(self, number: int) -> str:
         return f'check("{self.name}", {number}, {self.exercises[number - 1].answer})'

@@ -1,6 +1,7 @@
 """Running a lesson's Python, checking it against R's side, and laying both out."""
 
 import io
+import textwrap
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _RTOL = 1e-9
+_WIDEST_TABLE, _PROSE_WIDTH = 62, 56  # in characters; run_steps.R gives R the first
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Taught:
 def teach(lesson: Lesson, r: RSide, *, live: bool) -> Taught:
     """The code that runs here is the lesson's own, which ships with the package."""
     scope: dict[str, Any] = {}
-    blocks: list[Block] = [Heading(lesson.title), Paragraph(lesson.text), _python(lesson.setup, "Python starts with")]
+    blocks: list[Block] = [Paragraph(lesson.text), _python(lesson.plotting_setup, "Python starts with")]
     checks: list[tuple[str, bool]] = []
     with np.printoptions():  # the setup changes them
         exec(lesson.setup, scope)
@@ -58,20 +60,29 @@ def teach(lesson: Lesson, r: RSide, *, live: bool) -> Taught:
 
 
 def _run(step: LessonStep, r_printed: str, scope: dict[str, Any]) -> Iterator[Block]:
-    yield SideBySide(Code(step.r.rstrip(), "R", "r"), _python(step.printing_python, "Python"))
+    yield SideBySide(Code(step.r.rstrip(), "R", "r"), _python(step.script, "Python"))
     if step.picture:
         yield Picture(partial(_draw, step, dict(scope)), step.picture)
         return
     with redirect_stdout(io.StringIO()) as printed:
-        exec(step.printing_python, scope)
-    python_printed = Code(printed.getvalue().rstrip(), "Python prints")
+        exec(step.script, scope)
+    python_printed = Code(_wrapped(printed.getvalue()), "Python prints")
     yield SideBySide(Code(r_printed, "R prints"), python_printed) if r_printed else python_printed
 
 
+def _wrapped(printed: str) -> str:
+    """A line that is wider than any table is a sentence, which would run off a page."""
+    lines = printed.rstrip().splitlines()
+    return "\n".join(textwrap.fill(line, _PROSE_WIDTH) if len(line) > _WIDEST_TABLE else line for line in lines)
+
+
 def _draw(step: LessonStep, scope: dict[str, Any], ax: "Axes") -> None:
+    from pcaparity.plot.style import is_narrow
+
     figure = ax.figure
+    rows, columns = (len(step.axes), 1) if is_narrow(ax) else (1, len(step.axes))
     ax.remove()
-    panels = figure.subplots(1, len(step.axes), squeeze=False)[0]
+    panels = figure.subplots(rows, columns, squeeze=False).flat
     exec(step.python, scope | dict(zip(step.axes, panels, strict=True)))
 
 
@@ -90,11 +101,11 @@ def _agreement(name: str, in_r: Any, in_python: Any) -> tuple[str, bool]:
     if isinstance(in_r, dict):
         comparison = compare(in_r, in_python)
         verified = f"{len(comparison.verified)} of {count(len(comparison.components), 'component')} verified"
-        return f"R and Python agree on {name} ({verified})", comparison.ok
+        return f"R and Python agree on `{name}` ({verified})", comparison.ok
     expected, found = in_r, np.squeeze(np.asarray(in_python, dtype=float))
     noise = 1e-14 * np.abs(expected).max()
     same = expected.shape == found.shape and np.allclose(found, expected, rtol=_RTOL, atol=noise)
-    return f"R and Python agree on {name}", same
+    return f"R and Python agree on `{name}`", same
 
 
 def _verdict(checks: list[tuple[str, bool]], which_r: str) -> Paragraph:
