@@ -127,6 +127,11 @@ def _pipelines(x):
     yield "TMM", x, a, pca(np.log2(x.div(tmm_sizes(x), axis=0) * 1e6 + 1), "scores", k=2), "normalization"
     logs = np.log(x + 0.5)
     yield "CLR", x, pca(logs, k=3), pca(logs.sub(logs.mean(axis=1), axis=0), k=3), "normalization"
+    halves = np.log(x.mask(x == 0, 0.5))
+    yield "zeros replaced", x, pca(logs, k=3), pca(halves, k=3), "log-transform"
+    quartiles = x.loc[:, x.any()].quantile(0.75, axis=1)
+    sizes = quartiles / np.exp(np.log(quartiles / x.sum(axis=1)).mean())
+    yield "upper quartile", x, a, pca(np.log2(x.div(sizes, axis=0) * 1e6 + 1), "scores", k=2), "normalization"
     yield "Hellinger", x, pca(shares, k=3), pca(np.sqrt(shares), k=3), "power-transform"
     yield "fourth root", x, pca(x, k=3), pca(x**0.25, "scores", k=2), "power-transform"
     yield "any total", x, a, pca(np.log2(to_total(x, 37_500) + 1), k=3), "normalization"
@@ -142,6 +147,19 @@ def _pipelines(x):
     yield "genotypes", dosages, pca(dosages, k=3), pca(binomial, k=3), "scaling"
 
 
+def _single_cells(x):
+    """Seurat's and scanpy's habits, on shallow counts with five mitochondrial genes."""
+    x = (x // 40).rename(columns={f"g{j}": f"MT-{j}" for j in range(5)})
+    genes = x.var().nlargest(30).index
+    logs = np.log1p(to_total(x, 1e4))[genes]
+    a, expressed = pca(logs, k=3), x.loc[:, (x > 0).sum() >= 3]
+    yield "genes in three cells", x, a, pca(np.log1p(to_total(expressed, 1e4))[genes], k=3), "columns"
+    residuals = residuals_on(logs, x.filter(like="MT-").sum(axis=1) / x.sum(axis=1))
+    yield "regressed on the mitochondrial share", x, a, pca(residuals, k=3), "regressed-out"
+    by_clr = np.log1p(x.div(np.exp(np.log1p(x).mean(axis=1)), axis=0))
+    yield "Seurat's CLR", x, a, pca(by_clr[genes], k=3), "normalization"
+
+
 def _of_some_columns(x):
     a, inches = pca(x), x * [1, 2.54, 1, 1, 1]
     yield "units", x, a, pca(inches), "units"
@@ -153,6 +171,7 @@ def _of_some_columns(x):
     yield "two columns logged", x, pca(z(x)), pca(z(logged)), "log-transform"
     yield "one column logged, a model", x, a, PCA().fit(x.assign(g2=np.log10(x.g2))), "log-transform"
     yield "one column logged, variances", x, pca(z(x)), pca(z(x.assign(g2=np.log(x.g2))), "variances"), "log-transform"
+    yield "root of one column", x, pca(z(x)), pca(z(x.assign(g2=np.sqrt(x.g2)))), "power-transform"
     rest, batch = x.drop(columns="g4"), pd.Series(list("uvw") * 20, x.index)
     yield "regressed on a column", x, pca(rest), pca(residuals_on(rest, x.g4)), "regressed-out"
     adjusted = pca(residuals_on(x, pd.get_dummies(batch)), "scores", k=2)
@@ -239,5 +258,11 @@ def kinds():
     x = table()
     found = [*_subsets(x, table(14, 90)), *_missing_cells(gappy(x)), *_transforms(x), *_conventions(x)]
     found += [*_normalizations(counts()), *_other_orders(gappy(x))]
-    found += [*_pipelines(counts()), *_of_some_columns(x), *_of_the_fit(x), *_excerpts(x)]
+    found += [
+        *_pipelines(counts()),
+        *_single_cells(counts(60, 120)),
+        *_of_some_columns(x),
+        *_of_the_fit(x),
+        *_excerpts(x),
+    ]
     return {name: (pd.DataFrame(data), a, b, set(wanted.split())) for name, data, a, b, wanted in found}

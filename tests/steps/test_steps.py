@@ -10,11 +10,15 @@ from pcaparity.steps.clues import CELLS_PER_PARAMETER, Clues
 from pcaparity.steps.covariates import Covariate
 from pcaparity.steps.fitting.fitted_rows import FittedRows
 from pcaparity.steps.missing.fill import Fill
+from pcaparity.steps.normalization.center_rows import CenterRows
+from pcaparity.steps.normalization.library_sizes import LibrarySizes
 from pcaparity.steps.normalization.row_total import RowTotal
+from pcaparity.steps.normalization.size_factors import SizeFactors
 from pcaparity.steps.parameters import shortest
 from pcaparity.steps.prepared import Dataset, Prepared
 from pcaparity.steps.selection.columns import DropColumns
 from pcaparity.steps.selection.constant import DropConstant
+from pcaparity.steps.selection.expressed import KeepExpressed
 from pcaparity.steps.selection.rows import DropRows
 from pcaparity.steps.selection.top import TopVariance
 from pcaparity.steps.selection.transpose import Transpose
@@ -45,6 +49,9 @@ def applied(steps, x):
         ((DropRows(frozenset({0})), Log(0.5, 2.0), TopVariance(7), Standardize(0)), True),
         ((DropConstant(), Root(), Transpose()), True),
         ((FittedRows(frozenset(range(40))), Standardize()), True),
+        ((KeepExpressed("detected", 3), LibrarySizes(1e6), Log(0.5, only_zeros=True)), True),
+        ((SizeFactors("Seurat's CLR"), Log(1.0)), True),
+        ((Log(1.0), CenterRows()), False),
         ((Log(1.0), Standardize(), Clip(1)), False),
         ((Log(0.5), RegressOut((Covariate("total"),))), False),
     ],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,20 +14,35 @@ from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.selection.subsets import MOST_LEVELS
 
 _MOST_LEFT_OUT = 8  # If more columns than this were left out, they were filtered, and are no covariates.
+_MITOCHONDRIAL = "[Mm][Tt][-.:]"  # how human, mouse and fly genes begin, also after R has rewritten the names
+# The words for each measure, and its code in Python and in R. {y} is the counts, and {x} the same as a data frame.
+_MEASURES = {
+    "total": ("the row totals", "{y}.sum(axis=1)", "rowSums({y})"),
+    "detected": ("each row's number of nonzero counts", "({y} > 0).sum(axis=1)", "rowSums({y} > 0)"),
+    "mitochondrial": (
+        "the mitochondrial genes' share of the counts",
+        f'{{y}} @ {{x}}.columns.str.match("{_MITOCHONDRIAL}") / {{y}}.sum(axis=1)',
+        f'drop({{y}} %*% grepl("^{_MITOCHONDRIAL}", colnames({{y}})) / rowSums({{y}}))',
+    ),
+}
 
 
 @dataclass(frozen=True)
 class Covariate:
-    """The row's total in the data, a numeric column at position `key`, or the annotation called `key`."""
+    """A numeric column at position `key`, the annotation called `key`, or a measure of the row's counts in the data.
 
-    kind: Literal["total", "column", "annotation"]
+    A measure that is `filtered` is taken over the columns that passed a filter of low counts, if there was one.
+    """
+
+    kind: Literal["total", "mitochondrial", "detected", "column", "annotation"]
     key: int | str = 0
     is_factor: bool = False
+    filtered: bool = True
 
     def exists_in(self, x: Prepared) -> bool:
         if self.kind == "column":
             return int(self.key) < len(x.column_names)
-        return self.kind == "total" or self.key in x.annotations
+        return self.kind in _MEASURES or self.key in x.annotations
 
     def design(self, x: Prepared) -> Floats:
         """One column of numbers, or for a factor one indicator for each level."""
@@ -38,8 +53,8 @@ class Covariate:
         return np.asarray(codes[:, None] == np.arange(codes.max() + 1), float)
 
     def describe(self, x: Prepared) -> str:
-        if self.kind == "total":
-            return "the row totals"
+        if self.kind in _MEASURES:
+            return _MEASURES[self.kind][0]
         return named(x.column_names, [int(self.key)], "column") if self.kind == "column" else repr(self.key)
 
     def code(self, x: Prepared) -> CodePair:
@@ -49,7 +64,10 @@ class Covariate:
         elif self.kind == "column":
             values = at_rows(x, CodePair(f"raw.to_numpy()[:, {self.key}]", f"raw[, {int(self.key) + 1}]"))
         else:
-            values = at_rows(x, CodePair("raw.to_numpy().sum(axis=1)", "rowSums(raw)"))
+            kept = "[:, expressed]" * self._is_filtered(x), "[, expressed]" * self._is_filtered(x)
+            _, python, r = _MEASURES[self.kind]
+            python = python.format(y=f"raw.to_numpy(){kept[0]}", x=f"raw.loc{kept[0]}" if kept[0] else "raw")
+            values = at_rows(x, CodePair(python, r.format(y=f"raw{kept[1]}")))
         if self.is_factor:
             return CodePair(f"pd.get_dummies({values.python})", f"model.matrix(~ factor({values.r}) - 1)")
         return (
@@ -61,10 +79,35 @@ class Covariate:
     def _values(self, x: Prepared) -> np.ndarray:
         if self.kind == "annotation":
             return np.asarray(x.annotations[self.key])
-        if self.kind == "total":
-            return x.dataset.totals[x.transposed]
-        cells = (x.dataset.values.T if x.transposed else x.dataset.values)[:, [int(self.key)]]
+        if self.kind in _MEASURES:
+            return self._measure(x)
+        cells = x.raw[:, [int(self.key)]]
         return np.ravel(cells if isinstance(cells, np.ndarray) else cells.toarray())
+
+    def _is_filtered(self, x: Prepared) -> bool:
+        return self.filtered and x.expressed is not None
+
+    def _measure(self, x: Prepared) -> Floats:
+        counted = np.ones(len(x.column_names))
+        if self._is_filtered(x):
+            counted *= np.isin(np.arange(len(counted)), np.asarray(x.expressed))
+        if (key := (self.kind, x.transposed, counted.tobytes())) not in x.dataset.remembered:
+            sums = (x.raw > 0 if self.kind == "detected" else x.raw) @ counted
+            is_share = self.kind == "mitochondrial"
+            x.dataset.remembered[key] = x.raw @ (counted * _are_mitochondrial(x)) / sums if is_share else sums
+        return x.dataset.remembered[key]
+
+
+def measures(x: Prepared) -> list[Covariate]:
+    """What single-cell pipelines compute from each row's counts, and regress out."""
+    kinds: list[Any] = ["total", *["mitochondrial"] * bool(_are_mitochondrial(x).any()), "detected"]
+    return [Covariate(kind) for kind in kinds]
+
+
+def _are_mitochondrial(x: Prepared) -> np.ndarray:
+    if (key := ("mitochondrial", x.transposed)) not in x.dataset.remembered:
+        x.dataset.remembered[key] = np.asarray(x.column_names.astype(str).str.match(_MITOCHONDRIAL), float)
+    return x.dataset.remembered[key]
 
 
 def covariates(x: Prepared) -> Iterator[Covariate]:

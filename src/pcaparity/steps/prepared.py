@@ -1,6 +1,7 @@
 """A table on its way from the data to the PCA."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -35,6 +36,7 @@ class Dataset:
     column_names: pd.Index
     annotations: pd.DataFrame
     is_turned: bool = False  # whether the user's table lies the other way round
+    remembered: dict[Hashable, Floats] = field(default_factory=dict, repr=False)  # costly sums that steps took of it
 
     @cached_property
     def totals(self) -> tuple[Floats, Floats]:
@@ -57,9 +59,11 @@ class Prepared:
     gaps: Mask | None = None  # the missing cells, if there are any
     transposed: bool = False
     normalized: bool = False  # whether each row has been multiplied by a factor
+    has_row_offsets: bool = False  # whether a logarithm has turned those factors into a constant added to each row
     standardized: bool = False
     weights: Floats | None = None  # how much each row counts in every statistic; 0 for a row that is only scored
     pairwise: Mask | None = None  # the cells that the covariances leave out, though they have been filled
+    expressed: Positions | None = None  # the data's columns that passed a filter of low counts, if there was one
     projection: Projection = "centred"
     loading_divisors: Floats | None = None  # one for each column, by which the reported loadings are divided
 
@@ -76,6 +80,11 @@ class Prepared:
     @property
     def is_sparse(self) -> bool:
         return not isinstance(self.values, np.ndarray)
+
+    @property
+    def raw(self) -> Cells:
+        """All the dataset's values, the same way round as these."""
+        return self.dataset.values.T if self.transposed else self.dataset.values
 
     @property
     def row_names(self) -> pd.Index:

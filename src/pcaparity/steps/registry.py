@@ -8,11 +8,12 @@ from pcaparity.steps.missing.fill import Fill
 from pcaparity.steps.missing.omit import OmitColumns, OmitRows
 from pcaparity.steps.missing.pairwise import Pairwise
 from pcaparity.steps.normalization.center_rows import CenterRows
+from pcaparity.steps.normalization.library_sizes import LibrarySizes
 from pcaparity.steps.normalization.row_total import RowTotal
 from pcaparity.steps.normalization.size_factors import SizeFactors
-from pcaparity.steps.normalization.tmm import Tmm
 from pcaparity.steps.selection.columns import DropColumns
 from pcaparity.steps.selection.constant import DropConstant
+from pcaparity.steps.selection.expressed import KeepExpressed
 from pcaparity.steps.selection.index import AddIndex
 from pcaparity.steps.selection.rows import DropRows
 from pcaparity.steps.selection.top import TopVariance
@@ -20,10 +21,10 @@ from pcaparity.steps.selection.transpose import Transpose
 from pcaparity.steps.step import Step
 from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.log import Log
-from pcaparity.steps.transforms.log_columns import LogColumns
 from pcaparity.steps.transforms.regress import RegressOut
 from pcaparity.steps.transforms.root import Root
 from pcaparity.steps.transforms.single_precision import SinglePrecision
+from pcaparity.steps.transforms.some_columns import LogColumns, RootColumns
 from pcaparity.steps.transforms.standardize import Standardize
 from pcaparity.steps.transforms.units import Units
 
@@ -31,14 +32,16 @@ STEPS: tuple[type[Step], ...] = (
     Transpose,
     SinglePrecision,
     DropRows,
+    KeepExpressed,
     RowTotal,
     SizeFactors,
-    Tmm,
+    LibrarySizes,
     DropColumns,
     OmitRows,
     OmitColumns,
     FittedRows,
     LogColumns,
+    RootColumns,
     Root,
     Log,
     CenterRows,

@@ -13,7 +13,9 @@ import pytest
 from auditing.test_kinds import QUANTITIES, in_python, in_r
 
 import pcaparity as pp
+from pcaparity.auditing.dataset import unprepared
 from pcaparity.io.results.reading import as_result
+from pcaparity.steps.normalization.library_sizes import LibrarySizes
 
 FOLDER = Path(__file__).parent / "pipelines"
 
@@ -40,6 +42,7 @@ SAVED = {
     "scanpy-tutorial.h5ad": Saved("scanpy's tutorial", "cells", FLOAT32),
     "deseq2.csv.gz": Saved("DESeq2's plotPCA", "bulk", EXACT),
     "edger.rds": Saved("edgeR's log-CPM", "bulk", EXACT),
+    "voom.rds": Saved("limma's voom", "bulk", EXACT),
     "scater.rds": Saved("scater's runPCA", "bulk", EXACT),
     "vegan": Saved("vegan's Hellinger PCA", "sites", EXACT),
     "recipes.rds": Saved("recipes::step_pca", "sites", EXACT),
@@ -90,3 +93,10 @@ def test_the_python_snippet_reproduces_it(file):
 def test_the_r_snippet_reproduces_it(file, r):
     data, account = audited(file)
     assert_reproduces_saved(in_r(r, account, data), file)
+
+
+@pytest.mark.parametrize("method", ["TMM", "RLE", "upper-quartile"])
+def test_library_sizes_are_edgers(method):
+    bulk, factors = (pd.read_csv(FOLDER / f"{name}.csv.gz", index_col=0) for name in ("bulk", "edger-factors"))
+    found = LibrarySizes(1.0, method).apply(unprepared(bulk))
+    np.testing.assert_allclose(1 / found.row_totals(), factors[method], rtol=1e-12)

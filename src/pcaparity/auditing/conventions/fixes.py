@@ -11,6 +11,10 @@ from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.regress import RegressOut
 from pcaparity.tools import Tool
 
+# What each library's tutorial calls the measures of a cell.
+_SCANPY_MEASURES = {"total": "total_counts", "mitochondrial": "pct_counts_mt", "detected": "n_genes_by_counts"}
+_SEURAT_MEASURES = {"total": "nCount_RNA", "mitochondrial": "percent.mt", "detected": "nFeature_RNA"}
+
 
 @dataclass(frozen=True)
 class Goal:
@@ -38,10 +42,10 @@ class Goal:
     def by_center(self, centred: str, uncentred: str) -> str | None:
         return {"mean": centred, "none": uncentred}.get(self.recipe.center)
 
-    def covariates(self, total: str) -> str | None:
+    def covariates(self, **measures: str) -> str | None:
         """Quoted, for the tools that keep them beside the counts."""
         held = step.covariates if (step := self.recipe.step(RegressOut)) else ()
-        names = [total if covariate.kind == "total" else str(covariate.key) for covariate in held]
+        names = [measures.get(covariate.kind, str(covariate.key)) for covariate in held]
         is_plain = all(c.kind != "column" for c in held) and all(n.replace(".", "_").isidentifier() for n in names)
         return ", ".join(f'"{name}"' for name in names) if names and is_plain else None
 
@@ -86,7 +90,7 @@ _FIXES: dict[Tool, dict[str, Callable[[Goal], str | None]]] = {
         "clipping": _scanpy_cap,
         "scaling": lambda goal: goal.by_scale("sc.pp.scale(adata)", "leave out sc.pp.scale"),
         "regressed-out": lambda goal: (
-            (keys := goal.covariates("total_counts")) and f"sc.pp.regress_out(adata, [{keys}])"
+            (keys := goal.covariates(**_SCANPY_MEASURES)) and f"sc.pp.regress_out(adata, [{keys}])"
         ),
     },
     "Seurat::RunPCA": {
@@ -95,7 +99,7 @@ _FIXES: dict[Tool, dict[str, Callable[[Goal], str | None]]] = {
         "clipping": _seurat_cap,
         "scaling": lambda goal: goal.by_scale("ScaleData(object)", "ScaleData(object, do.scale = FALSE)"),
         "regressed-out": lambda goal: (
-            f"ScaleData(object, vars.to.regress = c({keys}))" if (keys := goal.covariates("nCount_RNA")) else None
+            f"ScaleData(object, vars.to.regress = c({keys}))" if (keys := goal.covariates(**_SEURAT_MEASURES)) else None
         ),
     },
     "scater::runPCA": {

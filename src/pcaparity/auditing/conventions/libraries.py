@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from pcaparity.auditing.conventions.forms import form
 from pcaparity.auditing.recipe import FactorRotation, Recipe
+from pcaparity.steps.normalization.library_sizes import LibrarySizes
 from pcaparity.steps.normalization.row_total import RowTotal
 from pcaparity.steps.normalization.size_factors import SizeFactors
-from pcaparity.steps.normalization.tmm import Tmm
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.selection.top import TopVariance
 from pcaparity.steps.step import Steps
@@ -120,7 +120,8 @@ LIBRARIES = (
     _pipeline("scanpy's tutorial without a cap", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0)), _SCALED),
     _pipeline("scanpy's tutorial", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0), Standardize(), Clip(10))),
     _pipeline("DESeq2's plotPCA", "R", None, (SizeFactors(), Log(1.0, 2.0), TopVariance(500))),
-    _pipeline("edgeR's log-CPM", "R", None, (Tmm("mean"), Log(2.0, 2.0))),
+    _pipeline("edgeR's log-CPM", "R", None, (LibrarySizes("mean"), Log(2.0, 2.0))),
+    _pipeline("limma's voom", "R", None, (LibrarySizes(1e6, voom=True), Log(0.0, 2.0))),
     _pipeline("scater's runPCA", "R", "scater::runPCA", (RowTotal("mean"), Log(1.0, 2.0), TopVariance(500))),
     _pipeline(
         "vegan's Hellinger PCA", "R", "vegan::rda", (RowTotal(1.0), Root()), scores=("vegan-2",), loadings=("vegan-2",)

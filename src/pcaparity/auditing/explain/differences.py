@@ -15,6 +15,7 @@ from pcaparity.auditing.recipe import Recipe
 from pcaparity.auditing.search.solution import Solution
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.registry import STEPS
+from pcaparity.steps.selection.expressed import KeepExpressed
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.standardize import Standardize
@@ -50,12 +51,20 @@ def _steps_differ(cause: str, a: Solution, b: Solution) -> bool:
         return not is_same_rule and not _same_cells(a.table, b.table, _LINES[cause])
     if a.recipe.choices(cause) == b.recipe.choices(cause):
         return False
+    if any(isinstance(step, KeepExpressed) for step in (*own[0], *own[1])) and not _normalized_alike(a, b):
+        return True
     if cause == Clip.cause and (is_below_cap(a, b) or is_below_cap(b, a)):
         return False
     if Aspect.GAPS in changes and not all(own):
         return False  # A side that met no missing cell made no choice about them.
     # Different rules can pick the same rows or columns.
     return not (all(step.only_selects for step in (*own[0], *own[1])) and _same_cells(a.table, b.table, changes))
+
+
+def _normalized_alike(a: Solution, b: Solution) -> bool:
+    """Whether the rows' totals, if both sides used them, are over the same columns."""
+    x, y = (next((table for table in side.preparation.tables if table.normalized), None) for side in (a, b))
+    return x is None or y is None or _same_cells(x, y, Aspect.COLUMNS) or any(swapped(a.recipe, b.recipe))
 
 
 def is_below_cap(side: Solution, other: Solution) -> bool:

@@ -1,6 +1,7 @@
 """Work is counted in cells, not in seconds, so that the same input always gets the same answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pcaparity.steps.prepared import Prepared
@@ -33,6 +34,14 @@ class Budget:
         of_small *= 1 if has_vectors else 1 + 1 / (1 + cells / _TINY_TABLE)
         usual = max(of_small * _OF_TINY_TABLES / (1 + (cells / SMALL_TABLE) ** 0.5), of_large * _IN_TABLES * cells)
         return cls(usual * (_THOROUGH if thorough else 1), advance, thorough)
+
+    @contextmanager
+    def aside(self, total: float) -> Iterator[None]:
+        """A fresh allowance for one task, after which the search goes on with what it had."""
+        before = self.total, self.spent
+        self.total, self.spent = total, 0.0
+        yield
+        self.total, self.spent = before
 
     def spend(self, work: float) -> None:
         self.spent += work

@@ -228,5 +228,10 @@ def exchanged(own: Steps, other: Steps, cause: str) -> Steps:
     return tuple(steps)
 
 
+def usual_place(kind: type[Step], steps: Steps) -> int:
+    """After the last of the steps that usually come before it."""
+    return max((at + 1 for at, step in enumerate(steps) if _PLACES[type(step)] < _PLACES[kind]), default=0)
+
+
 def _is_usually_before(first: Step, second: Step) -> bool:
     return _PLACES[type(first)] < _PLACES[type(second)]

@@ -21,6 +21,7 @@ from pcaparity.auditing.search.candidates import (
     exchanged,
     without_last_scaling,
 )
+from pcaparity.auditing.search.climbing import Climb
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.auditing.search.preparing import Preparer
 from pcaparity.auditing.search.solution import Solution
@@ -36,6 +37,8 @@ from pcaparity.steps.step import Steps
 _FOLLOWED = 3  # of a side's solutions, which the other side tries too
 _NEAREST = 20  # failed recipes, which get a second look
 _MOST_TUNED = 4
+_LEAST_CLIMB = 500_000_000  # cells, or a few seconds, for a climb on counts
+_BULK_RARITY = 1.5  # of a pipeline for a few samples, on the counts of single cells
 _FLOAT32_DIGITS = 4.5  # The right recipe for a float32 result nearly always agrees to more.
 _PIPELINE_RARITY = 0.5  # of a library's whole pipeline, on counts
 _PIPELINE_OMISSION = 0.8
@@ -51,6 +54,7 @@ class Search(Trials):
         self.placements = placements
         self.out_of_time = False
         self._queues: dict[Steps, Candidates] = {}
+        self._climbed: set[Trial] = set()
 
     @property
     def bits(self) -> float:
@@ -117,6 +121,16 @@ class Search(Trials):
                         s.by_steps(made) if s.preparation is found.preparation else s for s in self.solutions
                     ]
                     return
+
+    def climb(self) -> None:
+        """From the nearest recipe, unless that was the start or the end of an earlier climb."""
+        start = min(self.failed, key=lambda trial: trial.remoteness, default=None)
+        if self.solutions or start is None or start in self._climbed:
+            return
+        climb = Climb(start, self, self._clues(start.candidate.placement), self.credible)
+        with self.budget.aside(max(self.budget.total, _LEAST_CLIMB) if self._has_counts else self.budget.total / 4):
+            climb.run()
+        self._climbed |= {start, climb.best}
 
     def allow_for_inaccuracy(self, other: "Search") -> None:
         """The `other` side's recipe and the usual ones first: an error can make a rare one look nearer."""
@@ -185,6 +199,7 @@ class Search(Trials):
             templates = [Template(expected, is_expected * (_TIE_BREAK if expected else _OTHER_RARITY))]
             for library in pipelines:
                 rarity = _OTHER_RARITY * (library.tool != tool) if is_named else _PIPELINE_RARITY * (not is_expected)
+                rarity += _BULK_RARITY * (library.tool is None and self.preparer.data.is_sparse)
                 templates.append(Template(library.searched_steps, rarity, _PIPELINE_OMISSION))
             clues = {placement: self._clues(placement) for placement in self.placements}
             self._queues[expected] = Candidates(clues, templates, self.preparer, self.budget)
@@ -231,10 +246,13 @@ def search_both(first: Search, second: Search) -> None:
     second.run(first, 0.3)
     for side, other in ((first, second), (second, first)):
         side.follow(other)
+        if side.preparer.data.has_counts:
+            side.climb()
         if not side.solutions:
             side.run(other, 1.3 if other.solutions else 0.7)
             side.allow_for_inaccuracy(other)
             side.allow_for_wrong_labels(other)
+            side.climb()
             side.fit_parameters(other)
     first.find_rule_for_columns()
     second.find_rule_for_columns()

@@ -81,12 +81,13 @@ class Trials:
         self._tried: set[tuple[Placement, Steps, bool]] = set()
         self._screens: dict[Placement, Screen] = {}
 
-    def attempt(self, candidate: Candidate, credible: float) -> None:
-        """A recipe that is rarer than `credible` does not count, even if it fits."""
+    def attempt(self, candidate: Candidate, credible: float) -> list[Trial]:
+        """Returns its trials that failed. A recipe that is rarer than `credible` does not count, even if it fits."""
         key = candidate.placement, candidate.steps, candidate.by_sorting
         if key in self._tried:
-            return
+            return []
         self._tried.add(key)
+        known = len(self.failed)
         for trial in self.screened(candidate):
             if not trial.misfit.passed:
                 self.failed.append(trial)
@@ -97,6 +98,7 @@ class Trials:
                 continue
             if trial.misfit.distance < _CONVERGED and not self.solutions and candidate.placement.side.whole_tables:
                 self._allow_for_iteration(trial)
+        return self.failed[known:]
 
     def screened(self, candidate: Candidate) -> list[Trial]:
         placement, preparation = candidate.placement, self.preparer.prepare(candidate.steps, self.budget)

@@ -23,19 +23,20 @@ class CenterRows(Step):
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
-        if x.is_sparse or len(x.columns) < 3:
+        if len(x.columns) < 3:
             return
         is_shown = False
         if (loadings := clues.loadings) is not None:
             allowed = loadings.bounds[:, 0].sum() + _SUM_OF_LOADINGS * loadings.lengths[0]
             is_shown = abs(loadings.values[:, 0].sum()) <= allowed
-        yield 0.0 if is_shown else 0.6 if clues.has_counts else 2.2, cls()
+        yield 0.0 if is_shown else 0.6 if clues.has_counts and not x.is_sparse else 2.2, cls()
 
     def apply(self, x: Prepared) -> Prepared | None:
-        if x.is_sparse:
+        # Centring would undo a row's offset, so the recipe without that normalisation gives the same table.
+        if (x.has_row_offsets and not x.standardized) or (values := x.dense()) is None:
             return None
         present = len(x.columns) - (0 if x.gaps is None else x.gaps.sum(axis=1))
-        return x.with_values(x.values - (x.row_totals() / present)[:, None])
+        return x.with_values(values - (x.row_totals() / present)[:, None])
 
     def describe(self, x: Prepared) -> str:
         return "removed each row's mean, as the centred log-ratio (CLR) does"

@@ -1,8 +1,9 @@
 """Replacing each column by its residuals from a linear model, as Seurat's `vars.to.regress` and scanpy's
 `regress_out` do."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from pcaparity.numerics.blocks import Floats, column_norms
 from pcaparity.steps import regression
 from pcaparity.steps.clues import Clues
 from pcaparity.steps.code import CodePair, assign
-from pcaparity.steps.covariates import Covariate, covariates
+from pcaparity.steps.covariates import Covariate, covariates, measures
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import listing
@@ -35,7 +36,7 @@ class RegressOut(Step):
 
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
-        if not (known := [*[Covariate("total")] * clues.has_counts, *covariates(x)]):
+        if not (known := [*(measures(x) if clues.has_counts else ()), *covariates(x)]):
             return
         if (scores := clues.scores_of(x)) is None:
             yield from ((1.6, cls((covariate,))) for covariate in known[:_MOST_GUESSED])
@@ -48,6 +49,11 @@ class RegressOut(Step):
         # A factor includes its own codes as numbers.
         together = tuple({(covariate.kind, covariate.key): covariate for covariate in absent}.values())
         yield from [(0.1, cls(together))] * (len(together) > 1)
+        # One covariate can look absent only because it correlates with another.
+        if len(together) > 2:
+            yield from ((0.3, cls(rest)) for rest in combinations(together, len(together) - 1))
+        if together and x.expressed is not None:
+            yield 0.3, cls(tuple(replace(covariate, filtered=False) for covariate in together))
 
     def apply(self, x: Prepared) -> Prepared | None:
         if x.gaps is not None or x.weights is not None or not all(c.exists_in(x) for c in self.covariates):
@@ -58,6 +64,10 @@ class RegressOut(Step):
         fitted = basis @ x.transposed_times(basis).T
         fitted += x.statistics.mean
         return x.with_values(np.subtract(values, fitted, out=fitted))
+
+    @property
+    def choice(self) -> Hashable:
+        return frozenset(replace(covariate, filtered=True) for covariate in self.covariates)
 
     def describe(self, x: Prepared) -> str:
         return f"regressed {listing((c.describe(x) for c in self.covariates), quote=False)} out of every column"

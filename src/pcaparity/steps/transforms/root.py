@@ -21,7 +21,7 @@ class Root(Step):
     index: int = 2
 
     cause = "power-transform"
-    omitted = "took no root"
+    omitted = "took no roots"
     rarity = 1.1
     changes = Aspect.VALUES
     depends = Aspect.VALUES
@@ -42,7 +42,8 @@ class Root(Step):
         return f"took {_ROOTS[self.index][1]} roots"
 
     def code(self, x: Prepared) -> Iterator[CodePair]:
-        if self.index == 2:
-            yield assign("x", "np.sqrt(x)", "sqrt(x)")
-        else:
-            yield assign("x", f"x ** (1 / {self.index})", f"x^(1 / {self.index})")
+        yield assign("x", f"np.{self.call('x')}", "sqrt(x)" if self.index == 2 else f"x^(1 / {self.index})")
+
+    def call(self, table: str) -> str:
+        """In NumPy's terms, which for a square root are R's too."""
+        return f"sqrt({table})" if self.index == 2 else f"power({table}, 1 / {self.index})"
