@@ -28,6 +28,8 @@ _SUMMARIES: dict[Callable[..., None], str] = {
 }
 for _command, _summary in _SUMMARIES.items():
     app.command(cls=PlainCommand, short_help=_summary)(_command)
+for _subcommand in r.app.registered_commands:
+    _subcommand.cls = PlainCommand
 app.add_typer(r.app, name="r", short_help="Install, list, remove and diagnose copies of R.")
 
 
@@ -45,8 +47,8 @@ def _options(
 ) -> None:
     """Is this PCA the same as R's, and if not, why?
 
-    `pcaparity COMMAND --help` describes a command. The exit status is 0 for the same, 1 for different or
-    inconclusive, and 2 for an error.
+    `pcaparity COMMAND --help` describes a command. A command that compares exits with 0 for the same, and with 1 for
+    different or inconclusive. Every command exits with 2 after an error.
     """
 
 

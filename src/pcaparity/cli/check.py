@@ -23,7 +23,7 @@ def check(
     ] = None,
     scale: Annotated[bool, typer.Option("--scale", help="Scale DATA's variables to unit variance.")] = False,
     center: Annotated[
-        bool, typer.Option("--center/--no-center", help="Subtract the means of DATA's variables, or not.")
+        bool, typer.Option("--center/--no-center", help="Subtract DATA's column means (the default) / do not.")
     ] = True,
     live: Annotated[
         bool, typer.Option("--live", help="Run R on the built-in tables, instead of using its recorded answers.")
@@ -36,7 +36,9 @@ def check(
     impl: Annotated[
         str | None,
         _yours(
-            "--impl", "MODULE:FUNC", "Your Python function f(x, *, center, scale), or sklearn, statsmodels or prince."
+            "--impl",
+            "MODULE:FUNC",
+            "Your Python function f(x, *, center, scale), or sklearn, sklearn-auto, statsmodels or prince.",
         ),
     ] = None,
     command: Annotated[

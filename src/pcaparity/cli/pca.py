@@ -93,7 +93,7 @@ def pca(
     if out is not None:
         write_fit(out, fit, rank)
         logged = " They are of log2(x + 1), so take that of new rows too." * table_options.log2
-        statement.append(f"Wrote {listing(FIT_FILES, quote=False)} to {out}.{logged}")
+        statement.append(f"Wrote {listing(FIT_FILES, quote=False)} to the folder {out}.{logged}")
 
     options = {"scale": scale, "rank": rank, "group": group, "adjust": adjust, "color": color}
     record: dict[str, Any] = {"command": "pca"}

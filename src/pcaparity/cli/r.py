@@ -51,7 +51,7 @@ def remove(
     print("\n".join(f"Removed {folder}" for folder in folders) or "There is no private R to remove.")
 
 
-@app.command()
+@app.command(short_help="Say which R works here, and how to mend the others.")
 def doctor() -> None:
     """Try every R on this machine, and say how to mend what does not work. Downloads nothing."""
     from pcaparity.bridge import private
