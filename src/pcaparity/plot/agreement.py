@@ -66,7 +66,7 @@ def _divide(ax: Axes) -> list[Axes]:
     place, box = ax.get_subplotspec(), ax.get_position()
     shape: dict[str, Any] = {"nrows": 2, "ncols": 2, "height_ratios": (5, 4), "hspace": 0.06, "wspace": 0.06}
     if is_narrow(ax):
-        shape |= {"nrows": 3, "ncols": 1, "height_ratios": (5, 5, 4), "hspace": 0.03}
+        shape |= {"nrows": 3, "ncols": 1, "height_ratios": (5, 5, 5), "hspace": 0.08}
     if ax.get_figure(root=True).get_layout_engine() is None:  # type: ignore[union-attr]
         shape |= {"hspace": 0.45, "wspace": 0.3}
     if place is None:
@@ -84,6 +84,8 @@ def _draw_plane(ax: Axes, side: PCAResult, quantity: str, flipped: tuple[str, ..
     if len(xy):
         draw_cloud(ax, xy, None, None, ellipses=False)
         frame_cloud(ax, xy)
+    if is_narrow(ax):
+        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     for axis, name in zip((ax.xaxis, ax.yaxis), table.columns, strict=True):
         axis.set_label_text(f"{name} {quantity}" + (", sign reversed" if name in flipped else ""))
 

@@ -74,13 +74,18 @@ def legend(ax: Axes, entries: Sequence[Entry], **placing: Any) -> None:
 
 
 def _arrangements(entries: Sequence[Entry]) -> Iterator[list[Sequence[Entry]]]:
-    """The entries in ever fewer columns. No column runs on from one heading's entries into the next heading."""
+    """The entries in ever fewer columns. Headings have the top row to themselves."""
     starts = sorted({0, *(at for at, (symbol, _) in enumerate(entries) if symbol is None), len(entries)})
-    for height in range(1 + (entries[0][0] is None), len(entries)):
-        yield [
-            entries[at : min(at + height, end)] for start, end in pairwise(starts) for at in range(start, end, height)
-        ]
+    parts = [entries[start:end] for start, end in pairwise(starts)]
+    for height in range(1, len(entries)):
+        yield [column for part in parts for column in _columns(part, height)]
     yield [entries]
+
+
+def _columns(part: Sequence[Entry], height: int) -> Iterator[Sequence[Entry]]:
+    heading = [entry for entry in part if entry[0] is None]
+    for at in range(len(heading), len(part), height):
+        yield [*(heading if at == len(heading) else [SPACE] * len(heading)), *part[at : at + height]]
 
 
 def _in_a_grid(columns: Sequence[Sequence[Entry]]) -> list[Entry]:

@@ -16,7 +16,8 @@ from pcaparity.views.document import Document, Hint, Paragraph, Picture, Table
 _CODE = re.compile(r"(?<!\S)(?:`([^`\n]{1,120})`|--[a-z][a-z0-9-]*)")
 # In characters: what a phone's line holds in a table, and the space between two columns.
 _PHONE_WIDTH, _COLUMN_GAP = 46, 1.5
-_LONGEST_UNBROKEN, _PROSE_WIDTH = 24, 36  # A longer cell is prose, which wraps, and needs this width to be read.
+_LONGEST_UNBROKEN = 24  # A longer cell is prose, which wraps on any screen.
+_MOST_LINES, _PROSE_WIDTH = 2.5, 36  # A phone's column wraps its text to about so many lines, or else is this wide.
 
 
 def render(document: Document) -> str:
@@ -72,5 +73,6 @@ def _layout(table: Table) -> dict[str, Any]:
         longest = max(map(cell_len, texts), default=0)
         is_prose = longest > _LONGEST_UNBROKEN
         columns.append({"title": title, "right": right, "is_prose": is_prose, "width": longest})
-        least_width += max([min(longest, _PROSE_WIDTH), *map(cell_len, title.split())]) + _COLUMN_GAP
+        words = title.split() + (texts if right else re.split(r"\s|(?<=[a-z]-)(?=[a-z])", " ".join(texts)))
+        least_width += max([min(longest / _MOST_LINES, _PROSE_WIDTH), *map(cell_len, words)]) + _COLUMN_GAP
     return {"rows": rows, "columns": columns, "stacks": least_width - _COLUMN_GAP > _PHONE_WIDTH}

@@ -12,7 +12,7 @@ from pcaparity.plot.style import NarrowFigure
 from pcaparity.views.document import Picture
 
 # In inches. A phone 390 px wide shows the narrow drawing at full size, and so its smallest text at 11 px.
-_WIDE, _NARROW, _EXTRA_ROW = (8.0, 4.3), (3.75, 3.5), 1.7
+_WIDE, _NARROW, _EXTRA_ROW = (8.0, 4.3), (3.75, 3.5), 1.9
 _DOTS_PER_INCH = 112  # of large point clouds, a little over a dot a pixel; everything else stays a vector
 
 
@@ -25,6 +25,8 @@ def svg(picture: Picture, number: int, *, narrow: bool) -> str:
         warnings.simplefilter("ignore", MissingFontWarning)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = NarrowFigure(_NARROW, layout="constrained") if narrow else Figure(_WIDE, layout="constrained")
+        if narrow:  # Equal scales move the ticks after the layout is made, and the last one's label needs room.
+            figure.set_layout_engine("constrained", rect=(0, 0, 0.975, 1))
         picture.draw(figure.add_subplot())
         rows = max(grid.nrows for ax in figure.axes if (grid := ax.get_gridspec()))
         figure.set_figheight(figure.get_figheight() + _EXTRA_ROW * (rows - 1))
