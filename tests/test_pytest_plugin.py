@@ -195,7 +195,7 @@ def test_a_failure_shows_cells_by_label_and_the_audits_cause(recorded):
     recorded.write(ONE_CALL.replace("pp.prcomp(x, scale=True)", "pp.prcomp(x)"))
     status, out = recorded.run()
     assert status == 1
-    assert re.search(r"loadings\[(height|weight|age), PC\d\]", out)
+    assert re.search(r"loading of (height|weight|age) on PC\d", out)
     assert "Cause (scaling)" in out
 
 

@@ -175,7 +175,7 @@ def test_a_table_with_no_pca_is_refused_before_r_is_fetched(cli, table, monkeypa
         (["--scale"], "Give a table"),
         (["--log2"], "Give a DATA file"),
         (["--r", "4.5", "--r", "9.9"], "'9.9' is not on offer"),
-        (["--route", "svd"], "Give impl or command"),
+        (["--route", "svd"], "with --impl or --command"),
         (["--impl", "sklearn", "--command", "x {data} {out}"], "not both"),
         (["--impl", "sklearn", "--timeout", "0"], "positive number"),
         (["no-such-file.csv"], "no-such-file.csv"),
@@ -197,4 +197,4 @@ def test_rows_without_names_are_counted_from_one(tmp_path):
         scores[0, 0] += 1e-3
         return pp.PCAResult(scores=scores)
 
-    assert "scores[1, PC1]" in str(pp.check(tmp_path / "x.csv", impl=wrong_in_the_first_row))
+    assert "score of row 1 on PC1" in str(pp.check(tmp_path / "x.csv", impl=wrong_in_the_first_row))

@@ -42,7 +42,7 @@ def test_one_wrong_digit_is_found_under_its_own_name(fit):
     scores = fit.x.iloc[:6, 1:3].round(4)
     scores.iloc[2, 1] += 2e-4
     comparison = pp.compare(fit, scores.to_string())
-    assert [cell.where for cell in comparison.differences] == ["scores[s2, PC3]"]
+    assert [cell.where for cell in comparison.differences] == ["score of s2 on PC3"]
     assert list(comparison.agreement.index) == ["PC2", "PC3"]
     assert pp.plot.parity(comparison).get_xticklabels()[0].get_text() == "2"
 

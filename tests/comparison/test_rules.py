@@ -38,7 +38,8 @@ def test_the_worst_cell_is_located_by_label(frame):
     loadings = fit.rotation.copy()
     loadings.loc["c", "PC2"] += 0.25
     with pytest.raises(
-        AssertionError, match=r"Different: 1 of 4 components differs, in loadings\n  loadings\[c, PC2\].*error 0.25"
+        AssertionError,
+        match=r"Different: 1 of 4 components differs, in loadings\n  loading of c on PC2.*difference 0.25",
     ):
         assert_pca_equal(fit, fit.result.replace(loadings=loadings))
     assert not compare(fit, fit.result.replace(loadings=loadings))
@@ -127,7 +128,7 @@ def test_nothing_to_compare_is_not_ok(a, b):
 def test_min_components():
     a = by_svd(data([4, 2], p=3))
     assert compare(a, a, min_components=2).ok
-    assert "asks for 3" in str(compare(a, a, min_components=3))
+    assert "3 were asked for" in str(compare(a, a, min_components=3))
     assert not compare(a, a, min_components=3).ok
 
 

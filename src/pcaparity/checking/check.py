@@ -72,13 +72,13 @@ def check(
     is_described = any(setting is not None for setting in (route, components, known))
     faults = {  # An option that would be ignored is an error, or the user would think that it was applied.
         "Give either impl or command, not both.": impl is not None and command is not None,
-        "center and scale apply to your own table; each seeded case has its own. Give a table, or leave them out.": (
+        "Centring and scaling are options for your own table. Give a table, or leave them out for the built-in ones.": (
             data is None and (scale or not center)
         ),
-        "route, components and known describe your implementation. Give impl or command too.": (
+        "The options route, components and known are for your own PCA. Name it with --impl or --command (or impl=).": (
             is_described and impl is None and command is None
         ),
-        "Known deviations name seeded cases. Leave out either them or the table.": (
+        "The known deviations name built-in cases. Leave out either them or your table.": (
             data is not None and known is not None
         ),
         f"route must be 'svd' or 'eigen', not {route!r}.": route not in (None, *get_args(Route)),

@@ -86,13 +86,13 @@ class CaseOutcome:
 
     @property
     def explanation(self) -> tuple[str, ...]:
-        """What went wrong: the error, or the worst cells, the problems and the audit's causes."""
+        """What went wrong: the error, or the audit's causes, the worst cells and the problems."""
         if self.main is None:
             return (self.error,)
-        cells = [f"{cell}." for cell in self.main.differences[:3]]
+        cells = [f"The {cell}." for cell in self.main.differences[:3]]
         remarks = self.main.remarks if self.status == "inconclusive" else self.main.problems
         causes = [f"Cause ({cause}): {text}" for cause, text in self.causes.items()]
-        return tuple(filter(None, [self.shortfall, *cells, *remarks, *causes]))
+        return tuple(filter(None, [self.shortfall, *causes, *cells, *remarks]))
 
     def to_dict(self) -> dict[str, Any]:
         questions = [record.question for record in self.case.records.values()]

@@ -61,7 +61,11 @@ class UserTable:
     def notes(self, answered: Case) -> list[str]:
         from pcaparity.exploration.overview import dominant_variable
 
-        notes = [f"Only the SVD route was checked: {self.why_not_eigen}."] if self.why_not_eigen else []
+        notes = (
+            [f"Only prcomp (the SVD) was checked, and not eigen_pca: {self.why_not_eigen}."]
+            if self.why_not_eigen
+            else []
+        )
         if dominant := dominant_variable(answered.records["prcomp"].result):
             variable, share = str(dominant[0]), "over 99.9%" if dominant[1] > 0.999 else f"{dominant[1]:.1%}"
             notes.append(
@@ -78,7 +82,7 @@ def _why_not_eigen(n: int, p: int, svd: PCAResult, *, center: bool) -> str:
         return "one row has no covariance matrix"
     if p > max(n, _WIDEST_COVARIANCE):
         return (
-            f"the eigen route needs a {p:,} × {p:,} covariance matrix ({byte_size(8 * p * p)}) on each side, "
+            f"it needs a {p:,} × {p:,} covariance matrix ({byte_size(8 * p * p)}) on each side, "
             f"for at most {count(n - 1, 'component')}"
         )
     assert svd.sdev is not None

@@ -6,6 +6,8 @@ from typing import Literal
 from pcaparity.text import printable
 
 Status = Literal["verified", "different", "inconclusive", "undetermined"]
+_OF_A_COMPONENT = {"sdev": "standard deviation", "proportions": "proportion", "scores": "length of the scores"}
+_OF_A_LINE = {"loadings": ("loading", "variable"), "scores": ("score", "row")}
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,18 @@ class Cell:
 
     @property
     def where(self) -> str:
-        return f"{self.quantity}[{self.component if self.label is None else f'{self.label}, {self.component}'}]"
+        """Such as "loading of Murder on PC2"."""
+        if self.label is None:
+            return f"{_OF_A_COMPONENT[self.quantity]} of {self.component}"
+        number, line = _OF_A_LINE[self.quantity]
+        return f"{number} of {f'{line} ' * self.label.isdigit()}{self.label} on {self.component}"
 
     def __str__(self) -> str:
         # Just enough digits to show the difference.
         digits = next((d for d in range(4, 17) if f"{self.a:.{d - 1}g}" != f"{self.b:.{d - 1}g}"), 7)
         return (
             f"{printable(self.where)}: {self.a:.{digits}g} against {self.b:.{digits}g} "
-            f"(error {self.error:.2g}, tolerance {self.tolerance:.2g})"
+            f"(difference {self.error:.2g}, tolerance {self.tolerance:.2g})"
         )
 
 

@@ -139,7 +139,7 @@ def _too_few(components: tuple[Component, ...], wanted: int) -> list[str]:
             "No component could be verified. Each is lost in round-off, in rounding or in a tie at the cut, or has "
             "only a proportion whose total is not known."
         ]
-    return [f"Only {count(verified, 'component')} could be verified, and min_components asks for {wanted}."]
+    return [f"Only {count(verified, 'component')} could be verified, and {wanted} were asked for."]
 
 
 def _coverage(evidence: Evidence, bounds: Bounds) -> Coverage:
@@ -173,9 +173,15 @@ def _hints(a: PCAResult, b: PCAResult, bounds: Bounds) -> list[str]:
     """Two causes of a difference that the cells alone do not show."""
     hints = []
     if not len(bounds.sdev):
-        hints.append("With no variances on either side, tied or null components cannot be recognised.")
+        hints.append(
+            "Neither side gives variances. So a component that may rightly differ, because its variance is zero or "
+            "equal to a neighbour's, cannot be recognised."
+        )
     if _transposed(a, b):
-        hints.append("One side's loadings are the other's transposed: give variables in rows, or use components=.")
+        hints.append(
+            "One side's loadings are the other's transposed. Loadings have a row for each variable, and scikit-learn's "
+            "components_ a row for each component: give those under the name components."
+        )
     return hints
 
 

@@ -77,8 +77,9 @@ def judge_components(evidence: Evidence, bounds: Bounds) -> tuple[list[Judged], 
     doubts = []
     if names := [one.component.name for one in judged if one.component.status == "inconclusive"]:
         doubts.append(
-            f"The vectors of {listing(names, quote=False)} differ, but that may be a tie which the variances given do "
-            "not show. Give all the variances, with all their digits, on one side."
+            f"The directions of {listing(names, quote=False)} differ, but that may be a tie. Components of equal "
+            "variance have no fixed direction, and the variances given do not show whether these are equal. Give all "
+            "the variances, with all their digits, on one side."
         )
     # No closer look can say more of a component that both sides put at zero, such as the last one of a wide table.
     null = thresholds.BASE_ROUNDINGS["float64"] * epsilon("float64") * bounds.unit

@@ -122,9 +122,11 @@ class Comparison(Displayed):
         """Sentences on the leading subspaces, and on the rows and variables that the sides share."""
         sentences = []
         if self.angle is not None:
-            what = "first components" if self.leading == 1 else f"subspaces of the first {self.leading} components"
+            what = {1: "first components", 2: "planes of the first two components"}.get(
+                self.leading, f"spaces of the first {self.leading} components"
+            )
             size = "under 0.001" if self.angle < 0.001 else f"{self.angle:.3g}"
-            sentences.append(f"The largest angle between the {what} is {size}°.")
+            sentences.append(f"The two sides' {what} are {size}° apart.")
         if self.overlap:
             shared = [
                 f"all {count(one.a, items[:-1])}"
@@ -155,8 +157,8 @@ class Comparison(Displayed):
         groups = [f"{tie[0]} to {tie[-1]}" for tie in self.ties]
         lists = {
             "Opposite sign, which does not matter": self.flipped,
-            "Tied, so compared as subspaces": groups,
-            "Undetermined at this precision, so not verified": self.undetermined,
+            "Tied (equal in variance), so compared as a group, within which any rotation is right": groups,
+            "Undetermined (too small or too rounded to show a difference), so not verified": self.undetermined,
         }
         listed = [f"{title}: {listing(names, quote=False)}." for title, names in lists.items() if names]
         return (*self.problems, *listed, *self.notes)

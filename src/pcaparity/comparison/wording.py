@@ -39,7 +39,8 @@ def same_headline(components: Sequence[Component], coverage: Coverage) -> str:
     clauses = [f"The same PCA: {'' if all_of_a_cut else f'{verified} of '}{extent} verified, {quantities}"]
     if coverage.shown:
         clauses.append(
-            "seen: only " + listing([f"{lines} of the {name}" for name, lines in coverage.shown.items()], quote=False)
+            "compared on only "
+            + listing([f"{lines} of the {name}" for name, lines in coverage.shown.items()], quote=False)
         )
     if coverage.unchecked:
         clauses.append(f"not checked: {listing(coverage.unchecked, quote=False, most=4)}")
@@ -53,8 +54,10 @@ def different_headline(components: Sequence[Component], coverage: Coverage) -> s
     differing = [component for component in components if component.status == "different"]
     wrong = {cell.quantity for component in differing for cell in component.cells if not cell.ok}
     quantities = [quantity for quantity in ("sdev", "proportions", "loadings", "scores") if quantity in wrong]
+    compared = count(len(components), "component")
+    extent = compared if len(components) >= coverage.total else f"the {compared} compared"
     return (
-        f"Different: {len(differing)} of {_extent(components, coverage.total)} "
+        f"Different: {len(differing)} of {extent} "
         f"{'differs' if len(differing) == 1 else 'differ'}, in {in_words(quantities)}"
     )
 
@@ -67,7 +70,7 @@ def problem_headline(verdict: str, problem: str) -> str:
 
 
 def with_assumptions(headline: str, coverage: Coverage) -> str:
-    return f"{headline}; taking it that {listing(coverage.assumed, quote=False)}" if coverage.assumed else headline
+    return f"{headline}; assuming that {listing(coverage.assumed, quote=False)}" if coverage.assumed else headline
 
 
 def _extent(components: Sequence[Component], total: int) -> str:

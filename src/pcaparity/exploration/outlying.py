@@ -35,13 +35,19 @@ class Outliers(Displayed):
 
     @property
     def headline(self) -> str:
-        limits = [f"{name} > {limit:.4g}" for name, limit in (("T²", self.t2_limit), ("Q", self.q_limit)) if limit > 0]
-        if not limits:
+        if not self._limits:
             return "Too few rows to look for outliers"
-        return f"{self.finding} ({' or '.join(limits)}, with {count(self.rank, 'component')})"
+        return f"{self.finding}. With {count(self.rank, 'component')} kept, a row is flagged if {self._limits}"
+
+    @property
+    def _limits(self) -> str:
+        limits = {"T²": self.t2_limit, "Q": self.q_limit}
+        return " or ".join(f"{name} > {limit:.4g}" for name, limit in limits.items() if limit > 0)
 
     @property
     def finding(self) -> str:
+        if not self._limits:
+            return self.headline
         return count(len(self.table), "outlier") if len(self.table) else "No outlier"
 
     @property

@@ -20,17 +20,16 @@ def audit_document(audit: Audit, *, for_report: bool = False) -> Document:
         blocks.append(Table(["Cause", "What differs"], rows, align="ll"))
     blocks += map(Paragraph, filter(None, [audit.meaning, *audit.notes]))
     blocks += [Paragraph(rival.text, "warning") for rival in audit.alternatives]
-    if not audit.ok and (closeness := [*agreement_blocks(audit.comparison, names)]):
-        blocks += closeness
+    if not audit.ok:
+        blocks += agreement_blocks(audit.comparison, names)
     blocks += _remedies(audit)
     blocks += [Heading("What was read, and how each result was made"), *map(Paragraph, audit.statement)]
     blocks += [Paragraph(_recipe(side)) for side in _given(audit) if side.recipe]
     if for_report and audit.comparison.components:
         blocks += [Heading(f"{names[0]} against {names[1]}, number by number"), *cell_blocks(audit.comparison)]
     verdict = Paragraph(audit.headline, _TONES.get(audit.verdict, "bad"))
-    return Document(
-        "Why two PCA results differ", verdict, blocks, provenance_rows(audit.provenance) if for_report else {}
-    )
+    title = "Two PCA results audited" if audit.ok else "Why two PCA results differ"
+    return Document(title, verdict, blocks, provenance_rows(audit.provenance) if for_report else {})
 
 
 def _given(audit: Audit) -> tuple[AuditedSide, ...]:
@@ -51,8 +50,8 @@ def _remedies(audit: Audit) -> Iterator[Block]:
     accurate = " An inaccurate result comes out as it should have been." * (audit.verdict == "inaccurate")
     yield Heading("The same as code" if audit.ok else "How to make them match")
     yield Paragraph(
-        "With your table in a data frame called `data`, the code below gives the result named above it, apart from "
-        f"the components' signs.{accurate}"
+        f"Each piece of code gives the result in its title, apart from the components' signs.{accurate} It starts from "
+        "`data`, a data frame of your table with the rows and the variables that were read (see below)."
     )
     if in_python.python:
         yield Code(in_python.python, f"{in_python.name} in Python", "python")

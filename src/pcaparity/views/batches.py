@@ -26,7 +26,7 @@ def batch_verdict(effect: BatchEffect) -> Paragraph:
 
 
 def batch_blocks(effect: BatchEffect) -> Iterator[Block]:
-    yield Heading(f"Components against {effect.group!r}")
+    yield Heading(f"Do the components differ by {effect.group!r}?")
     sizes = listing((f"{name} ({size:,})" for name, size in effect.sizes.items()), most=8, quote=False)
     yield Paragraph(f"{count(len(effect.sizes), 'group')}: {sizes}.")
     if effect.unadjusted:
@@ -54,13 +54,13 @@ def shift_blocks(effect: BatchEffect) -> Iterator[Block]:
         [str(name), str(batch), f"{shift:+.4g}", f"{in_sds:+.3g}", f"{f:.4g}", _adjusted_p(adjusted)]
         for name, batch, shift, in_sds, _, f, _, adjusted in tested.iloc[:_MOST_ROWS].itertuples()
     ]
-    yield Table(["Variable", "Group", "Shift", "Shift ÷ sd", _f(effect), "Adjusted p"], rows, align="ll")
+    yield Table(["Variable", "Group", "Shift", "Shift ÷ sd", "F", "Adjusted p"], rows, align="ll")
     yield from Hint.if_cut(len(rows), len(tested), "variable", ".variables")
     yield Paragraph(
         "The shift is how far the group that stands out lies above or below the other rows, in the variable's units. "
         "The sd is the variable's standard deviation within the groups."
     )
-    yield Paragraph(f"In R, this test is `anova(lm(variable ~ {effect.model}))`.")
+    yield _in_r(effect, "variable")
 
 
 def _tests(effect: BatchEffect, member: str) -> Iterator[Block]:
@@ -74,13 +74,14 @@ def _tests(effect: BatchEffect, member: str) -> Iterator[Block]:
     rows: list[list[str | Paragraph]] = [
         [name, f"{r2:.3f}", f"{f:.4g}", _p(p), _adjusted_p(adjusted)] for name, r2, f, p, adjusted in shown.itertuples()
     ]
-    yield Table(["Component", "R²", _f(effect), "p", "Adjusted p"], rows)
+    yield Table(["Component", "R²", "F", "p", "Adjusted p"], rows)
     yield from Hint.if_cut(len(shown), len(table), "component", member)
-    yield Paragraph(f"In R, this test is `anova(lm(pc ~ {effect.model}))`.")
+    yield _in_r(effect, "pc")
 
 
-def _f(effect: BatchEffect) -> str:
-    return f"F({effect.df[0]}, {effect.df[1]})"
+def _in_r(effect: BatchEffect, response: str) -> Paragraph:
+    freedom = f"F has {effect.df[0]:,} and {effect.df[1]:,} degrees of freedom."
+    return Paragraph(f"In R, this test is `anova(lm({response} ~ {effect.model}))`. {freedom}")
 
 
 def _p(value: float) -> str:

@@ -27,7 +27,7 @@ _SCORECARD_KEY = (
 def check_document(check: Check, *, every_case: bool = False) -> Document:
     """Someone else's implementation on the seeded suite always gets a row a case."""
     suite, ours = check.input is None, check.implementation == OURS
-    blocks: list[Block] = [*_pictures(check), *map(Paragraph, check.statement)]
+    blocks: list[Block] = [*_causes(check), *_pictures(check), *map(Paragraph, check.statement)]
     if (ours or not suite) and any(run.claims for run in check.runs):
         blocks += [_claims(check), Paragraph(TOLERANCE_MEANING)]
     if suite and (every_case or not ours):
@@ -40,13 +40,22 @@ def check_document(check: Check, *, every_case: bool = False) -> Document:
     return Document(f"{check.implementation} against R", verdict, blocks, _provenance(check))
 
 
+def _causes(check: Check) -> Iterator[Paragraph]:
+    """In words, since the scorecard has only their ids."""
+    if causes := [cause for outcome in check.outcomes if outcome.is_unexpected for cause in outcome.causes]:
+        from pcaparity.auditing.explain.headlines import subjects
+
+        if differences := subjects(list(dict.fromkeys(causes))):
+            yield Paragraph(f"{check.implementation} differs from R in {differences}.")
+
+
 def _pictures(check: Check) -> Iterator[Picture]:
     """The first case that went wrong; if none did, the user's table or the textbook case."""
     drawable = [outcome for outcome in check.outcomes if outcome.main is not None and outcome.main.components]
     shown = min(drawable, key=lambda o: (not o.is_unexpected, o.case.name != "textbook"), default=None)
     if shown is not None and shown.main is not None:
         names = (f"R {shown.case.versions['r']}", "Python" if check.implementation == OURS else "The implementation")
-        caption = f"{shown.case.name}: both results. {PARITY_KEY}"
+        caption = f"Both results for {shown.case.name!r}. {PARITY_KEY}"
         yield Picture(partial(_draw_parity, shown.main, names), caption)
 
 
@@ -96,7 +105,9 @@ def _scorecard(check: Check) -> Table:
         scores = [cell for outcome in each for cell in (_status(outcome), _digits(outcome))]
         rows.append([each[0].case.name, *scores, verified, causes])
     columns = [title for run in check.runs for title in (_name(run), "Digits")]
-    return Table(["Case", *columns, "Verified", "Cause"], rows, align="l" + "lr" * len(check.runs) + "rl")
+    return Table(
+        ["Case", *columns, "Verified", "Cause"], rows, align="l" + "lr" * len(check.runs) + "rl"
+    ).without_empty_columns()
 
 
 def _status(outcome: CaseOutcome) -> Paragraph:
@@ -143,7 +154,7 @@ def _troubles(check: Check) -> Iterator[Block]:
     shown = sorted(kinds.values(), key=lambda alike: (not alike[0].error, -len(alike)))
     if any(alike[0].comparisons for alike in shown):
         yield Heading("What differs")
-        yield Paragraph(f"A, and the first number of each pair, is R. B is {check.implementation}.")
+        yield Paragraph(f"A is R, and B is {check.implementation}. Of two numbers, the first is R's.")
     for first, *others in shown[:_MOST_EXPLAINED]:
         alike = {outcome.case.name for outcome in others} - {first.case.name}
         yield Heading(first.case.name + (f" (and {count(len(alike), 'case')} like it)" if alike else ""))
@@ -166,11 +177,12 @@ def _who_answered(run: Run) -> Block:
 
 def _provenance(check: Check) -> dict[str, str]:
     table = check.input or {}
+    options = (f"{name}={value}" for name, value in check.options.items() if value not in (None, [], {}))
     return {
         "Implementation": check.implementation,
         "Input": table.get("name") or ("a table in memory" if table else "the built-in test tables"),
         **({"SHA-256": table["sha256"]} if table else {}),
-        "Options": ", ".join(f"{name}={value}" for name, value in check.options.items() if value not in (None, [], {})),
+        "Options": ", ".join(options) or "the defaults",
         "R": "; ".join(describe_r(run.versions) for run in check.runs),
         **check.versions,
     }

@@ -6,14 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from pcaparity.comparison.outcome import SHOWN, Cell, Comparison
+from pcaparity.text import listing
 from pcaparity.views.document import Block, Document, Hint, Paragraph, Picture, Table, Tone
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _TONES: dict[str, Tone] = {"same": "good", "inconclusive": "warning", "different": "bad"}
-PARITY_KEY = "Below them is each component's largest difference: all under the dashed line is within the tolerance."
+PARITY_KEY = "Below them is each component's largest difference. Points under the dashed line agree."
 _AGREEMENT_COLUMNS = {
     "correlation": ("Correlation", ".6f"),
     "variance_ratio": ("Variance ratio", ".7g"),
@@ -22,15 +25,9 @@ _AGREEMENT_COLUMNS = {
 }
 _MEANINGS = {
     "correlation": "A correlation of 1 means that the component is the same on both sides, apart from size and sign.",
-    "angle": "The angle is between the two sides' spaces of that component and all earlier ones: 0° is the same space.",
+    "angle": "The angle takes a component together with all earlier ones: 0° means that they span the same space.",
 }
 TOLERANCE_MEANING = "Two numbers agree if they differ by no more than the tolerance, which allows for rounding."
-_PLACES = {
-    "sdev": "sdev of {component}",
-    "proportions": "proportion of {component}",
-    "loadings": "loading of {label} on {component}",
-    "scores": "score of {label} on {component}",
-}
 
 
 def compare_document(
@@ -68,7 +65,7 @@ def agreement_blocks(comparison: Comparison, names: tuple[str, str]) -> Iterator
             for name, row in table.iterrows()
         ]
         titles = [_AGREEMENT_COLUMNS[c][0].replace("ratio", f"{names[1]} ÷ {names[0]}") for c in columns]
-        yield Table(["Component", *titles, ""], rows, f"l{'r' * len(columns)}l")
+        yield Table(["Component", *titles, ""], rows, f"l{'r' * len(columns)}l").without_empty_columns()
         yield from Hint.if_cut(len(table), len(comparison.agreement), "component", ".agreement")
         yield from (Paragraph(_MEANINGS[name]) for name in columns if name in _MEANINGS)
     yield from map(Paragraph, comparison.closeness)
@@ -78,9 +75,21 @@ def cell_blocks(comparison: Comparison) -> Iterator[Block]:
     """The worst cell of each quantity, then the next worst of those that disagree."""
     cells = list(dict.fromkeys([*comparison.worst.values(), *comparison.differences]))[:SHOWN]
     if cells:
-        header = ["Worst agreement", "Agree", "A", "B", "Difference", "Tolerance"]
+        header = ["Largest differences", "Agree", "A", "B", "Difference", "Tolerance"]
         yield Table(header, [_row(cell, comparison) for cell in cells], "llrrrr")
         yield Paragraph(TOLERANCE_MEANING)
+        yield from _numbering(comparison)
+
+
+def _numbering(comparison: Comparison) -> Iterator[Paragraph]:
+    """R's user would look one row too early."""
+    nouns = {"scores": "rows", "loadings": "variables"}
+    if unnamed := [nouns[pair.quantity] for pair in comparison.pairs if _counts_from_zero(pair.names)]:
+        yield Paragraph(f"The {listing(unnamed, quote=False)} are numbered from 0, not from 1 as in R.")
+
+
+def _counts_from_zero(names: pd.Index) -> bool:
+    return names.dtype.kind in "iu" and 0 in names
 
 
 def provenance_rows(provenance: Mapping[str, Any]) -> dict[str, str]:
@@ -108,10 +117,10 @@ def _remark(comparison: Comparison, component: str, closest: object, name_of_b: 
 
 def _row(cell: Cell, comparison: Comparison) -> list[str | Paragraph]:
     agrees = Paragraph("yes", "good") if cell.ok else Paragraph("NO", "bad")
-    where = _PLACES[cell.quantity].format(label=cell.label, component=cell.component)
-    if cell.quantity in ("loadings", "scores") and cell.component in comparison.flipped:
+    where = cell.where
+    if cell.label is not None and cell.component in comparison.flipped:
         where += ", B's sign reversed"
-    elif cell.quantity in ("loadings", "scores") and cell.component in comparison.tied:
+    elif cell.label is not None and cell.component in comparison.tied:
         where += ", B rotated to match"
     return [where, agrees, f"{cell.a:.7g}", f"{cell.b:.7g}", f"{cell.error:.1e}", f"{cell.tolerance:.1e}"]
 

@@ -57,6 +57,14 @@ class Table:
     def right_aligned(self) -> list[bool]:
         return [side == "r" for side in (self.align or "l").ljust(len(self.header), "r")]
 
+    def without_empty_columns(self) -> "Table":
+        filled = [at for at in range(len(self.header)) if any(row[at] for row in self.rows)]
+        return Table(
+            [self.header[at] for at in filled],
+            [[row[at] for at in filled] for row in self.rows],
+            "".join("lr"[self.right_aligned[at]] for at in filled),
+        )
+
 
 @dataclass(frozen=True)
 class Code:

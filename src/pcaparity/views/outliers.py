@@ -36,7 +36,9 @@ def _evidence(outliers: Outliers) -> Iterator[Block]:
             [str(name), _statistic(t2, outliers.t2_limit), _statistic(q, outliers.q_limit), *map(", ".join, named)]
             for name, t2, q, *named in table.iloc[:_MOST_ROWS].itertuples()
         ]
-        yield Table(["Row", "T²", "Q", *["Mainly because of"] * is_new], rows, align="lrr" + "l" * is_new)
+        yield Table(
+            ["Row", "T²", "Q", *["Mainly because of"] * is_new], rows, align="lrr" + "l" * is_new
+        ).without_empty_columns()
     yield from Hint.if_cut(_MOST_ROWS, len(table), "outlier", ".table")
 
 
@@ -48,5 +50,5 @@ def new_rows_verdict(new: NewOutliers) -> Paragraph:
     return Paragraph(f"{new.finding}, mainly because of {named}.", "warning")
 
 
-def _statistic(value: float, limit: float) -> Paragraph:
-    return Paragraph("–" if math.isnan(value) else f"{value:.4g}", "warning" if value > limit else "neutral")
+def _statistic(value: float, limit: float) -> str | Paragraph:
+    return "" if math.isnan(value) else Paragraph(f"{value:.4g}", "warning" if value > limit else "neutral")

@@ -49,7 +49,7 @@ def _own_verdict(overview: Overview) -> Paragraph:
         return Paragraph(f"{verdict.text} Most shifted: {listing(shifted, most=3, quote=False)}.", "warning")
     known, needed = overview.components, overview.reaching[80] or len(overview.components.shares)
     every, outliers = len(known.shares) + overview.not_computed, overview.outliers
-    doubt = ", by limits that do not suit these data" if outliers.breaks_assumption else ""
+    doubt = ", but the test's assumptions do not suit these data" if outliers.breaks_assumption else ""
     return Paragraph(
         f"The first {'' if needed == 1 else f'{needed:,} '}of {count(every, 'component')} "
         f"{'holds' if needed == 1 else 'hold'} "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pcaparity.auditing.explain.wording import sentence
+from pcaparity.text import count
 from pcaparity.tracing.call import WatchedCall
 from pcaparity.tracing.outcome import Trace, TracedPair, times
 from pcaparity.views.compare import parity_picture
@@ -49,7 +50,7 @@ def _pair(pair: TracedPair, number: int) -> Iterator[Block]:
 
 def _described(call: WatchedCall) -> str:
     options = ", ".join(f"{name}={value}" for name, value in call.options.items())
-    shape = "" if call.table is None else " on " + " × ".join(f"{n:,}" for n in call.table.shape)
+    shape = "" if call.table is None else " on " + " and ".join(map(count, call.table.shape, ("row", "variable")))
     return f"{call.function}({options}){shape}"
 
 

@@ -117,7 +117,7 @@ def test_an_unexplained_side_is_located_and_the_other_still_described():
     loadings.loc["g1", "PC2"] *= -1
     audit = pp.audit(X, pca(X), b.replace(loadings=loadings))
     assert (audit.headline, causes(audit)) == ("Unexplained: no recipe reproduces B", {"unexplained"})
-    assert "It gives B's sdev and scores, but not its loadings[g1, PC2]" in text(audit, "unexplained")
+    assert "It gives B's sdev and scores, but not its loading of g1 on PC2" in text(audit, "unexplained")
     assert "The audit varied how the variables were centred" in text(audit, "unexplained")
     assert (bool(audit.a.python), audit.b.r) == (True, None)
 

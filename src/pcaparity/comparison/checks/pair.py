@@ -171,10 +171,10 @@ class Pair:
         }
 
     def cell(self, component: int, row: int, a: float, b: float, tolerance: float) -> Cell:
-        return Cell(self.quantity, f"PC{component + 1}", str(self._names[row]), a, b, abs(a - b), tolerance)
+        return Cell(self.quantity, f"PC{component + 1}", str(self.names[row]), a, b, abs(a - b), tolerance)
 
     @cached_property
-    def _names(self) -> Any:
+    def names(self) -> Any:
         first, second = self.labels
         return second if isinstance(first, pd.RangeIndex) and not is_positional(second) else first
 

@@ -98,7 +98,7 @@ def _null_on_one_side(pair: Pair, i: int, bounds: Bounds) -> Cell | None:
     a, b = float(pair.a.lengths[i]), float(pair.b.lengths[i])
     if not min(a, b) <= tolerance < abs(a - b):
         return None
-    return Cell("scores", f"PC{i + 1}", "length", a, b, abs(a - b), tolerance)
+    return Cell("scores", f"PC{i + 1}", None, a, b, abs(a - b), tolerance)
 
 
 def _has_equal_lengths(pair: Pair, bounds: Bounds) -> bool:
