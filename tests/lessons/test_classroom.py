@@ -115,6 +115,23 @@ def test_from_r_gives_a_fit_that_compare_takes_and_names_what_it_has():
 
 
 @pytest.mark.parametrize(
+    ("name", "solve"),
+    [
+        ("parity", lambda x: pp.prcomp(x, scale=True).rotation),
+        ("sklearn", lambda x: pp.prcomp(x, scale=True).rotation),
+        ("pitfalls", lambda x: pp.prcomp(x, scale=True).rotation),
+        ("pitfalls", lambda x: np.linalg.eig(np.corrcoef(x.T)).eigenvectors.real),
+        ("pitfalls", lambda x: np.linalg.eigh(np.corrcoef(x.T)).eigenvectors),
+    ],
+)
+def test_the_signs_and_orders_in_the_prose_do_not_hang_on_round_off(name, solve):
+    """Noise in the last digits stands for another processor. It does flip what `pp.eigen` gives in `parity`."""
+    x = np.asarray(after_the_steps(name)["x"])
+    for noise in np.random.default_rng(0).normal(scale=1e-15, size=(20, *x.shape)):
+        np.testing.assert_allclose(solve(x * (1 + noise)), solve(x), atol=1e-10)
+
+
+@pytest.mark.parametrize(
     ("name", "sentence"),
     [
         ("sklearn", "the same factor, {ratio[0]:.4f}. That is {n}/{n - 1}"),
@@ -127,7 +144,7 @@ def test_from_r_gives_a_fit_that_compare_takes_and_names_what_it_has():
         ("geometry", "which is {np.degrees(np.arccos(e1[0])):.2f}°"),
         ("batches", "hold {fit.variances[:2].sum() / 5:.0%} of"),
         ("batches", "a third, with {fit.variances.iloc[2] / 5:.0%},"),
-        ("batches", "PC1's {tests.p.iloc[0]:.3g} is {tests.p.iloc[0]:.8f}"),
+        ("batches", "PC1's `p`, {tests.p.iloc[0]:.3g}, is {tests.p.iloc[0]:.8f}"),
         ("batches", "{effect.share:.1%} of all the variance, and with it for {adjusted.share:.1%}"),
         ("pitfalls", "add up to {other.variances.sum():.2f} where"),
         ("pitfalls", "is still {tied.variances.iloc[0]:.2f}"),

@@ -105,6 +105,12 @@ def test_out_writes_every_file_and_can_be_repeated(cli, tmp_path):
     assert sorted(files("parity")) == FILES
 
 
+def test_the_page_for_the_class_does_not_say_where_the_solutions_are(cli, tmp_path):
+    done = cli("demo", "--out", tmp_path / "week3", "--report", tmp_path / "page.html")
+    assert re.search("week3.*solutions", done.err)
+    assert not re.search("week3|solutions", (tmp_path / "page.html").read_text(encoding="utf-8"))
+
+
 @pytest.mark.parametrize("file", FILES)
 def test_nobodys_edits_are_overwritten(cli, tmp_path, file):
     (tmp_path / file).write_text("mine")

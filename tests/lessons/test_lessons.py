@@ -18,11 +18,12 @@ each_lesson = pytest.mark.parametrize("name", NAMES)
 
 
 @each_lesson
-def test_a_lesson_holds_and_its_report_has_its_pictures(cli, name, tmp_path):
+def test_a_lesson_holds_and_has_its_pictures_and_exercises(cli, name, tmp_path):
     done = cli("demo", name, "--report", tmp_path / "r.html")
     assert done.status == 0, done.out + done.err
     pictures = sum(bool(step.picture) for step in load(name).steps)
     assert (tmp_path / "r.html").read_text(encoding="utf-8").count("<figure>") == pictures > 0
+    assert re.findall(r"^Exercise (\d)", done.out, re.MULTILINE) in (["1", "2"], ["1", "2", "3"])
 
 
 def test_the_default_is_the_textbook_case_and_needs_no_r_and_no_matplotlib(tmp_path):
@@ -108,11 +109,6 @@ def test_a_stale_record_is_refused_with_the_remedy():
 def test_code_fits_side_by_side(name):
     code = "".join(step.r + step.script for step in load(name).steps)
     assert max(map(len, code.splitlines())) <= 57
-
-
-@each_lesson
-def test_a_lesson_ends_with_two_or_three_exercises(cli, name):
-    assert re.findall(r"^Exercise (\d)", cli("demo", name).out, re.MULTILINE) in (["1", "2"], ["1", "2", "3"])
 
 
 @each_lesson

@@ -42,8 +42,11 @@ def demo(
 
     taught = teach(lesson, r_side.ask(lesson, connect()) if live else r_side.recorded(lesson), live=live)
     body = _without_pictures(taught.document) if report is None else taught.document.blocks
-    blocks = [*body, *_what_next(name, out)]
+    blocks = [*body, *_what_next(name)]
     deliver(replace(taught.document, blocks=blocks), evidence=None, report=report)
+    if out is not None:  # not in the document, because a report is handed to the class
+        solutions = "The solutions are beside them, in solutions.ipynb and solutions.py."
+        typer.echo(f"\nWrote lesson.ipynb, lesson.py and lesson.R to {out}. {solutions}", err=True)
     raise typer.Exit(SAME if taught.ok else DIFFERENT)
 
 
@@ -54,16 +57,10 @@ def _without_pictures(document: Document) -> Iterator[Block]:
         yield Paragraph(f"Picture (add --report FILE.html): {block.caption}") if isinstance(block, Picture) else block
 
 
-def _what_next(name: str, out: Path | None) -> list[Block]:
-    if out is None:
-        advice = [f"To work the exercises, run `pcaparity demo {name} --out DIR` and open DIR/lesson.ipynb in Jupyter."]
-    else:
-        advice = [
-            f"Wrote lesson.ipynb, lesson.py and lesson.R to {out}. Open lesson.ipynb in Jupyter to work the exercises.",
-            "The solutions are beside them, in solutions.ipynb and solutions.py.",
-        ]
+def _what_next(name: str) -> list[Block]:
+    advice = f"To work the exercises, open lesson.ipynb in Jupyter. `pcaparity demo {name} --out DIR` writes it."
     others = [[f"pcaparity demo {other}", topic] for other, topic in TOPICS.items() if other != name]
-    return [Heading("Next"), *map(Paragraph, advice), Table(["Other lessons", "Topic"], others, align="ll")]
+    return [Heading("Next"), Paragraph(advice), Table(["Other lessons", "Topic"], others, align="ll")]
 
 
 def _write(folder: Path, files: dict[str, str]) -> None:
