@@ -47,12 +47,7 @@ def canonical_csr(x: Any) -> Any:
 
 
 def _plain(column: Any) -> Any:
-    """The NumPy array behind a pandas or Polars column where there is one, since it is far quicker to slice."""
-    if is_from("polars", column):
-        is_array = (
-            column.n_chunks() == 1 and not column.has_nulls() and (column.dtype.is_float() or column.dtype.is_integer())
-        )
-        return column.to_numpy() if is_array else column
+    """The NumPy array behind a pandas column where there is one, since it is far quicker to slice."""
     if isinstance(column.array, pd.arrays.FloatingArray | pd.arrays.IntegerArray) and not column.hasnans:
         return column.to_numpy(column.dtype.numpy_dtype)
     return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
@@ -60,7 +55,7 @@ def _plain(column: Any) -> Any:
 
 @dataclass(frozen=True)
 class _Columns:
-    """Columns that lie apart in memory: NumPy, nullable pandas, Polars or sparse."""
+    """Columns that lie apart in memory: NumPy, nullable pandas or sparse."""
 
     columns: Sequence[Any]
     cells_a_read: ClassVar[int] = 330_000
@@ -73,12 +68,26 @@ class _Columns:
         block = np.empty((len(self.columns), len(range(self.shape[0])[rows])))
         for target, column in zip(block, self.columns, strict=True):
             cells = column[rows]
-            if isinstance(cells, np.ndarray):
-                target[:] = cells
-            else:
-                polars = is_from("polars", cells)
-                target[:] = cells.cast(float).to_numpy() if polars else cells.to_numpy(float, na_value=np.nan)
+            target[:] = cells if isinstance(cells, np.ndarray) else cells.to_numpy(float, na_value=np.nan)
         return block.T
+
+
+@dataclass(frozen=True)
+class PolarsFrame:
+    frame: Any
+    cells_a_read: ClassVar[int] = _Columns.cells_a_read
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.frame.shape)
+
+    def __getitem__(self, rows: slice) -> NDArray[Any]:
+        block = self.frame[rows]
+        return np.asarray((block if self._is_float else block.cast(float)).to_numpy())
+
+    @cached_property
+    def _is_float(self) -> bool:
+        return all(dtype.is_float() for dtype in self.frame.dtypes)
 
 
 @dataclass(frozen=True)

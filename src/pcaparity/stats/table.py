@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats, Matrix, block_rows, slices
 from pcaparity.numerics.memory import require_room
-from pcaparity.stats.matrices import Masked, Selection, from_columns, from_sparse, is_from
+from pcaparity.stats.matrices import Masked, PolarsFrame, Selection, from_columns, from_sparse, is_from
 from pcaparity.text import count, listing
 
 _REAL_KINDS = "biuf"
@@ -181,8 +181,4 @@ def _from_polars(frame: Any) -> InputTable:
     _refuse_columns(
         [name for name, dtype in frame.schema.items() if not (dtype.is_numeric() or dtype.to_python() is bool)]
     )
-    return InputTable(
-        from_columns(frame.get_columns()) if frame.width else np.empty((0, 0)),
-        None,
-        pd.Index(frame.columns),
-    )
+    return InputTable(PolarsFrame(frame), None, pd.Index(frame.columns))
