@@ -28,7 +28,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("pcaparity")
     group.addoption("--pca-record", action="store_true", help="Ask live R, and store its answers beside the tests.")
     group.addoption("--pca-live", action="store_true", help="Check the stored answers against live R.")
-    group.addoption("--pca-r", metavar="VERSION", help="The R to ask: 3.6, 4.0 to 4.5, or system.")
+    group.addoption("--pca-r", metavar="VERSION", help="The R to ask: a version such as 4.5, or system.")
     parser.addini("pca_known_deviations", "A file of the seeded cases that r_pca_case is known to fail.", type="paths")
 
 

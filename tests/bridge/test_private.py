@@ -1,5 +1,4 @@
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -8,23 +7,16 @@ import psutil
 import pytest
 from processes import wait_until, wait_until_gone
 
+import pcaparity as pp
 from pcaparity.bridge import private
 from pcaparity.bridge.connect import connect
 from pcaparity.errors import InputError, RError
+from pcaparity.records.script import Script
 
 
-@pytest.fixture
-def cache(tmp_path, monkeypatch):
-    folder = tmp_path / "cache"
-    monkeypatch.setenv("PCAPARITY_CACHE", str(folder))
-    monkeypatch.delenv("PCAPARITY_OFFLINE", raising=False)
-    yield folder
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-def start_install():
+def start_install(version):
     return subprocess.Popen(
-        [sys.executable, "-m", "pcaparity", "r", "install"],
+        [sys.executable, "-m", "pcaparity", "r", "install", version],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -32,60 +24,90 @@ def start_install():
     )
 
 
-def interrupt_install(cache, how):
-    with start_install() as install:
-        announcement = install.stderr.readline()
-        wait_until(lambda: any((cache / "R-4.5" / ".download" / "packages").glob("*")))
-        children = [child.pid for child in psutil.Process(install.pid).children(recursive=True)]
-        install.send_signal(how)
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_install_leaves_no_process_and_no_r(cache, mirror, condarc, cli, how):
+    condarc(f"channel_alias: {mirror.address}")
+    mirror.stalls = True
+    with start_install("4.9") as install:
+        try:
+            announcement = install.stderr.readline()
+            wait_until(lambda: any(path.endswith(".tar.bz2") for path in mirror.asked))
+            children = [child.pid for child in psutil.Process(install.pid).children(recursive=True)]
+        finally:
+            install.send_signal(how)
     assert children
     wait_until_gone(*children)
-    return announcement
+    assert all(part in announcement for part in ("R 4.9", "conda-forge", "once: ", str(cache)))
+    assert "No private R" in cli("r", "list").out
+    assert how == signal.SIGKILL or not list(cache.glob("R-*"))
 
 
 @pytest.mark.live
-def test_the_life_of_a_private_r(cache, cli, monkeypatch):
-    """One story, since each install is a real download."""
-    announcement = interrupt_install(cache, signal.SIGINT)
-    assert all(part in announcement for part in ("R 4.5", "conda-forge", " MB", str(cache)))
-    assert not list(cache.glob("R-*"))
-
-    interrupt_install(cache, signal.SIGKILL)
-    assert "No private R" in cli("r", "list").out
-
-    installs = [start_install(), start_install()]
+def test_the_life_of_a_private_r(cache, cli, monkeypatch, tmp_path):
+    """One story, since each install is a real download. It holds whether or not R 4.6 has an rpy2 by now."""
+    for killed in ("R-4.6", "R-4.6-scripts"):
+        (cache / killed / ".download").mkdir(parents=True)
+    installs = [start_install("4.6"), start_install("4.6")]
     messages = [install.communicate()[1] for install in installs]
-    assert [install.returncode for install in installs] == [0, 0]
+    assert [install.returncode for install in installs] == [0, 0], messages
     assert sum("Fetching" in message for message in messages) == 1
-    assert [path.name for path in cache.glob("R-*")] == ["R-4.5"]
-    assert not (cache / "R-4.5" / ".download").exists()
+    (r,) = private.installed()
+    assert not (r.folder / ".download").exists()
     assert " MB" in cli("r", "list").out
 
     monkeypatch.setenv("PCAPARITY_OFFLINE", "1")
     assert cli("r", "install").status == 0
-    doctor = cli("r", "doctor")
-    assert doctor.status == 0
-    assert "Private R 4.5: works" in doctor.out
+    assert "Private R 4.6: works" in cli("r", "doctor").out
+    (script := tmp_path / "a.R").write_text("\nprcomp(USArrests, scale. = TRUE)\n")
+    traced = pp.trace(script, r="4.6")
+    assert (traced.provenance["versions"]["r"][:4], traced.a[0].line) == ("4.6.", 2)
+    assert traced.a[0].result.sdev.iloc[0] == pytest.approx(1.5748783)
+    pinned = Script(script, None, {"k": 2}, tmp_path).ask("4.6")
+    assert pinned.versions["r"].startswith("4.6.")
 
-    (cache / "R-4.5" / "lib" / "R" / "lib" / "libR.so").unlink()
+    (r.folder / "lib" / "R" / "lib" / "libR.so").write_bytes(b"")
     doctor = cli("r", "doctor")
     assert doctor.status == 2
-    assert "pcaparity r remove 4.5" in doctor.out
+    assert "pcaparity r remove 4.6" in " ".join(doctor.out.split())
 
-    (cache / "R-notes").mkdir()
-    assert cli("r", "remove", "4.5").status == 0
-    assert cli("r", "remove", "4.5").status == 2
+    for other in ("R-notes", "R-4.60"):
+        (cache / other).mkdir()
+    assert cli("r", "remove", "4.6").status == 0
+    assert cli("r", "remove", "4.6").status == 2
+    assert (cache / "R-4.60").exists()
     assert cli("r", "remove", "--all").status == 0
     assert [path.name for path in cache.glob("R-*")] == ["R-notes"]
 
 
-@pytest.mark.live
-def test_a_package_that_cannot_be_had_is_named_and_leaves_nothing(cache, cli):
-    # A real package, but one that needs a far newer R.
-    run = cli("r", "install", "3.6", "--with", "r-s7")
+def test_a_package_that_cannot_be_had_is_named_and_leaves_nothing(cache, mirror, condarc, cli):
+    condarc(f"channel_alias: {mirror.address}")
+    run = cli("r", "install", "4.9", "--with", "r-absent")
     assert run.status == 2
-    assert "Could not install R 3.6 with r-s7" in run.err
+    assert "Could not install R 4.9 with r-absent" in run.err
     assert not list(cache.glob("R-*"))
+
+
+def test_a_download_that_is_no_working_r_does_not_count_as_installed(cache, mirror, condarc, cli):
+    condarc(f"channel_alias: {mirror.address}")
+    run = cli("r", "install", "4.10")
+    assert (run.status, "R could not start" in run.err) == (2, True)
+    assert not list(cache.glob("R-*"))
+
+
+def test_an_installed_r_needs_no_channel(r, mirror, condarc, cli):
+    condarc(f"channel_alias: {mirror.address}")
+    mirror.login = "someone else"
+    assert connect("4.5") is r
+    assert cli("r", "install", "4.5").status == 0
+    assert mirror.asked == []
+    run = cli("r", "install")
+    assert (run.status, "is installed in" in run.out, "401" in run.err) == (0, True, True)
+
+
+def test_the_manifest_of_an_earlier_release_means_an_r_with_rpy2(cache):
+    (cache / "R-4.4").mkdir(parents=True)
+    (cache / "R-4.4" / "pcaparity.json").write_text('{"version": "4.4", "packages": []}')
+    assert private.obtain([None], rpy2=True) == [private.PrivateR("4.4")]
 
 
 def test_an_r_with_more_packages_serves_a_request_for_fewer(r_packages, monkeypatch):
@@ -100,10 +122,10 @@ def test_offline_forbids_the_download_and_gives_the_command(cache, monkeypatch):
     assert not cache.exists()
 
 
-@pytest.mark.parametrize("version", ["5.0", "4", "../4.5", "", "*"])
-def test_an_unknown_version_lists_the_known(cache, version):
+@pytest.mark.parametrize("version", ["4.5.3", "4", "../4.5", "", "*"])
+def test_a_version_is_two_numbers(cache, version):
     for action in (connect, private.remove):
-        with pytest.raises(InputError, match=r"'3.6', '4.0'.*'4.5'"):
+        with pytest.raises(InputError, match="Give two numbers"):
             action(version)
 
 
@@ -113,7 +135,8 @@ def test_a_package_is_a_bare_name(cache, package):
         connect("4.5", [package])
 
 
-def test_an_unwritable_cache_gives_the_remedy(cache, cli):
+def test_an_unwritable_cache_gives_the_remedy(cache, mirror, condarc, cli):
+    condarc(f"channel_alias: {mirror.address}")
     cache.write_text("a file, not a folder")
     run = cli("r", "install")
     assert run.status == 2

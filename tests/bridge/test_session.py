@@ -12,14 +12,14 @@ import pytest
 from processes import wait_until, wait_until_gone
 
 from pcaparity.bridge.connect import connect
-from pcaparity.bridge.private import VERSIONS, cache_folder, installed
+from pcaparity.bridge.private import cache_folder, installed
 from pcaparity.bridge.session import RCodeError, Session
 from pcaparity.errors import InputError, RError
 
 pytestmark = pytest.mark.live
 
 
-@pytest.fixture(params=[VERSIONS[0], VERSIONS[-1]])
+@pytest.fixture(params=["3.6", "4.5"])
 def any_r(request):
     return connect(request.param)
 
@@ -37,7 +37,7 @@ def pid_of(session):
 
 
 def test_a_version_is_that_version_and_its_process_is_reused():
-    for version in (VERSIONS[0], VERSIONS[-1]):
+    for version in ("3.6", "4.5"):
         assert connect(version).versions["r"].startswith(f"{version}.")
         assert pid_of(connect(version)) == pid_of(connect(version))
 
@@ -124,7 +124,7 @@ def test_a_busy_r_does_not_outlive_its_caller(r, tmp_path, how):
             caller.send_signal(how)
     pid, folder = note.read_text().split(maxsplit=1)
     wait_until_gone(int(pid))
-    assert not Path(folder).exists()
+    wait_until(lambda: not Path(folder).exists(), seconds=10)
 
 
 def test_threads_get_their_own_answers(r):

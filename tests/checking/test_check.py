@@ -12,7 +12,6 @@ import pandas as pd
 import pytest
 
 import pcaparity as pp
-from pcaparity.bridge.private import VERSIONS
 from pcaparity.checking import judging
 from pcaparity.checking.cases import recorded_cases
 
@@ -76,9 +75,9 @@ def test_cases_lists_every_case(cli):
 
 @pytest.mark.live
 def test_the_oldest_and_newest_r_get_a_column_each(cli):
-    run = cli("check", "--r", VERSIONS[0], "--r", VERSIONS[-1])
+    run = cli("check", "--r", "3.6", "--r", "4.5")
     assert run.status == 0
-    assert re.search(rf"^Check.* R {VERSIONS[0]}\.\d +R {VERSIONS[-1]}\.\d", run.out, re.MULTILINE)
+    assert re.search(r"^Check.* R 3.6\.\d +R 4.5\.\d", run.out, re.MULTILINE)
     assert "Recorded" not in run.out
 
 

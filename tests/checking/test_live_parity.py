@@ -9,7 +9,6 @@ from signs import assert_same_signs, in_r
 
 import pcaparity as pp
 from pcaparity.bridge.connect import connect
-from pcaparity.bridge.private import VERSIONS
 from pcaparity.bridge.session import RCodeError
 from pcaparity.checking.cases import Case, recorded_cases
 from pcaparity.checking.judging import judge_ours, our_answer
@@ -21,7 +20,7 @@ pytestmark = pytest.mark.live
 many = settings(max_examples=120)
 
 
-@pytest.mark.parametrize("version", [VERSIONS[0], VERSIONS[-1]])
+@pytest.mark.parametrize("version", ["3.6", "4.5"])
 def test_the_fixtures_still_agree_with_live_r(version):
     for case in recorded_cases().values():
         for function, live in case.asked_again(connect(version)).records.items():

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from pcaparity.bridge import private
-from pcaparity.bridge.private import PrivateR
-from pcaparity.bridge.process import require_posix
 from pcaparity.bridge.session import Session
 from pcaparity.bridge.system import rpy2_version, system_session
 from pcaparity.errors import InputError, RError
@@ -16,11 +14,10 @@ _turn = threading.Lock()
 
 
 def connect(version: str | None = None, packages: Iterable[str] = ()) -> Session:
-    """The session of R `version`, "3.6" to "4.5" or "system", with these conda packages, installed if need be.
+    """The session of R `version`, such as "4.5", or "system", with these conda packages, installed if need be.
 
     With no version: the system's R if rpy2 works with it, else the newest private R there is, else a new one.
     """
-    require_posix("Live R")
     packages = tuple(packages)
     if version == "system" and packages:
         raise InputError("Packages are installed only into a private R. Give a version instead of 'system'.")
@@ -29,13 +26,13 @@ def connect(version: str | None = None, packages: Iterable[str] = ()) -> Session
             return _system()
         if version is None and not packages and _system_works():
             return _system()
-        return _private(version, packages)
+        (chosen,) = private.obtain([version], packages, rpy2=True)
+        return _sessions.setdefault(chosen.folder, Session(chosen.launcher))
 
 
 def connect_all(versions: Sequence[str]) -> list[Session]:
     """A session for each version, or the default one. A mistyped version is refused before any is fetched."""
-    for version in set(versions) - {"system"}:
-        PrivateR.named(version)
+    private.obtain([version for version in versions if version != "system"], rpy2=True)
     return [connect(version) for version in versions] or [connect()]
 
 
@@ -51,11 +48,3 @@ def _system_works() -> bool:
         return rpy2_version() is not None and bool(_system())
     except RError:
         return False
-
-
-def _private(version: str | None, packages: tuple[str, ...]) -> Session:
-    wanted = PrivateR.named(private.VERSIONS[-1] if version is None else version, packages)
-    suitable = (r for r in private.installed() if version in (None, r.version) and {*wanted.packages} <= {*r.packages})
-    chosen = next(suitable, wanted)
-    private.install(chosen)
-    return _sessions.setdefault(chosen.folder, Session(chosen.launcher))

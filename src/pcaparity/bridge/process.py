@@ -5,15 +5,66 @@ import pickle
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
+import time
+import uuid
 import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pcaparity.errors import PcaparityError
+from pcaparity.bridge import family
+
+# Out of reach of the terminal's Ctrl-C. Each system ignores the other's setting.
+_DETACHED: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
+
+
+class Child:
+    """A program that ends, with all that it started, when its `with` block does or when this process dies.
+
+    If this process dies, the folder `scratch` is deleted too. `options` are those of `subprocess.Popen`.
+    """
+
+    def __init__(
+        self, command: Sequence[str | Path], environment: Mapping[str, str], scratch: Path, **options: Any
+    ) -> None:
+        self._mark, self._began = f"PCAPARITY_CHILD_{uuid.uuid4().hex.upper()}", time.time()
+        self._guardian = subprocess.Popen(
+            [sys.executable, "-P", family.__file__, self._mark, scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            **_DETACHED,
+        )
+        try:
+            self.process: subprocess.Popen[bytes] = subprocess.Popen(
+                command, env={**environment, self._mark: "1"}, **{"stdin": subprocess.DEVNULL, **options}
+            )
+        except BaseException:
+            _close(self._guardian)
+            raise
+
+    def kill(self) -> None:
+        # The id of a process that has been waited for may already be another's.
+        running = [self.process.pid] if self.process.returncode is None else []
+        family.end_family(self._mark, self._began, *running)
+
+    def end(self) -> None:
+        self.kill()
+        _close(self.process)
+        _close(self._guardian)
+
+    def __enter__(self) -> "subprocess.Popen[bytes]":
+        return self.process
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
 
 
 class Worker:
@@ -26,24 +77,25 @@ class Worker:
         self._owner = os.getpid()
         try:
             with self._log.open("wb") as log:
-                self._process = subprocess.Popen(
+                self._child = Child(
                     command,
+                    {"HOME": str(folder), **environment, "TMPDIR": str(folder)},
+                    folder,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=log,
                     cwd=cwd or folder,
-                    env={"HOME": str(folder), **environment, "TMPDIR": str(folder), "PCAPARITY_SCRATCH": str(folder)},
-                    start_new_session=True,
+                    **_DETACHED,
                 )
         except OSError as error:
             shutil.rmtree(folder)
             raise ChildProcessError(f"could not start ({command[0]}: {error.strerror})") from error
-        self.end = weakref.finalize(self, _dismiss, self._process, folder, self._owner)
+        self.end = weakref.finalize(self, _dismiss, self._child, folder, self._owner)
 
     @property
     def usable(self) -> bool:
         """A forked copy of this process must not share its parent's worker."""
-        return self._owner == os.getpid() and self._process.poll() is None
+        return self._owner == os.getpid() and self._child.process.poll() is None
 
     def ask(self, request: Any, seconds: float) -> Any:
         """The reply. After a TimeoutError, a ChildProcessError or Ctrl-C, the worker is gone."""
@@ -54,13 +106,13 @@ class Worker:
             raise
 
     def _exchange(self, request: Any, seconds: float) -> Any:
-        process, late = self._process, threading.Event()
+        process, late = self._child.process, threading.Event()
         assert process.stdin
         assert process.stdout
 
         def give_up() -> None:
             late.set()
-            _kill_group(process)
+            self._child.kill()
 
         timer = threading.Timer(seconds, give_up)
         timer.daemon = True
@@ -69,27 +121,12 @@ class Worker:
             pickle.dump(request, process.stdin, protocol=5)
             process.stdin.flush()
             return pickle.load(process.stdout)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        except (EOFError, OSError, pickle.UnpicklingError):  # A broken pipe is a plain OSError on Windows.
             if late.is_set():
                 raise TimeoutError(f"did not answer in {seconds:g} s") from None
             raise ChildProcessError(describe_end(process.wait(), self._log.read_bytes())) from None
         finally:
             timer.cancel()
-
-
-def require_posix(what: str) -> None:
-    """Children are ended by process group, which Windows lacks."""
-    if not hasattr(os, "killpg"):
-        raise PcaparityError(f"{what} is not available on Windows. Run this under WSL.")
-
-
-def end_group(process: "subprocess.Popen[bytes]") -> None:
-    """End a child that was started with `start_new_session`, and everything that it started in turn."""
-    _kill_group(process)
-    process.wait()
-    for pipe in filter(None, (process.stdin, process.stdout)):
-        with suppress(OSError):
-            pipe.close()
 
 
 def describe_end(status: int, output: bytes) -> str:
@@ -103,12 +140,15 @@ def final_lines(output: bytes) -> list[str]:
     return [line for line in output[-2000:].decode(errors="replace").splitlines() if line.strip()][-8:]
 
 
-def _kill_group(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+def _close(process: "subprocess.Popen[bytes]") -> None:
+    process.kill()
+    process.wait()
+    for pipe in filter(None, (process.stdin, process.stdout)):
+        with suppress(OSError):
+            pipe.close()
 
 
-def _dismiss(process: "subprocess.Popen[bytes]", folder: Path, owner: int) -> None:
+def _dismiss(child: Child, folder: Path, owner: int) -> None:
     if owner == os.getpid():
-        end_group(process)
+        child.end()
         shutil.rmtree(folder, ignore_errors=True)

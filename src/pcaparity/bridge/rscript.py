@@ -4,7 +4,6 @@ import os
 import shutil
 
 from pcaparity.bridge import private
-from pcaparity.bridge.private import PrivateR
 from pcaparity.errors import RError
 
 
@@ -17,10 +16,8 @@ def find_rscript(version: str | None) -> tuple[str, dict[str, str]]:
         return own, dict(os.environ)
     if version == "system":
         raise RError("There is no Rscript on the PATH. Install R, or name the version of a private one, such as 4.5.")
-    wanted = PrivateR.named(version or private.VERSIONS[-1])
-    present = (r for r in private.installed() if version in (None, r.version))
-    chosen = max(present, key=lambda r: (r.version, len(r.packages)), default=wanted)
-    private.install(chosen)
+    (newest,) = private.obtain([version], rpy2=False)
+    chosen = max((r for r in private.installed() if r.version == newest.version), key=lambda r: len(r.packages))
     programs = chosen.folder / "bin"
     # Another R's home and libraries would not suit this one.
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("R_HOME", "R_LIBS"))}

@@ -8,13 +8,9 @@ from __future__ import annotations
 
 import os
 import pickle
-import queue
-import shutil
-import signal
-import threading
 from collections.abc import Callable
 from importlib import metadata
-from typing import Any, BinaryIO
+from typing import Any
 
 _EVALUATE = """
 function(code, variables) tryCatch(
@@ -82,29 +78,15 @@ class EmbeddedR:
         return kind, content, {name: self._from_r(self._base["attr"](value, name)) for name in wanted}
 
 
-def _listen(stream: BinaryIO, requests: queue.Queue[Any], scratch: str) -> None:
-    """Pass requests on. When the parent goes, however it goes, end this process group, even in mid-calculation."""
-    try:
-        while True:
-            requests.put(pickle.load(stream))
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        os.killpg(0, signal.SIGKILL)
-
-
 def serve(start: Callable[[], Callable[..., Any]]) -> None:
     """Answer requests, each a tuple of arguments, with the function that `start` returns."""
     # The protocol moves to descriptors of its own, so that nothing that is printed or read can disturb it.
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    requests: queue.Queue[Any] = queue.Queue()
-    threading.Thread(
-        target=_listen, args=(incoming, requests, os.environ.pop("PCAPARITY_SCRATCH")), daemon=True
-    ).start()
     answer = start()
     while True:
-        pickle.dump(answer(*requests.get()), outgoing, protocol=5)
+        pickle.dump(answer(*pickle.load(incoming)), outgoing, protocol=5)
         outgoing.flush()
 
 

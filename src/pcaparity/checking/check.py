@@ -48,7 +48,7 @@ def check(
     center, scale
         As for `prcomp`, for `data`.
     r
-        "3.6" to "4.5" or "system", or several of them. By default whichever R is at hand.
+        A version such as "4.5", or "system", or several of them. By default whichever R is at hand.
     live
         Ask R about the seeded suite again, instead of using its recorded answers. `r` implies it.
     impl

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from pcaparity.bridge.process import Worker, describe_end, end_group, require_posix
+from pcaparity.bridge.process import Child, Worker, describe_end
 from pcaparity.checking.host import call_guarded, module_versions
 from pcaparity.checking.outcome import Crash
 from pcaparity.checking.peers import PEERS, peer_versions
@@ -49,7 +49,6 @@ def from_function(impl: str | Callable[..., Any], timeout: float) -> Implementat
         return Implementation(impl, partial(call_guarded, peer.function), peer.options, peer_versions(peer))
     if not isinstance(impl, str) or not re.fullmatch(r"\w[\w.]*:\w[\w.]*", impl):
         raise InputError(f"The implementation {impl!r} is neither module:function nor one of {listing(PEERS)}.")
-    require_posix("An implementation in a process of its own")
     hosted = _Hosted(impl, timeout)
     try:
         return Implementation(impl, partial(hosted.ask, "run"), versions=hosted.ask("versions"))
@@ -61,9 +60,9 @@ def from_function(impl: str | Callable[..., Any], timeout: float) -> Implementat
 
 def from_command(command: str, timeout: float) -> Implementation:
     """From a command line with the placeholders {data} and {out}, and perhaps {center} and {scale}."""
-    require_posix("Checking a command")
     try:
-        words = shlex.split(command)
+        # On Windows a backslash separates folders, and escapes nothing.
+        words = shlex.split(command.replace("\\", "\\\\") if os.sep == "\\" else command)
     except ValueError as error:
         raise InputError(f"The command cannot be split into words: {error}. Check its quotes.") from None
     if missing := [place for place in ("{data}", "{out}") if place not in command]:
@@ -120,17 +119,14 @@ def _run_command(words: list[str], timeout: float, x: Floats, center: bool, scal
 def _run_program(arguments: list[str], log: Path, timeout: float) -> int:
     try:
         with log.open("wb") as output:
-            process = subprocess.Popen(
-                arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
-            )
+            child = Child(arguments, os.environ, log.parent, stdout=output, stderr=output)
     except OSError as error:
         raise Crash(f"The program could not start: {error.strerror}.") from None
     try:
-        return process.wait(timeout)
+        with child as process:
+            return process.wait(timeout)
     except subprocess.TimeoutExpired:
         raise _too_slow(timeout) from None
-    finally:
-        end_group(process)
 
 
 def _too_slow(timeout: float) -> Crash:

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from pcaparity.bridge.connect import connect
-from pcaparity.bridge.private import VERSIONS
 from pcaparity.bridge.session import Session
 from pcaparity.bridge.shipped import shipped
 from pcaparity.records.record import Question
@@ -31,4 +30,4 @@ def _options(given: Any) -> Any:
 
 
 if __name__ == "__main__":
-    record_suite(connect(VERSIONS[-1]), shipped("fixtures"))
+    record_suite(connect("4.5"), shipped("fixtures"))

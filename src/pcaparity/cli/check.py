@@ -30,7 +30,7 @@ def check(
     ] = False,
     r: Annotated[
         list[str] | None,
-        typer.Option("--r", metavar="VERSION", help="Ask this R: 3.6, 4.0 to 4.5, or system. Repeatable."),
+        typer.Option("--r", metavar="VERSION", help="Ask this R: a version such as 4.5, or system. Repeatable."),
     ] = None,
     cases: Annotated[bool, typer.Option("--cases", help="Show a row for each built-in table.")] = False,
     impl: Annotated[

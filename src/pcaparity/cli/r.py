@@ -12,27 +12,33 @@ app = typer.Typer(help="Install, list, remove and diagnose the R that live check
 
 @app.command()
 def install(
-    version: Annotated[str | None, typer.Argument(help="3.6, or 4.0 to 4.5. By default the newest.")] = None,
+    version: Annotated[str | None, typer.Argument(help="Such as 4.5. By default the newest that has rpy2.")] = None,
     packages: Annotated[
         list[str] | None,
         typer.Option("--with", metavar="PACKAGE", help="A conda-forge package too, such as r-factominer. Repeatable."),
     ] = None,
 ) -> None:
-    """Fetch a private R and rpy2 from conda-forge into your cache."""
+    """Fetch a private R and rpy2 from conda-forge, or the mirror in your conda settings, into your cache."""
     from pcaparity.bridge import private
+    from pcaparity.views.r import SCRIPTS_ONLY
 
-    wanted = private.PrivateR.named(version or private.VERSIONS[-1], packages or ())
-    private.install(wanted)
-    print(f"{wanted} is installed in {wanted.folder}")
+    r = private.install(version, packages or ())
+    print(f"{r} is installed in {r.folder}" + f"\nIt {SCRIPTS_ONLY}" * (not r.rpy2))
 
 
 @app.command("list")
-def list_installed() -> None:
+def list_installed(
+    available: Annotated[bool, typer.Option("--available", help="Ask conda-forge which versions it offers.")] = False,
+) -> None:
     """Show the private copies of R."""
     from pcaparity.bridge import private
-    from pcaparity.views.r import list_document
+    from pcaparity.views.r import list_document, offer_document
 
-    deliver(list_document(private.installed(), private.cache_folder()), evidence=None, report=None)
+    if available:
+        document = offer_document(private.on_offer())
+    else:
+        document = list_document(private.installed(), private.cache_folder())
+    deliver(document, evidence=None, report=None)
 
 
 @app.command()

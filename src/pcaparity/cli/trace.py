@@ -18,7 +18,7 @@ def trace(
     ] = None,
     r: Annotated[
         str | None,
-        typer.Option("--r", metavar="VERSION", help="A private R, 3.6 or 4.0 to 4.5, instead of your own Rscript."),
+        typer.Option("--r", metavar="VERSION", help="A private R, such as 4.5, instead of your own Rscript."),
     ] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long each script may take.")] = 3600,
     as_json: AsJson = False,

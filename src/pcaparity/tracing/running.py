@@ -5,13 +5,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import psutil
-
-from pcaparity.bridge.process import describe_end, final_lines
+from pcaparity.bridge.process import Child, describe_end, final_lines
 from pcaparity.bridge.rds import rds_bytes
 from pcaparity.bridge.rscript import find_rscript
 from pcaparity.errors import InputError, PcaparityError
@@ -78,30 +76,15 @@ def _run(
     temporary = folder / "tmp"  # so that a script that is killed leaves no temporary files either
     temporary.mkdir()
     environment = {"PYTHONUNBUFFERED": "1", **environment, "TMPDIR": str(temporary)}
-    with (folder / "output").open("wb") as log:
-        process = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=cwd, env=environment)
     try:
-        status = process.wait(timeout)
-    except psutil.TimeoutExpired:
+        with (
+            (folder / "output").open("wb") as log,
+            Child(command, environment, folder, stdout=log, stderr=log, cwd=cwd) as process,
+        ):
+            status = process.wait(timeout)
+    except subprocess.TimeoutExpired:
         raise ScriptError(
             f"{script} timed out: it did not end in {timeout:g} s. Allow it more time.{last_lines(folder)}"
         ) from None
-    finally:
-        _end(process, str(temporary))
     if status:
-        raise ScriptError(f"{script} {describe_end(int(status), _tail(folder))}")
-
-
-def _end(process: psutil.Popen, temporary: str) -> None:
-    """End it and all that it started. Those whose parent has died are known by the TMPDIR that they inherited."""
-    family = [process]
-    with suppress(psutil.Error):
-        family += process.children(recursive=True)
-    for other in psutil.process_iter():
-        with suppress(psutil.Error):
-            if other.create_time() >= process.create_time() and other.environ().get("TMPDIR") == temporary:
-                family.append(other)
-    for member in family:
-        with suppress(psutil.Error):
-            member.kill()
-    process.wait()
+        raise ScriptError(f"{script} {describe_end(status, _tail(folder))}")

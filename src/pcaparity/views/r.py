@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from pcaparity.bridge.doctor import RStatus
     from pcaparity.bridge.private import PrivateR
 
+SCRIPTS_ONLY = "runs only `trace` and `r_pca.script`. The rest needs rpy2, and conda-forge had none for this R."
+
 
 def describe_r(versions: Mapping[str, str]) -> str:
     """'R 4.5.3 (private; rpy2 3.6.8, LAPACK 3.12.0, libopenblas.so)'."""
@@ -21,9 +23,18 @@ def describe_r(versions: Mapping[str, str]) -> str:
 def list_document(installed: "Sequence[PrivateR]", cache: Path) -> Document:
     if not installed:
         return Document("R", Paragraph(f"No private R in {cache}. `pcaparity r install` fetches one."), [])
-    rows = [[r.version, ", ".join(r.packages), byte_size(r.size), r.folder.name] for r in installed]
+    rows = [[r.version, _serves(r), ", ".join(r.packages), byte_size(r.size), r.folder.name] for r in installed]
     verdict = Paragraph(f"{count(len(rows), 'private R', 'private copies of R')} in {cache}")
-    return Document("R", verdict, [Table(["R", "With", "Size", "Folder"], rows, align="llrl")])
+    return Document("R", verdict, [Table(["R", "Serves", "With", "Size", "Folder"], rows, align="lllrl")])
+
+
+def offer_document(offer: "Sequence[PrivateR]") -> Document:
+    verdict = Paragraph(f"{count(len(offer), 'version')} of R on offer. `pcaparity r install VERSION` fetches one.")
+    return Document("R", verdict, [Table(["R", "Serves"], [[r.version, _serves(r)] for r in offer], align="ll")])
+
+
+def _serves(r: "PrivateR") -> str:
+    return "everything" if r.rpy2 else "trace and scripts (no rpy2)"
 
 
 def doctor_document(system: "RStatus", privates: "Sequence[RStatus]", cache: Path, *, offline: bool) -> Document:
@@ -32,6 +43,8 @@ def doctor_document(system: "RStatus", privates: "Sequence[RStatus]", cache: Pat
         Paragraph(f"{finding.name}: works. {describe_r(finding.versions)}", "good")
         if finding.versions
         else Paragraph(f"{finding.name}: {finding.problem}", "neutral" if finding is system else "bad")
+        if finding.problem
+        else Paragraph(f"{finding.name}: works, but {SCRIPTS_ONLY}", "good")
         for finding in (system, *privates)
     ]
     blocks.append(
@@ -43,7 +56,7 @@ def doctor_document(system: "RStatus", privates: "Sequence[RStatus]", cache: Pat
     elif working:
         verdict = Paragraph(f"Live checks use {describe_r(working[0])}.", "good")
     elif offline:
-        verdict = Paragraph("No R works here, and PCAPARITY_OFFLINE forbids fetching one.", "bad")
+        verdict = Paragraph("No R serves live checks, and PCAPARITY_OFFLINE forbids fetching one.", "bad")
     else:
-        verdict = Paragraph("No R works here yet. The first live check, or `pcaparity r install`, fetches one.")
+        verdict = Paragraph("No R serves live checks yet. The first check, or `pcaparity r install`, fetches one.")
     return Document("R", verdict, blocks)
