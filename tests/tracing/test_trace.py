@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -104,6 +105,13 @@ def test_calls_pair_by_shape_and_labels_before_order(data):
     assert paired([first, second, narrow], [narrow, stranger, second, first]) == [(0, 3), (1, 2), (2, 0)]
     assert paired([first, first], [first, first]) == [(0, 0), (1, 1)]
     assert paired([first, stranger], [call(data[:15].T), call(data[:7])]) == [(0, 0)]
+
+
+def test_the_calls_of_workers_pair_by_their_results_and_other_calls_by_their_order(data):
+    plain, scaled = call(data), call(data, scale=True)
+    assert paired([plain, scaled], [scaled, plain]) == [(0, 0), (1, 1)]
+    unordered = [replace(each, in_worker=True) for each in (scaled, plain)]
+    assert paired([plain, scaled], unordered) == [(0, 1), (1, 0)]
 
 
 def test_a_loop_is_not_audited_on_every_pass_but_its_odd_pass_is(data, monkeypatch):

@@ -62,6 +62,11 @@ class Script:
             ending = read_r(folder / "ending.rds")
             if self.named is None:
                 last = read_run(self.path, folder).calls[-1]
+                if last.in_worker:
+                    raise ScriptError(
+                        f"{self.path.name} makes its last PCA in a worker, and workers finish in any order. "
+                        "Name the variable that holds the fit."
+                    )
                 result, table = last.result, last.table
             else:
                 result = self._named_result(ending)

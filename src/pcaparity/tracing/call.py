@@ -17,7 +17,8 @@ Table: TypeAlias = pd.DataFrame | SparseTable
 class WatchedCall:
     """`table` is what went in, or None where only its covariance matrix was seen, or it was not in memory.
 
-    `steps` is its recipe, where one script was traced and the audit found it.
+    `steps` is its recipe, where one script was traced and the audit found it. `line` is 0 if only a library's code
+    led to the call. A call `in_worker`, another process or thread, has no fixed place in the order of the calls.
     """
 
     file: str
@@ -28,10 +29,11 @@ class WatchedCall:
     result: PCAResult = field(repr=False)
     code: str = ""
     steps: tuple[str, ...] = ()
+    in_worker: bool = False
 
     @property
     def place(self) -> str:
-        return f"{self.file}:{self.line}"
+        return f"{self.file}:{self.line}" if self.line else self.file
 
     def to_dict(self) -> dict[str, Any]:
         rows, columns = (None, None) if self.table is None else self.table.shape

@@ -28,8 +28,10 @@ def paired(a: Sequence[WatchedCall], b: Sequence[WatchedCall]) -> list[tuple[int
     turned = _equal(rows_a, columns_b) * _equal(columns_a, rows_b)
     likeness = np.maximum(upright, 2 * turned) + 4 * _shared_labels(a, b)
     score = likeness + 1e-2 * _equal([*map(_sum_of_squares, a)], [*map(_sum_of_squares, b)])
-    if len(a) != len(b):  # The order cannot say which are left over.
+    # The order cannot say which are left over, and workers finish in any order.
+    if len(a) != len(b) or any(call.in_worker for call in (*a, *b)):
         score += 1e-3 * _equal([*map(_spread, a)], [*map(_spread, b)])
+        score += 1e-4 * _equal(*([max(call.result.widths.values()) for call in side] for side in (a, b)))
     score -= 1e-5 * (np.subtract.outer(np.arange(len(a)), np.arange(len(b))) / max(len(a), len(b))) ** 2
     chosen = linear_sum_assignment(np.where(likeness > 0, score, 0), maximize=True)
     return [(int(i), int(j)) for i, j in zip(*chosen, strict=True) if likeness[i, j] > 0]

@@ -1,5 +1,6 @@
 """Running a script under its watcher, in a process that leaves nothing behind."""
 
+import json
 import os
 import subprocess
 import sys
@@ -13,10 +14,10 @@ from pcaparity.bridge.process import Child, describe_end, final_lines
 from pcaparity.bridge.rds import rds_bytes
 from pcaparity.bridge.rscript import find_rscript
 from pcaparity.errors import InputError, PcaparityError
+from pcaparity.tracing.watchers.watch import STARTUP
 
 DEFAULT_TIMEOUT = 3600.0
 _WATCHERS = Path(__file__).with_name("watchers")
-_START_PYTHON = "from pcaparity.tracing.watchers.watch import main; main()"
 
 
 class ScriptError(PcaparityError):
@@ -50,11 +51,13 @@ def watched_run(
             request = {"script": name, "watchers": _WATCHERS, "wd": (cwd or Path.cwd()).resolve(), **(pin or {})}
             (folder / "request").write_bytes(rds_bytes(request))
             # R sources the file R_TESTS before any profile, so the user's own profiles load as they always do.
-            environment |= {"R_TESTS": str(_WATCHERS / "watch.R"), "PCAPARITY_TRACE": str(folder)}
-            command = [program, name]
+            environment["R_TESTS"] = str(_WATCHERS / "watch.R")
         else:
-            command, environment = [sys.executable, "-P", "-c", _START_PYTHON, str(folder), name], dict(os.environ)
-        _run(script, command, environment, folder, cwd, timeout)
+            (folder / "request").write_text(json.dumps([name, str(Path(cwd or "", name).absolute())]))
+            path = os.pathsep.join(filter(None, [STARTUP, os.environ.get("PYTHONPATH")]))
+            program = sys.executable
+            environment = {**os.environ, "PYTHONPATH": path, "PCAPARITY_TRACE_PYTHON": sys.prefix}
+        _run(script, [program, name], environment | {"PCAPARITY_TRACE": str(folder)}, folder, cwd, timeout)
         yield folder
 
 

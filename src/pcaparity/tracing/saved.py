@@ -34,6 +34,11 @@ class ScriptRun:
 def read_run(script: Path, folder: Path) -> ScriptRun:
     if failures := _lines(folder / "failures"):
         raise ScriptError(f"Could not record the PCA at {failures[0]}\nSave the fit, and use `pcaparity audit`.")
+    if reasons := _lines(folder / "unwatched"):
+        raise ScriptError(
+            f"The workers of {script} cannot be watched, because {reasons[0]}. Their PCAs would be missed, so there "
+            "is no verdict. Change that, or run the script without workers."
+        )
     notes, calls = _lines(folder / "notes"), saved_calls(folder)
     if not calls:
         raise ScriptError(
@@ -73,7 +78,8 @@ def _from_r(path: Path) -> tuple[WatchedCall, int]:
         layer = matrix(saved["table"], saved)
         table = labelled_table(layer.values, layer.rows, layer.columns)
     options = {name: saved["options"].first(name) for name in saved["options"]}
-    return WatchedCall(file, line, function, options, table, result), int(saved.first("last"))
+    call = WatchedCall(file, line, function, options, table, result, in_worker=bool(saved.first("in_worker")))
+    return call, int(saved.first("last"))
 
 
 def _from_python(folder: Path) -> Iterator[tuple[WatchedCall, int]]:

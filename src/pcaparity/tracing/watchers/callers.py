@@ -5,6 +5,7 @@ import functools
 import linecache
 import os
 import sysconfig
+import traceback
 from itertools import islice
 from pathlib import Path
 from types import CodeType, FrameType
@@ -15,6 +16,22 @@ _LIBRARY_FOLDERS = (sysconfig.get_path("stdlib") + os.sep, str(Path(__file__).pa
 @functools.cache
 def is_library(file: str) -> bool:
     return file.startswith(_LIBRARY_FOLDERS) or not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+
+
+def module_of(frame: FrameType) -> str:
+    """Its real name, even if it runs as a program, as joblib's worker does."""
+    return str(getattr(frame.f_globals.get("__spec__"), "name", frame.f_globals.get("__name__", "")))
+
+
+def starts_worker(frame: FrameType) -> bool:
+    """Whether it is the line that multiprocessing gives to `python -c`."""
+    return frame.f_back is None and frame.f_code.co_filename == "<string>"
+
+
+def is_repeat(caller: FrameType) -> bool:
+    """A fresh worker first imports the script, and so makes again the PCAs at its top level."""
+    frames = (frame for frame, _ in traceback.walk_stack(caller))
+    return any(f.f_code.co_name == "<module>" and f.f_globals.get("__name__") == "__mp_main__" for f in frames)
 
 
 def is_own_call(caller: FrameType, name: str) -> bool:

@@ -3,7 +3,8 @@
 # A PCA that the script reaches through these packages is still its own. Through any other, it is part of another method.
 CARRIERS <- c(
   "base", "methods", "stats", "utils", "parallel", "magrittr", "purrr", "furrr", "dplyr", "plyr", "rlang", "withr",
-  "data.table", "foreach", "future", "future.apply", "boot", "BiocGenerics", "BiocParallel", "BiocSingular", "SeuratObject"
+  "data.table", "foreach", "future", "future.apply", "boot", "BiocGenerics", "BiocParallel", "BiocSingular", "SeuratObject",
+  "parallelly", "snow", "doParallel", "doFuture", "mirai"
 )
 # These packages prepare a table and hand it to prcomp.
 NAMED_BY_CALLER <- c(DESeq2 = "DESeq2::plotPCA", recipes = "recipes::step_pca", caret = "caret::preProcess")

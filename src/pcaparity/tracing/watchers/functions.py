@@ -1,4 +1,7 @@
-"""What to watch in Python. This module loads before the script does, so it imports no library."""
+"""What to watch in Python. This module loads before the script does, so it imports no library.
+
+To watch another function, add a row to WATCHED. Its result is read by the same adapter as a saved one.
+"""
 
 import sys
 from typing import Literal, NamedTuple

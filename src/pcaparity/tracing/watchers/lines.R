@@ -4,7 +4,7 @@
 parsed <- function(keep) tryCatch(suppressWarnings(parse(request$script, keep.source = keep)), error = function(e) NULL)
 expressions <- parsed(FALSE)
 spans <- attr(parsed(TRUE), "srcref")
-current <- 1
+current <- if (is_main) 1 else Inf  # A worker runs none of them itself.
 addTaskCallback(function(...) {
   current <<- current + 1
   TRUE

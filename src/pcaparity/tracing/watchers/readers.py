@@ -48,12 +48,12 @@ class Seen:
             return cls(watched, arguments, None)
         return cls(watched, arguments, _with_labels_of_pipeline(_copy(data), arguments.get("self"), libraries))
 
-    def save(self, value: Any, folder: Path, file: str, line: int) -> None:
+    def save(self, value: Any, folder: Path, file: str, line: int, *, in_worker: bool) -> None:
         if found := getattr(self, f"_{self.watched.reader}")(value):
             fitted: Any = self.arguments.get("self")
             options = fitted.get_params(deep=False) if hasattr(fitted, "get_params") else self.arguments
             shown = {name: str(v) for name, v in options.items() if isinstance(v, str | int | float | np.number)}
-            call = WatchedCall(file, line, self.watched.name, shown, *found)
+            call = WatchedCall(file, line, self.watched.name, shown, *found, in_worker=in_worker)
             is_batch = self.watched.reader == "batch"
             with (folder / f"{time.time_ns():020}-{os.getpid()}-{id(call)}.pickle").open("wb") as saved:
                 pickle.dump((call, (os.getpid(), id(fitted)) if is_batch else None), saved, protocol=5)

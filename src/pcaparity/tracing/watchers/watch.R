@@ -1,10 +1,12 @@
 # R sources this file as it starts, and then runs the script as it always does. Each PCA is saved as an .rds file
 # in the folder PCAPARITY_TRACE. Only base is loaded at this point, and nothing is left in the global environment.
-local(envir = new.env(parent = baseenv()), {
+# Each R that the script starts sources it too, except one that installs a package.
+if (!nzchar(Sys.getenv("R_INSTALL_PKG"))) local(envir = new.env(parent = baseenv()), {
   folder <- Sys.getenv("PCAPARITY_TRACE")
-  Sys.unsetenv(c("PCAPARITY_TRACE", "R_TESTS"))
   request <- readRDS(file.path(folder, "request"))
-  for (part in c("functions.R", "lines.R")) sys.source(file.path(request$watchers, part), environment())
+  is_main <- !file.exists(file.path(folder, "version"))
+  process <- Sys.getpid()  # which a forked worker does not share
+  for (part in c("functions.R", "lines.R", "workers.R")) sys.source(file.path(request$watchers, part), environment())
 
   options(keep.source = TRUE)
 
@@ -15,7 +17,7 @@ local(envir = new.env(parent = baseenv()), {
 
   append_line <- function(name, ...) cat(paste0(..., "\n"), file = file.path(folder, name), append = TRUE)
 
-  append_line("version", R.version$major, ".", R.version$minor)
+  append_line(if (is_main) "version" else "workers", R.version$major, ".", R.version$minor)
 
   package_of <- function(frame) {
     top <- topenv(frame, NULL)
@@ -89,7 +91,7 @@ local(envir = new.env(parent = baseenv()), {
     saved <<- saved + 1
     saveRDS(
       c(place, list(
-        name = name, value = value, table = plain(x),
+        name = name, value = value, table = plain(x), in_worker = !is_main || Sys.getpid() != process,
         options = lapply(Filter(function(each) is.atomic(each) && length(each), settings), shown)
       )),
       file.path(folder, sprintf("pca-%017.6f-%09.0f-%d.rds", as.numeric(Sys.time()), saved, Sys.getpid())),
@@ -148,5 +150,5 @@ local(envir = new.env(parent = baseenv()), {
     else setHook(packageEvent(watched$package, "onLoad"), function(...) watch(watched))
   })
 
-  if (!is.null(request$variables)) sys.source(file.path(request$watchers, "pin.R"), environment())
+  if (is_main && !is.null(request$variables)) sys.source(file.path(request$watchers, "pin.R"), environment())
 })

@@ -1,31 +1,40 @@
-"""Runs a Python script as `python script.py` would, and saves each PCA that it makes.
+"""Saves each PCA that a Python script makes, in its own process or in a worker.
 
 No library is imported before the script imports it, since the script may first set that library's environment.
 """
 
+import atexit
 import functools
 import inspect
+import json
+import os
+import re
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from pcaparity.tracing.watchers.callers import is_library, is_own_call
+from pcaparity.tracing.watchers.callers import is_library, is_own_call, is_repeat, module_of, starts_worker
 from pcaparity.tracing.watchers.functions import CARRIERS, WATCHED, Watched
+
+STARTUP = str(Path(__file__).with_name("startup"))
 
 
 class Watcher(MetaPathFinder):
     """Wraps the watched functions of each module as soon as the module has run."""
 
-    def __init__(self, folder: Path, script: str) -> None:
-        self._folder, self._script, self._script_path = folder, script, str(Path(script).absolute())
-        self._thread = threading.local()
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._thread = folder, threading.local()
+        self._script, self._script_path = json.loads((folder / "request").read_bytes())
+        with suppress(FileExistsError), (folder / "main").open("x") as first_to_start:
+            first_to_start.write(str(os.getpid()))
+        self._main_process = int((folder / "main").read_text())
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path, target) if name in WATCHED else None
@@ -61,8 +70,10 @@ class Watcher(MetaPathFinder):
         return wrapper
 
     def _watch(self, function: Callable[..., Any], watched: Watched, caller: FrameType, args: Any, kwargs: Any) -> Any:
+        if is_repeat(caller):
+            return function(*args, **kwargs)
         libraries, file, line = self._origin(caller)
-        modules = (frame.f_globals.get("__name__", "") for frame in reversed(libraries))
+        modules = map(module_of, reversed(libraries))
         if other := next((name for name in modules if not f"{name}.".startswith(CARRIERS)), None):
             self._append("notes", f"{file}:{line}: left alone the {watched.name} that {other.split('.')[0]} calls.")
             return function(*args, **kwargs)
@@ -78,21 +89,28 @@ class Watcher(MetaPathFinder):
         value = function(*args, **kwargs)
         if seen is not None:
             with self._unnoticed(file, line):
-                seen.save(value, self._folder, file, line)
+                is_main = os.getpid() == self._main_process and threading.current_thread() is threading.main_thread()
+                seen.save(value, self._folder, file, line, in_worker=not is_main)
         return value
 
     def _origin(self, frame: FrameType | None) -> tuple[list[FrameType], str, int]:
         """The libraries' frames between the script's own code and this call, and that code's file and line."""
         libraries = []
-        while frame is not None and is_library(frame.f_code.co_filename):
-            libraries.append(frame)
+        while frame is not None and (is_library(frame.f_code.co_filename) or starts_worker(frame)):
+            libraries += [] if starts_worker(frame) else [frame]
             frame = frame.f_back
-        if frame is None:  # a thread of a pool
+        if frame is None:  # a thread or a process of a pool
             main = threading.main_thread()
             waiting = None if main is threading.current_thread() else sys._current_frames().get(main.ident or 0)
             return (libraries, *self._origin(waiting)[1:]) if waiting else (libraries, self._script, 0)
         file = frame.f_code.co_filename
-        return libraries, self._script if file == self._script_path else file, frame.f_lineno
+        return libraries, self._script if Path(file) == Path(self._script_path) else file, frame.f_lineno
+
+    def report_unwatched_workers(self) -> None:
+        """multiprocessing and joblib each load a module of such a name when they first start a fresh process."""
+        has_workers = any(re.search(r"\.popen_(spawn|forkserver|loky)", name) for name in list(sys.modules))
+        if has_workers and STARTUP not in os.environ.get("PYTHONPATH", ""):
+            self._append("unwatched", "it replaces PYTHONPATH instead of adding to it")
 
     @contextmanager
     def _unnoticed(self, file: str, line: int) -> Iterator[None]:
@@ -111,12 +129,7 @@ class Watcher(MetaPathFinder):
 _signature = functools.cache(inspect.signature)
 
 
-def main() -> None:
-    folder, script = sys.argv[1:]
-    path = Path(script).absolute()
-    sys.meta_path.insert(0, Watcher(Path(folder), script))
-    sys.argv = [script]
-    sys.path.insert(0, str(path.resolve().parent))
-    module = sys.modules["__main__"] = ModuleType("__main__")
-    vars(module).update(__file__=str(path), __cached__=None)
-    exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+def start() -> None:
+    watcher = Watcher(Path(os.environ["PCAPARITY_TRACE"]))
+    sys.meta_path.insert(0, watcher)
+    atexit.register(watcher.report_unwatched_workers)
