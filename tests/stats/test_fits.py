@@ -35,6 +35,9 @@ FORMS = {
     "nullable": lambda x: pd.DataFrame(x, columns=NAMES).astype({"a": "Int64", "b": "Float32", "c": "int64[pyarrow]"}),
     "columns apart": unconsolidated,
     "polars": lambda x: pl.DataFrame(x, schema=NAMES, orient="row"),
+    "polars in chunks, of mixed types": lambda x: pl.concat(
+        [pl.DataFrame(part, schema=NAMES, orient="row") for part in np.array_split(x, 3)], rechunk=False
+    ).cast({"a": pl.Decimal(scale=2), "b": pl.Float32}),
     "csr": scipy.sparse.csr_array,
     "objects": lambda x: pd.DataFrame(x, columns=NAMES).astype({"a": object}),
     "csc": scipy.sparse.csc_matrix,

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from pcaparity.numerics.blocks import Floats
-from pcaparity.stats.prcomp_irlba import prcomp_at_least
+from pcaparity.stats.prcomp_irlba import prcomp_irlba
 
 _FOLDS = 10
 
@@ -53,7 +53,7 @@ def held_out_q_limit(variances: Floats, rows: int, rank: int, tail: float, *, ce
     for fold in range(min(rows, _FOLDS)):
         held = folds == fold
         k = min(rank, rows - int(held.sum()))
-        fit = prcomp_at_least(k, table[~held], center=center, rank=k, retx=False)
+        fit = prcomp_irlba(table[~held], k, center=center, retx=False)
         residuals = table[held] - fit.reconstruct(k, newdata=table[held]).to_numpy()
         roots[held] = np.cbrt(np.square(residuals).sum(axis=1))
     return float(roots.mean() - special.stdtrit(rows - 1, tail) * roots.std(ddof=1) * np.sqrt(1 + 1 / rows)) ** 3
