@@ -17,7 +17,13 @@ from pcaparity.errors import PcaparityError
 from pcaparity.text import printable
 from pcaparity.version import __version__
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
 _SUMMARIES: dict[Callable[..., None], str] = {
     trace.trace: "Run two scripts, and say where their PCAs differ and why.",
     audit.audit: "Say why two results differ, given their data.",

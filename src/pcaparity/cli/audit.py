@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from pcaparity.cli.mix_ups import naming_mix_ups
 from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
 from pcaparity.cli.tables import RESULT_HELP, PickA, PickB, with_table_options
 from pcaparity.files import refuse_overwriting
@@ -51,9 +52,11 @@ def audit(
     # What each side did with the missing cells is one of the things to find out.
     options = replace(table_options, na="keep") if table_options.na == "fail" else table_options
     paths = [data] if data_b is None else [data, data_b]
-    tables = [load_table(path, options) for path in paths]
-    first = Given.read("A", a, table_options, pick_a)
-    second = None if b is None else Given.read("B", b, table_options, pick_b)
+    with naming_mix_ups(data=data):
+        tables = [load_table(path, options) for path in paths]
+    with naming_mix_ups(results=(a, b)):
+        first = Given.read("A", a, table_options, pick_a)
+        second = None if b is None else Given.read("B", b, table_options, pick_b)
     inputs = [*(file for path in paths for file in data_files(path)), *first.files, *(second.files if second else [])]
     if report is not None:
         refuse_overwriting(report, inputs)

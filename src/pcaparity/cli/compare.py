@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from pcaparity.cli.mix_ups import naming_mix_ups
 from pcaparity.cli.output import DIFFERENT, SAME, AsJson, Report, deliver
 from pcaparity.cli.tables import ENCODING_HELP, RESULT_HELP, PickA, PickB
 from pcaparity.io.options import TableOptions
@@ -26,7 +27,9 @@ def compare(
     ] = None,
     min_components: Annotated[
         int | None,
-        typer.Option("--min-components", metavar="K", help="Pass only if at least K components are shown to agree."),
+        typer.Option(
+            "--min-components", min=1, metavar="K", help="Pass only if at least K components are shown to agree."
+        ),
     ] = None,
     encoding: Annotated[str | None, typer.Option("--encoding", metavar="NAME", help=ENCODING_HELP)] = None,
     pick_a: PickA = None,
@@ -41,7 +44,8 @@ def compare(
     from pcaparity.views.compare import compare_document
 
     reading = TableOptions(encoding=encoding, command_line=True)
-    sides = Given.read("A", a, reading, pick_a), Given.read("B", b, reading, pick_b)
+    with naming_mix_ups(results=(a, b)):
+        sides = Given.read("A", a, reading, pick_a), Given.read("B", b, reading, pick_b)
     comparison = compare(sides[0].result, sides[1].result, rtol=rtol, min_components=min_components)
     provenance = {
         "results": {side.name.lower(): side.to_dict() for side in sides},

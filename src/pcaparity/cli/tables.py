@@ -21,20 +21,25 @@ def _option(flag: str, text: str, metavar: str | None = None) -> Any:
 
 def _table_options(
     transpose: Annotated[
-        bool | None, _option("--transpose/--no-transpose", "The variables are the file's rows / its columns.")
+        bool | None,
+        _option(
+            "--transpose/--no-transpose", "Each row of the file is a variable, such as a gene / each row is a sample."
+        ),
     ] = None,
     columns: Annotated[list[str] | None, _option("--columns", "Use only these variables.", "A,B")] = None,
     exclude: Annotated[list[str] | None, _option("--exclude", "Leave these columns out.", "A,B")] = None,
     na: Annotated[
         Literal["fail", "omit", "omit-variables"],
-        _option("--na", "For missing cells: omit drops their rows, and omit-variables their variables.", "ACTION"),
+        _option("--na", "omit drops the rows that have missing cells, and omit-variables the variables.", "ACTION"),
     ] = "fail",
     log2: Annotated[bool, _option("--log2", "Take log2(x + 1) of every value.")] = False,
     drop_constant: Annotated[bool, _option("--drop-constant", "Leave constant variables out.")] = False,
     top: Annotated[int | None, _option("--top", "Keep the N variables with the largest variance.", "N")] = None,
     sheet: Annotated[str | None, _option("--sheet", "The sheet to read, in an Excel workbook.", "NAME")] = None,
     encoding: Annotated[str | None, _option("--encoding", ENCODING_HELP, "NAME")] = None,
-    header: Annotated[bool | None, _option("--header/--no-header", "The first row holds names / data.")] = None,
+    header: Annotated[
+        bool | None, _option("--header/--no-header", "The first row holds names / it holds data.")
+    ] = None,
     decimal: Annotated[
         DecimalMark | None, _option("--decimal", "The decimal mark (a point or a comma), if in doubt.", "MARK")
     ] = None,
