@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from matplotlib import font_manager
 from matplotlib.figure import Figure
-from matplotlib.text import Annotation
+from matplotlib.text import Annotation, Text
 from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
 
@@ -242,3 +242,16 @@ def test_parity_draws_any_part_of_a_result(part, ax):
 def test_bad_input_names_the_cause(call, message):
     with pytest.raises(pp.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("inches", [3.75, 8])
+def test_long_names_of_a_cluster_of_outliers_never_cover_one_another(inches):
+    x = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 4))).rename(index="TCGA-A1-A0SB-01A-11R-{}".format)
+    fit, new = pp.prcomp(x), x.iloc[:10] / 10 + 30
+    ax = Figure((inches, 3.5), layout="constrained").add_subplot()
+    pp.plot.distances(fit, newdata=new, rank=2, ax=ax)
+    ax.figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(text) for text in ax.texts]
+    assert ax.texts[0].get_text() == pp.outliers(fit, newdata=new, rank=2).table.index[0]
+    assert len(boxes) >= 4
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)

@@ -63,7 +63,7 @@ def draw_cloud(
     entries = [*colours, SPACE, *markers] if colours and markers else colours + markers
     if new is not None:
         entries = [
-            *(entries or [(ax.collections[-1], "Training rows")]),
+            *([*entries, SPACE] if entries else [(ax.collections[-1], "Training rows")]),
             (draw_new_rows(ax, new, over_colours=color is not None), "New rows"),
         ]
     if entries:

@@ -45,11 +45,10 @@ def distances(
     style: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 0.9}
     line = ax.axvline(found.t2_limit, **style)
     ax.axhline(found.q_limit, **style)
-    for set_scale, values, limit in zip(
-        (ax.set_xscale, ax.set_yscale), every.T, (found.t2_limit, found.q_limit), strict=True
-    ):
+    for name, values, limit in zip("xy", every.T, (found.t2_limit, found.q_limit), strict=True):
         if values.max() > _LINEAR_REACH * limit and values.min() > 0:
-            set_scale("log")
+            ax.set(**{f"{name}scale": "log"})
+            getattr(ax, f"{name}axis").set_major_formatter("{x:g}")  # Exponents would be too small for a phone.
     ax.margins(0.08)
     ax.set_xlabel(f"T²: distance within {count(found.rank, 'component')}")
     ax.set_ylabel("Q: what the components leave out")

@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 
 from pcaparity.plot.style import GREY, write
 
-_DISTANCES = (5, 13, 24, 38, 54)  # in points; past the first, a line leads to the name
+_DISTANCES = (5, 13, 24, 38, 54, 72, 92)  # in points; past the first, a line leads to the name
 _TURNS = (0, 35, -35, 70, -70, 110, -110, 145, -145, 180)  # in degrees from straight outwards
 _PLACES = sorted(product(_DISTANCES, _TURNS), key=lambda place: place[0] + abs(place[1]) / 4)
 
 
 def name_points(ax: Axes, names: Sequence[tuple[object, NDArray[np.float64], str]]) -> None:
-    """Write each (name, position, colour) at the first free place around it, trying away from the origin first."""
+    """Write each (name, position, colour) at the first free place around it, trying away from the origin first.
+
+    The most important come first, since a name is left out if it could only be written over another.
+    """
     if not names:
         return
     _settle(ax)
@@ -24,7 +27,8 @@ def name_points(ax: Axes, names: Sequence[tuple[object, NDArray[np.float64], str
     anchors = ax.transData.transform([position for _, position, _ in names])
     is_linear = ax.get_xscale() == ax.get_yscale() == "linear"
     origin = ax.transData.transform((0, 0)) if is_linear else ax.bbox.min
-    taken = [Bbox([anchor, anchor]).padded(2 * pixels) for anchor in anchors]
+    points = [Bbox([anchor, anchor]).padded(2 * pixels) for anchor in anchors]
+    written: list[Bbox] = []
     for (name, position, colour), anchor in zip(names, anchors, strict=True):
         probe = write(ax.text(0, 0, "", fontsize="small"), name)
         size = np.array(probe.get_window_extent().size)
@@ -34,8 +38,11 @@ def name_points(ax: Axes, names: Sequence[tuple[object, NDArray[np.float64], str
             (distance, _box(anchor, np.arctan2(*outwards[::-1]) + np.radians(turn), distance * pixels, size))
             for distance, turn in _PLACES
         ]
-        distance, box = min(places, key=lambda place: _clashes(place[1], taken, ax.bbox))
-        taken.append(box.padded(pixels))
+        free = [(distance, box) for distance, box in places if _is_free(box, written, ax)]
+        if not free:
+            continue
+        distance, box = min(free, key=lambda place: _clashes(place[1], points, ax.bbox))
+        written.append(box.padded(pixels))
         leader = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 2}
         text = ax.annotate(
             "",
@@ -69,6 +76,13 @@ def _box(anchor: NDArray[np.float64], angle: float, distance: float, size: NDArr
     return Bbox([centre - size / 2, centre + size / 2])
 
 
-def _clashes(box: Bbox, taken: Sequence[Bbox], frame: Bbox) -> int:
-    inside = frame.contains(*box.min) and frame.contains(*box.max)
-    return box.count_overlaps(taken) + 2 * (not inside)
+def _is_free(box: Bbox, written: Sequence[Bbox], ax: Axes) -> bool:
+    return _is_within(box, ax.figure.bbox) and not box.count_overlaps(written)
+
+
+def _clashes(box: Bbox, points: Sequence[Bbox], frame: Bbox) -> int:
+    return box.count_overlaps(points) + 2 * (not _is_within(box, frame))
+
+
+def _is_within(box: Bbox, frame: Bbox) -> bool:
+    return frame.contains(*box.min) and frame.contains(*box.max)
