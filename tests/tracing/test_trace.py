@@ -43,6 +43,8 @@ def test_nor_does_it_hide_one(script, own_r, cli):
     for text in (" ".join(run.out.split()), Path("report.html").read_text()):
         assert "a.R:3 and b.py:4" in text
         assert "1 cell, most in (s12, mass)" in text
+        assert "They differ in the numbers that they started from" in text
+    assert "<svg" in text
 
 
 def test_a_pca_without_a_partner_is_a_difference(script, own_r):

@@ -39,7 +39,7 @@ def inputs_of(a: WatchedCall, b: WatchedCall) -> Inputs:
         return Inputs("different", f"The inputs have different rows or variables: {shapes}. {shared}")
     where = "" if is_whole else f" in the {len(cells.a):,} rows and {cells.a.shape[1]:,} variables compared"
     if is_standardized:
-        return Inputs("standardized", f"The inputs are the same{where}, but for centring or scaling before the PCA.")
+        return Inputs("standardized", f"The inputs are the same{where}, apart from centring or scaling before the PCA.")
     return Inputs("same", f"The inputs are the same{where}.") if is_equal else Inputs("different", cells.describe())
 
 

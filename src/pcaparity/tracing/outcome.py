@@ -35,7 +35,7 @@ class TracedPair:
         return f"{self.a.place} and {self.b.place}"
 
     def to_dict(self) -> dict[str, Any]:
-        audited = {"a": self.audit.a, "b": self.audit.b} if self.audit else {}
+        audited = {"a": self.audit.a, "b": self.audit.b} if self.audit is not None else {}
         sides = {"a": self.a.to_dict(), "b": self.b.to_dict()}
         for name, side in audited.items():
             sides[name]["steps"] = list(side.steps)

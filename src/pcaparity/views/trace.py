@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pcaparity.auditing.explain.headlines import subjects
 from pcaparity.auditing.explain.wording import sentence
 from pcaparity.text import count
 from pcaparity.tracing.call import WatchedCall
@@ -18,7 +19,7 @@ def trace_document(trace: Trace, *, for_report: bool = False) -> Document:
     blocks: list[Block] = []
     for position, (pair, number) in enumerate(trace.kinds_of_pair):
         blocks += _pair(pair, number)
-        if for_report and pair.audit and position < _MOST_PICTURES:
+        if for_report and pair.audit is not None and position < _MOST_PICTURES:
             blocks += parity_picture(pair.audit.comparison, ("A", "B"))
     if lone := trace.kinds_of_lone_call:
         blocks += [Heading("PCAs without a partner")] if trace.b else []
@@ -27,13 +28,21 @@ def trace_document(trace: Trace, *, for_report: bool = False) -> Document:
         blocks.append(Table(["Line", "Call", "What it does"][:width], [row[:width] for row in rows], align="l" * width))
     blocks += map(Paragraph, trace.notes)
     scripts = {script["file"]: f"SHA-256 {script['sha256']}" for script in trace.provenance["scripts"].values()}
-    verdict = Paragraph(trace.headline, "neutral" if not trace.b else "good" if trace.ok else "bad")
     return Document(
         "The PCAs of two scripts compared" if trace.b else "The PCAs of a script",
-        verdict,
+        _verdict(trace),
         blocks,
         scripts | trace.provenance["versions"],
     )
+
+
+def _verdict(trace: Trace) -> Paragraph:
+    if trace.ok:
+        return Paragraph(trace.headline, "good" if trace.b else "neutral")
+    causes = subjects(dict.fromkeys(cause.id for pair in trace.pairs for cause in pair.causes))
+    only_conventions = not trace.unpaired and all(pair.verdict in _TONES for pair in trace.pairs)
+    text = f"{trace.headline}. They differ in {causes}." if causes else trace.headline
+    return Paragraph(text, "warning" if only_conventions else "bad")
 
 
 def _pair(pair: TracedPair, number: int) -> Iterator[Block]:
@@ -43,7 +52,7 @@ def _pair(pair: TracedPair, number: int) -> Iterator[Block]:
     yield Paragraph(pair.headline, _TONES.get(pair.verdict, "bad"))
     if rows := [[cause.id, str(cause)] for cause in pair.causes if str(cause) != pair.inputs.text]:
         yield Table(["Cause", "What differs"], rows, align="ll")
-    if pair.audit and not pair.ok:
+    if pair.audit is not None and not pair.ok:
         yield from map(Paragraph, filter(None, [pair.audit.meaning, *pair.audit.notes]))
         yield from (Paragraph(rival.text, "warning") for rival in pair.audit.alternatives)
 
