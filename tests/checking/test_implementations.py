@@ -187,7 +187,7 @@ def test_a_command_without_options_gets_only_the_cases_without(r, only):
     code = "a <- commandArgs(TRUE); saveRDS(prcomp(read.csv(a[1])), file.path(a[2], 'fit.rds'))"
     result = pp.check(command=shlex.join([str(r.rscript), "-e", code]) + " {data} {out}")
     assert statuses(result) == {"usarrests": "pass"}
-    assert "Left out: 2 cases that set center or scale" in repr(result)
+    assert "Left out: 2 cases, since the implementation has no option center or scale" in repr(result)
 
 
 @pytest.mark.parametrize(

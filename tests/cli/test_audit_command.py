@@ -115,7 +115,7 @@ def test_compare(cli):
     assert cli("compare", "a", "rounded", "--min-components", 3).status == 1
     assert cli("compare", "a", "b", "--rtol", 0.05).status == 0
     run = cli("compare", "a", "b")
-    assert (run.status, run.out.startswith("Different"), "sdev of PC" in run.out) == (1, True, True)
+    assert (run.status, run.out.startswith("Different"), "standard deviation of PC" in run.out) == (1, True, True)
 
 
 @pytest.mark.parametrize("command", [("audit", "data.csv"), ("compare",)])

@@ -42,7 +42,7 @@ def test_the_verdict_names_the_variable_and_the_report_has_both_pictures(cli, as
     assert done.out.startswith("3 of 3 new rows lie outside the training limits, mainly because of c (3 rows).")
     page = Path("r.html").read_text()
     assert "The new rows on the leading components" in page
-    assert "T² against Q" in page
+    assert "Q: what the components leave out" in page
 
 
 def test_a_line_skipped_in_the_training_file_is_not_lost_from_the_new_one(cli, assay):

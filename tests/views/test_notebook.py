@@ -11,6 +11,7 @@ import pytest
 
 import pcaparity as pp
 from pcaparity.stats.stream import Stream
+from pcaparity.views.document import in_line
 
 MARKUP = '<u a="1">&$x$'
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=[MARKUP, "b", "c"]) * [3, 2, 1]
@@ -72,7 +73,7 @@ def test_a_result_is_tables_with_aligned_columns_and_its_labels_as_text(kind):
 
 def test_a_fit_shows_its_own_numbers():
     sizes, loadings = ([[float(text) for _, text in row[1:]] for row in t[1:]] for t in Shown(FIT._repr_html_()).tables)
-    np.testing.assert_allclose(sizes, FIT.summary().importance, rtol=5e-4)
+    np.testing.assert_allclose(sizes, FIT.summary().importance.T, rtol=5e-4)
     np.testing.assert_allclose(loadings, FIT.loadings, atol=5e-5)
 
 
@@ -144,3 +145,18 @@ def test_a_comparison_says_so_if_it_numbers_rows_from_zero():
     assert "score of row 0 on PC1" in shown
     assert "The rows are numbered from 0" in shown
     assert "numbered" not in pp.compare(FIT, FIT)._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        ([433.51, 12, np.nan], ["433.5", "12.0", ""]),
+        ([47.88, 0.0378, 0], ["47.880", "0.038", "0.000"]),
+        ([1234567.8, 20], ["1234568", "20"]),
+        ([1, 1e-9], ["1.000e+00", "1.000e-09"]),
+        ([3e12, np.inf], ["3.000e+12", "inf"]),
+        ([np.nan], [""]),
+    ],
+)
+def test_decimal_points_line_up_and_no_number_is_rounded_to_nothing(column, expected):
+    assert in_line(column, 4) == expected

@@ -141,7 +141,9 @@ def _seeded_cases(implementation: Implementation | None) -> tuple[list[Case], li
     if len(able) == len(plain):
         return able, []
     lacking = " or ".join(name for name in ("center", "scale") if name not in implementation.options)
-    return able, [f"Left out: {count(len(plain) - len(able), 'case')} that set {lacking}, which it does not take."]
+    return able, [
+        f"Left out: {count(len(plain) - len(able), 'case')}, since the implementation has no option {lacking}."
+    ]
 
 
 def _attempt(

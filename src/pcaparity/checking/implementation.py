@@ -48,13 +48,17 @@ def from_function(impl: str | Callable[..., Any], timeout: float) -> Implementat
         peer = PEERS[impl]
         return Implementation(impl, partial(call_guarded, peer.function), peer.options, peer_versions(peer))
     if not isinstance(impl, str) or not re.fullmatch(r"\w[\w.]*:\w[\w.]*", impl):
-        raise InputError(f"The implementation {impl!r} is neither module:function nor one of {listing(PEERS)}.")
+        raise InputError(
+            f"The implementation {impl!r} is neither module:function nor one of {listing(PEERS)}. "
+            "For the function pca in mine.py, write mine:pca."
+        )
     hosted = _Hosted(impl, timeout)
     try:
         return Implementation(impl, partial(hosted.ask, "run"), versions=hosted.ask("versions"))
     except Crash as error:
         raise InputError(
-            f"Cannot load {impl}: {error}\nName a module that is installed or in the current folder, without .py."
+            f"Cannot load {impl}: {error}\nBefore the colon, name a module that is installed or in the current "
+            "folder, without .py. After it, name a function of that module."
         ) from None
 
 

@@ -110,7 +110,7 @@ def _as_if_by_svd(judged: list[Judged], evidence: Evidence) -> tuple[list[Judged
     doubt = (
         f"The sides disagree on {listing(disputed, quote=False)}, perhaps only by round-off. It is an error if both "
         "came from an SVD, but not if one came from a covariance matrix. State which, as PCAResult(..., route='svd' "
-        "or 'eigen')."
+        "or 'eigen'), or with --route in `pcaparity check`."
     )
     return merged, [doubt] if disputed else []
 

@@ -51,7 +51,7 @@ def shift_blocks(effect: BatchEffect) -> Iterator[Block]:
         f"between the groups{allowing} (adjusted p below {LEVEL})."
     )
     rows: list[list[str | Paragraph]] = [
-        [str(name), str(batch), f"{shift:+.4g}", f"{in_sds:+.3g}", f"{f:.4g}", _adjusted_p(adjusted)]
+        [str(name), str(batch), f"{shift:+.4g}", f"{in_sds:+.2f}", _f(f), _adjusted_p(adjusted)]
         for name, batch, shift, in_sds, _, f, _, adjusted in tested.iloc[:_MOST_ROWS].itertuples()
     ]
     yield Table(["Variable", "Group", "Shift", "Shift ÷ sd", "F", "Adjusted p"], rows, align="ll")
@@ -72,7 +72,7 @@ def _tests(effect: BatchEffect, member: str) -> Iterator[Block]:
     later = table.iloc[_MOST_ROWS:].query(f"p_adjusted < {LEVEL}").nlargest(_MOST_ROWS, "r2").index
     shown = table[table.index.isin([*table.index[:_MOST_ROWS], *later])]
     rows: list[list[str | Paragraph]] = [
-        [name, f"{r2:.3f}", f"{f:.4g}", _p(p), _adjusted_p(adjusted)] for name, r2, f, p, adjusted in shown.itertuples()
+        [name, f"{r2:.3f}", _f(f), _p(p), _adjusted_p(adjusted)] for name, r2, f, p, adjusted in shown.itertuples()
     ]
     yield Table(["Component", "R²", "F", "p", "Adjusted p"], rows)
     yield from Hint.if_cut(len(shown), len(table), "component", member)
@@ -82,6 +82,10 @@ def _tests(effect: BatchEffect, member: str) -> Iterator[Block]:
 def _in_r(effect: BatchEffect, response: str) -> Paragraph:
     freedom = f"F has {effect.df[0]:,} and {effect.df[1]:,} degrees of freedom."
     return Paragraph(f"In R, this test is `anova(lm({response} ~ {effect.model}))`. {freedom}")
+
+
+def _f(value: float) -> str:
+    return f"{value:.2e}" if value >= 1e6 else f"{value:.2f}"
 
 
 def _p(value: float) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pcaparity.comparison.outcome import SHOWN, Cell, Comparison
 from pcaparity.text import listing
-from pcaparity.views.document import Block, Document, Hint, Paragraph, Picture, Table, Tone
+from pcaparity.views.document import Block, Document, Hint, Paragraph, Picture, Table, Tone, in_line, options_in_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,8 +19,8 @@ _TONES: dict[str, Tone] = {"same": "good", "inconclusive": "warning", "different
 PARITY_KEY = "Below them is each component's largest difference. Points under the dashed line agree."
 _AGREEMENT_COLUMNS = {
     "correlation": ("Correlation", ".6f"),
-    "variance_ratio": ("Variance ratio", ".7g"),
-    "proportion_ratio": ("Proportion ratio", ".7g"),
+    "variance_ratio": ("Variance ratio", None),
+    "proportion_ratio": ("Proportion ratio", None),
     "angle": ("Angle (°)", ".3f"),
 }
 _MEANINGS = {
@@ -56,19 +56,20 @@ def agreement_blocks(comparison: Comparison, names: tuple[str, str]) -> Iterator
     if "variance_ratio" in columns and "proportion_ratio" in columns:
         columns.remove("proportion_ratio")
     if columns:
-        rows = [
-            [
-                name,
-                *("" if math.isnan(row[c]) else format(row[c], _AGREEMENT_COLUMNS[c][1]) for c in columns),
-                _remark(comparison, name, row["closest"], names[1]),
-            ]
-            for name, row in table.iterrows()
-        ]
+        remarks = [_remark(comparison, name, closest, names[1]) for name, closest in table["closest"].items()]
+        rows = list(zip(table.index, *(_agreement_cells(table[name]) for name in columns), remarks, strict=True))
         titles = [_AGREEMENT_COLUMNS[c][0].replace("ratio", f"{names[1]} ÷ {names[0]}") for c in columns]
-        yield Table(["Component", *titles, ""], rows, f"l{'r' * len(columns)}l").without_empty_columns()
+        yield Table(["Component", *titles, "Remark"], rows, f"l{'r' * len(columns)}l").without_empty_columns()
         yield from Hint.if_cut(len(table), len(comparison.agreement), "component", ".agreement")
         yield from (Paragraph(_MEANINGS[name]) for name in columns if name in _MEANINGS)
     yield from map(Paragraph, comparison.closeness)
+
+
+def _agreement_cells(column: pd.Series) -> list[str]:
+    style = _AGREEMENT_COLUMNS[str(column.name)][1]
+    if style is None:
+        return in_line(column, 7)
+    return ["" if math.isnan(value) else format(value, style) for value in column]
 
 
 def cell_blocks(comparison: Comparison) -> Iterator[Block]:
@@ -100,7 +101,7 @@ def provenance_rows(provenance: Mapping[str, Any]) -> dict[str, str]:
     options = {**table.get("options", {}), **provenance["options"]}
     return {
         **hashes,
-        "Options": ", ".join(f"{name}={value}" for name, value in options.items() if value) or "the defaults",
+        "Options": options_in_words(options),
         **provenance["versions"],
     }
 

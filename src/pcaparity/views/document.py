@@ -3,7 +3,8 @@
 Every string is plain text: renderers escape it.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -100,3 +101,19 @@ class Document:
     verdict: Paragraph
     blocks: Sequence[Block]
     provenance: Mapping[str, str] = field(default_factory=dict)
+
+
+def options_in_words(options: Mapping[str, object]) -> str:
+    """Those that the user chose. Missing cells stop a command, or are kept for the audit, unless the user says."""
+    chosen = (item for item in options.items() if item[1] and item not in (("na", "fail"), ("na", "keep")))
+    return ", ".join(f"{name}={value!r}" for name, value in chosen) or "the defaults"
+
+
+def in_line(column: Iterable[float], digits: int) -> list[str]:
+    """Numbers with their decimal points in line: `digits` digits in the largest, two or more in each. NaN is blank."""
+    values = list(column)
+    powers = [math.floor(math.log10(abs(value))) for value in values if value and math.isfinite(value)] or [0]
+    decimals = max(digits - 1 - max(powers), 1 - min(powers), 0)
+    is_short = max(0, *powers) + decimals < digits + 4  # or else an exponent takes less room
+    style = f".{decimals}f" if is_short else f".{digits - 1}e"
+    return ["" if math.isnan(value) else format(value, style) for value in values]

@@ -20,7 +20,7 @@ def fit_document(fit: Fit) -> Document:
         sizes.insert(0, "Eigenvalue", fit.values)
     variables, kept = fit.loadings.shape
     blocks = [
-        *_by_component(sizes.T.iloc[:, :kept], ".summary().importance"),
+        *_by_component(sizes.iloc[:kept], ".summary().importance"),
         Heading("Loadings"),
         *_loadings(fit.loadings, ".loadings"),
     ]
@@ -33,7 +33,7 @@ def fit_document(fit: Fit) -> Document:
 
 def eigen_document(eigen: Eigen) -> Document:
     blocks = [
-        *_by_component(eigen.values.to_frame("Eigenvalue").T, ".values"),
+        *_by_component(eigen.values.to_frame("Eigenvalue"), ".values"),
         Heading("Eigenvectors"),
         *_loadings(eigen.vectors, ".vectors"),
     ]
@@ -56,9 +56,11 @@ def summary_blocks(summary: Importance) -> Iterator[Block]:
 
 
 def _by_component(table: pd.DataFrame, member: str) -> Iterator[Block]:
-    shown = table.iloc[:, :_MOST_COLUMNS]
-    yield Table(["", *shown.columns], [[name, *format_numbers(row, _DIGITS)] for name, row in shown.iterrows()])
-    yield from Hint.if_cut(shown.shape[1], table.shape[1], "component", member)
+    """A row a component, so that a column holds numbers of one kind."""
+    shown = table.iloc[:_MOST_COLUMNS]
+    columns = [format_numbers(column, _DIGITS) for _, column in shown.items()]
+    yield Table(["Component", *shown.columns], list(zip(map(str, shown.index), *columns, strict=True)))
+    yield from Hint.if_cut(len(shown), len(table), "component", member)
 
 
 def _loadings(table: pd.DataFrame, member: str) -> Iterator[Block]:

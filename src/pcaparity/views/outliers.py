@@ -1,12 +1,11 @@
 """Outliers, among the table's own rows or among new ones."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pcaparity.exploration.outlying import NewOutliers, Outliers
 from pcaparity.text import count, listing
-from pcaparity.views.document import Block, Document, Heading, Hint, Paragraph, Table
+from pcaparity.views.document import Block, Document, Heading, Hint, Paragraph, Table, in_line
 
 _MOST_ROWS = 10
 
@@ -23,7 +22,6 @@ def outlier_blocks(outliers: Outliers) -> Iterator[Block]:
 
 
 def _evidence(outliers: Outliers) -> Iterator[Block]:
-    is_new = isinstance(outliers, NewOutliers)
     yield Paragraph(
         "Hotelling's T² is large for a row with extreme scores. "
         "The Q residual is large for a row that the leading components describe badly."
@@ -32,13 +30,11 @@ def _evidence(outliers: Outliers) -> Iterator[Block]:
     yield from (Paragraph(caution, "warning") for caution in outliers.cautions)
     table = outliers.table
     if len(table):
-        rows: list[list[str | Paragraph]] = [
-            [str(name), _statistic(t2, outliers.t2_limit), _statistic(q, outliers.q_limit), *map(", ".join, named)]
-            for name, t2, q, *named in table.iloc[:_MOST_ROWS].itertuples()
-        ]
-        yield Table(
-            ["Row", "T²", "Q", *["Mainly because of"] * is_new], rows, align="lrr" + "l" * is_new
-        ).without_empty_columns()
+        shown = table.iloc[:_MOST_ROWS]
+        t2, q = _statistics(shown["t2"], outliers.t2_limit), _statistics(shown["q"], outliers.q_limit)
+        causes = [", ".join(names) for names in shown.get("variables", [()] * len(shown))]
+        rows = list(zip(map(str, shown.index), t2, q, causes, strict=True))
+        yield Table(["Row", "T²", "Q", "Mainly because of"], rows, align="lrrl").without_empty_columns()
     yield from Hint.if_cut(_MOST_ROWS, len(table), "outlier", ".table")
 
 
@@ -50,5 +46,6 @@ def new_rows_verdict(new: NewOutliers) -> Paragraph:
     return Paragraph(f"{new.finding}, mainly because of {named}.", "warning")
 
 
-def _statistic(value: float, limit: float) -> str | Paragraph:
-    return "" if math.isnan(value) else Paragraph(f"{value:.4g}", "warning" if value > limit else "neutral")
+def _statistics(values: Collection[float], limit: float) -> list[str | Paragraph]:
+    cells = zip(values, in_line(values, 4), strict=True)
+    return [Paragraph(text, "warning") if value > limit else text for value, text in cells]

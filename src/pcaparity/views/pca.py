@@ -10,7 +10,7 @@ from pcaparity.exploration.labels import is_measure
 from pcaparity.exploration.overview import Overview
 from pcaparity.text import count, listing
 from pcaparity.views.batches import batch_blocks, batch_verdict, shift_blocks
-from pcaparity.views.document import Block, Document, Heading, Paragraph, Picture, Table
+from pcaparity.views.document import Block, Document, Heading, Paragraph, Picture, Table, options_in_words
 from pcaparity.views.fit import summary_blocks
 from pcaparity.views.outliers import new_rows_verdict, outlier_blocks
 
@@ -130,10 +130,11 @@ def _components(overview: Overview) -> Iterator[Block]:
     yield Table(["Rule", "Components"], rules)
     error = overview.reconstruction
     unit = "standard deviations" if overview.scaled else "in the table's units"
-    yield Paragraph(
-        f"Keeping {count(error.rank, 'component')} loses {percent(error.share)} of the variance. The table rebuilt "
-        f"from {'it' if error.rank == 1 else 'them'} has a root mean square error of {error.rms:.4g} {unit}."
+    loss = (
+        f"{percent(error.share)} of the variance. The table rebuilt from {'it' if error.rank == 1 else 'them'} has a "
+        f"root mean square error of {error.rms:.4g} {unit}"
     )
+    yield Paragraph(f"Keeping {count(error.rank, 'component')} loses {loss if error.rms else 'nothing'}.")
     yield Heading("Variables that weigh most")
     shares = overview.components.shares
     rows = [
@@ -156,6 +157,6 @@ def _provenance(record: Mapping[str, Any]) -> dict[str, str]:
     options = record["options"] | record["input"]["options"]
     return {
         **{title: f"{file['name']}, SHA-256 {file['sha256']}" for title, file in files.items() if file},
-        "Options": ", ".join(f"{name}={value!r}" for name, value in options.items() if value),
+        "Options": options_in_words(options),
         **record["versions"],
     }
