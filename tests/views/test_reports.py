@@ -1,7 +1,4 @@
-import os
 import re
-import shutil
-import subprocess
 from html import escape
 from html.parser import HTMLParser
 from pathlib import Path
@@ -106,17 +103,10 @@ def test_a_report_of_100000_rows_is_under_3_mb(cli, tmp_path):
 
 
 @pytest.mark.browser
-def test_a_browser_without_a_network_shows_and_prints_the_report(cli, assay, tmp_path):
+def test_a_browser_without_a_network_shows_and_prints_the_report(cli, assay, tmp_path, chromium):
     write_odd_table(assay, repeats=20)
     cli("pca", "odd.csv", "--scale", "--group", "batch", "--adjust", "tissue", "--report", "r.html")
-    chromium = shutil.which("chromium")
-    assert chromium, "This test needs chromium on PATH."
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []  # or it will not start
-    browser = [chromium, "--headless", *as_root, f"--user-data-dir={tmp_path / 'profile'}", *offline]
-    wanted = ["--dump-dom", "--screenshot=r.png", "--print-to-pdf=r.pdf", "--window-size=1000,700"]
-    command = [*browser, *wanted, (tmp_path / "r.html").as_uri()]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
+    dom = chromium(tmp_path / "r.html", "--screenshot=r.png", "--print-to-pdf=r.pdf", "--window-size=1000,700")
 
     assert "b" not in Page(dom).tags
     assert f">{escape(MARKUP, quote=False)}</text>" in dom
@@ -125,7 +115,7 @@ def test_a_browser_without_a_network_shows_and_prints_the_report(cli, assay, tmp
     def pixels(area, colour, within):
         return np.count_nonzero(np.abs(area - to_rgb(colour)).max(axis=2) < within)
 
-    assert pixels(screen[:200], "#fdf5dd", 0.01) > 30_000  # the verdict's box
+    assert pixels(screen[:200], "#f9f1e0", 0.01) > 30_000  # the verdict's box
     assert all(pixels(screen[200:], colour, 0.05) > 300 for colour in PALETTE[:3])  # each batch
     assert 2 <= len(re.findall(rb"/Type /Page\b", Path("r.pdf").read_bytes())) <= 5
 
