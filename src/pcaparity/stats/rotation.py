@@ -48,7 +48,8 @@ def promax(x: Any, *, m: float = 4) -> RotatedLoadings:
         raise InputError(f"m must be above 1, not {m!r}. R's default is 4.")
     if np.linalg.matrix_rank(loadings) < loadings.shape[1]:
         raise InputError("The columns of the loadings depend on each other. Give promax fewer components.")
-    return _rotated(loadings, promax_matrix(loadings.to_numpy(), m))
+    values = loadings.to_numpy()
+    return _rotated(loadings, promax_matrix(values, varimax_matrix(values), m))
 
 
 def varimax_matrix(loadings: Floats, *, normalize: bool = True, eps: float = _R_TOLERANCE) -> Floats:
@@ -64,9 +65,8 @@ def varimax_matrix(loadings: Floats, *, normalize: bool = True, eps: float = _R_
     return rotation
 
 
-def promax_matrix(loadings: Floats, power: float) -> Floats:
-    """Hendrickson and White (1964). Its columns are scaled so that the rotated components have variance 1."""
-    orthogonal = varimax_matrix(loadings)
+def promax_matrix(loadings: Floats, orthogonal: Floats, power: float) -> Floats:
+    """Hendrickson and White (1964), from the varimax matrix. Scaled so that the rotated components have variance 1."""
     turned = loadings @ orthogonal / np.abs(loadings).max()
     oblique = np.linalg.lstsq(turned, turned * np.abs(turned) ** (power - 1))[0]
     return np.asarray(orthogonal @ oblique * column_norms(np.linalg.pinv(oblique).T))

@@ -37,7 +37,9 @@ def unrotated(side: Reported, exact: Recomputed) -> Iterator[tuple[Reported, Fac
     coordinates = np.asarray(solution, float)
     weights = column_norms(coordinates.T)
     error = (3 * table.bounds.max() / conditioning[-1] + 1e3 * side.epsilon * weights.max()) / weights.min()
-    is_only_reordered = (np.abs(coordinates / weights[:, None]).max(axis=1) > 1 - error**2 - 1e-12).all()
+    cosines = coordinates / weights[:, None]
+    largest = np.abs(cosines).max(axis=1)
+    is_only_reordered = (largest > 1 - error**2 - 1e-12).all()
     if not error <= MOST_ROTATION_ERROR or is_only_reordered:
         return
     vectors, sdev = exact.loadings[:, :k], exact.sdev[:k]
@@ -84,19 +86,22 @@ def _varimax(coordinates: Floats, vectors: Floats, sdev: Floats, error: float) -
 
 def _promax(coordinates: Floats, vectors: Floats, sdev: Floats, error: float, quantity: str) -> FactorRotation | None:
     """`kaiser` here means that the rows had unit length for the oblique step too, as in psych and SPSS."""
-    for weighted, kaiser, power in product(
-        (True, False), (False, True), _PROMAX_POWERS if len(sdev) <= _MOST_PROMAX_COMPONENTS else ()
-    ):
-        expected = promax_matrix(_weighted(vectors, sdev, weighted, kaiser), power)
+    if len(sdev) > _MOST_PROMAX_COMPONENTS:
+        return None
+    for weighted in (True, False):
         # Rotated loadings were stretched by the sdev just if the rotated scores were not.
         read = coordinates / sdev[:, None] if weighted == (quantity == "loadings") else coordinates
         matrix = read if quantity == "loadings" else _inverse_transpose(read)
         matrix = matrix / np.median(column_norms(_inverse_transpose(matrix)))  # The rotated components have variance 1.
-        cosines = (expected / column_norms(expected)).T @ (matrix / column_norms(matrix))
-        order = np.abs(cosines).argmax(axis=0)
-        lined_up = expected[:, order] * np.sign(cosines[order, np.arange(len(order))])
-        if len(set(order)) == len(order) and np.abs(lined_up - matrix).max() <= NEAR_PROMAX + 3 * error:
-            return FactorRotation(tuple(order.tolist()), weighted, kaiser, power=power, matrix=matrix)
+        directions = matrix / column_norms(matrix)
+        orthogonal = varimax_matrix(_weighted(vectors, sdev, weighted, kaiser=False))  # It normalises the rows itself.
+        for kaiser, power in product((False, True), _PROMAX_POWERS):
+            expected = promax_matrix(_weighted(vectors, sdev, weighted, kaiser), orthogonal, power)
+            cosines = (expected / column_norms(expected)).T @ directions
+            order = np.abs(cosines).argmax(axis=0)
+            lined_up = expected[:, order] * np.sign(cosines[order, np.arange(len(order))])
+            if len(set(order)) == len(order) and np.abs(lined_up - matrix).max() <= NEAR_PROMAX + 3 * error:
+                return FactorRotation(tuple(order.tolist()), weighted, kaiser, power=power, matrix=matrix)
     return None
 
 
