@@ -328,8 +328,10 @@ def signed_root(variances: NDArray[np.float64]) -> NDArray[np.float64]:
 def _root_bound(variances: NDArray[np.float64], bound: NDArray[np.float64]) -> NDArray[np.float64]:
     """How far a root can move when its square moves by `bound`."""
     size = np.abs(np.where(np.isfinite(variances), variances, 0.0))
-    reach = np.sqrt(size) + np.sqrt(np.maximum(size - bound, 0.0))
-    return np.minimum(np.sqrt(bound), bound / np.maximum(reach, np.finfo(float).tiny ** 0.5))  # type: ignore[no-any-return]
+    least = np.maximum(size - bound, 0.0)
+    reach = np.sqrt(size) + np.sqrt(least)
+    reach = np.maximum(reach, np.finfo(float).tiny ** 0.5)
+    return np.asarray(np.minimum(np.sqrt(bound), bound / reach))
 
 
 def _require_variables_in_rows(loadings: pd.DataFrame | None) -> None:

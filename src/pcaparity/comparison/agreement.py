@@ -81,5 +81,6 @@ def _subspaces(pair: Pair) -> tuple[Floats, list[str]]:
         except np.linalg.LinAlgError:  # the columns span fewer than k dimensions
             break
         between_bases = np.linalg.solve(root_a, np.linalg.solve(root_b, across[:k, :k].T).T)
-        angles[k - 1] = np.degrees(np.arccos(min(1.0, np.linalg.svdvals(between_bases)[-1])))
+        cosine = min(1.0, np.linalg.svdvals(between_bases)[-1])
+        angles[k - 1] = np.degrees(np.arccos(cosine))
     return angles, [f"PC{row.argmax() + 1}" if row.any() else "" for row in np.abs(across)]

@@ -38,7 +38,9 @@ def paired(a: Sequence[WatchedCall], b: Sequence[WatchedCall]) -> list[tuple[int
 
 
 def _equal(a: Sequence[float] | Floats, b: Sequence[float] | Floats) -> Floats:
-    return np.asarray(np.isclose(np.asarray(a)[:, None], np.asarray(b), rtol=_SAME_NUMBER, atol=0), dtype=float)
+    column = np.asarray(a)[:, None]
+    close = np.isclose(column, b, rtol=_SAME_NUMBER, atol=0)
+    return np.asarray(close, dtype=float)
 
 
 def _shape(call: WatchedCall) -> tuple[float, float]:

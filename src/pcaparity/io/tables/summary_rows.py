@@ -257,7 +257,8 @@ def _quantile(ordered: Floats, share: float) -> Floats:
 def _mostly(close: NDArray[np.bool_], cells: Floats) -> NDArray[np.bool_]:
     """Whether enough of each row's cells match. Zeros and gaps count on neither side."""
     filled = np.abs(cells) > 0
-    return np.asarray((close & filled).sum(axis=-1) >= np.maximum(MATCHING_SHARE * filled.sum(axis=-1), 1))
+    needed = np.maximum(MATCHING_SHARE * filled.sum(axis=-1), 1)
+    return np.asarray((close & filled).sum(axis=-1) >= needed)
 
 
 def _cell_chances(
@@ -275,7 +276,9 @@ def _cell_chances(
     crowded = neighbours / len(others) * windows / (2 * distances[neighbours] + windows)
     tied = (np.diff(np.sort(others, axis=0), axis=0) == 0).sum(axis=0)
     repeated = (distances[0] == 0) * tied / moments.count / (moments.count - tied)
-    chances = np.fmax(modelled, np.fmax(crowded * (distances[0] < sd), repeated))
+    nearby = crowded * (distances[0] < sd)
+    observed = np.fmax(nearby, repeated)
+    chances = np.fmax(modelled, observed)
     # In a designed experiment or an evenly spaced series, the middle row is the mean by construction.
     midpoint = (moments.low + moments.high) / 2
     symmetric = (distance <= windows) & (np.abs(moments.mean - midpoint) <= 1e-9 * sd) & (len(others) > 2)

@@ -103,7 +103,9 @@ def _unused_by_scores(x: Prepared, clues: Clues) -> Iterator[Positions]:
     for table in regression.with_logarithms(values[sample]) if len(sample) >= p + regression.SPARE_ROWS else ():
         clues.spend(table.size * (20 + p / 4))
         if (fit := regression.exact_fit(table, scores.take(sample))) is not None:
-            effects = np.abs(fit[1:] * table.std(axis=0)[:, None]).max(axis=1)
+            spreads = table.std(axis=0)
+            weighted = fit[1:] * spreads[:, None]
+            effects = np.abs(weighted).max(axis=1)
             rising = np.sort(np.maximum(effects, 1e-13 * effects.max()))
             if (gaps := rising[1:] / rising[:-1]).max() > _CLEAR_GAP:
                 yield from (np.flatnonzero(effects <= rising[cut]) for cut in np.argsort(-gaps)[:2])

@@ -120,5 +120,8 @@ def _read_off_scores(
     clues.spend(table.size * (20 + p / 2))
     if (fit := regression.exact_fit(table, scores.take(slice(len(table))))) is None:
         return None
-    effects = np.abs(fit[1:] * table.std(axis=0)[:, None]).max(axis=1)
-    return np.asarray(possible[effects[p:] > effects[possible]])
+    spreads = table.std(axis=0)
+    weighted = fit[1:] * spreads[:, None]
+    effects = np.abs(weighted).max(axis=1)
+    is_stronger = effects[p:] > effects[possible]
+    return np.asarray(possible[is_stronger])

@@ -50,10 +50,11 @@ class Seen:
 
     def save(self, value: Any, folder: Path, file: str, line: int, *, in_worker: bool) -> None:
         if found := getattr(self, f"_{self.watched.reader}")(value):
+            table, result = found
             fitted: Any = self.arguments.get("self")
             options = fitted.get_params(deep=False) if hasattr(fitted, "get_params") else self.arguments
             shown = {name: str(v) for name, v in options.items() if isinstance(v, str | int | float | np.number)}
-            call = WatchedCall(file, line, self.watched.name, shown, *found, in_worker=in_worker)
+            call = WatchedCall(file, line, self.watched.name, shown, table, result, in_worker=in_worker)
             is_batch = self.watched.reader == "batch"
             with (folder / f"{time.time_ns():020}-{os.getpid()}-{id(call)}.pickle").open("wb") as saved:
                 pickle.dump((call, (os.getpid(), id(fitted)) if is_batch else None), saved, protocol=5)
