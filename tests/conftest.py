@@ -1,9 +1,11 @@
+import os
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from pcaparity.bridge.connect import connect
 from pcaparity.cli import main
@@ -15,6 +17,7 @@ settings.load_profile("seeded")
 
 # These need more than the dev extra installs, so they run only when -m names them.
 ON_REQUEST = ("browser", "correction")
+THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,25 @@ def data():
     rng = np.random.default_rng(7)
     values = rng.normal(size=(30, 4)) @ rng.normal(size=(4, 4)) * [1, 20, 0.3, 5] + [3, 100, -1, 40]
     return pd.DataFrame(values, index=[f"s{i}" for i in range(30)], columns=["logP", "mass", "charge", "area"])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def threads(request):
+    """The code that these folders test shares its work among as many threads as BLAS may use."""
+    if request.path.parent.name not in ("comparison", "numerics", "stats"):
+        yield
+        return
+    with pytest.MonkeyPatch.context() as patch, threadpool_limits(2):
+        for name in THREAD_SETTINGS:
+            patch.setenv(name, "2")
+        yield
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """xdist already fills the cores, and a BLAS thread that waits for one keeps another busy."""
+    for name in THREAD_SETTINGS:
+        os.environ.setdefault(name, "1")
 
 
 @pytest.hookimpl(tryfirst=True)
