@@ -330,8 +330,9 @@ def _root_bound(variances: NDArray[np.float64], bound: NDArray[np.float64]) -> N
     size = np.abs(np.where(np.isfinite(variances), variances, 0.0))
     least = np.maximum(size - bound, 0.0)
     reach = np.sqrt(size) + np.sqrt(least)
-    reach = np.maximum(reach, np.finfo(float).tiny ** 0.5)
-    return np.asarray(np.minimum(np.sqrt(bound), bound / reach))
+    linear, root = bound / np.maximum(reach, np.finfo(float).tiny ** 0.5), np.sqrt(bound)
+    smaller = np.minimum(root, linear)
+    return np.asarray(smaller)
 
 
 def _require_variables_in_rows(loadings: pd.DataFrame | None) -> None:

@@ -96,8 +96,8 @@ class OutlierSearch:
     def add(self, rows: pd.Index, standardised: Floats) -> Floats:
         """Return each row's larger statistic, as a multiple of its limit."""
         t2, q = self._statistics(standardised)
-        larger = np.fmax(t2 / self._limits[0], q / self._limits[1])
-        excess: Floats = np.nan_to_num(larger)
+        multiples = t2 / self._limits[0], q / self._limits[1]
+        excess: Floats = np.nan_to_num(np.fmax(*multiples))
         past = np.flatnonzero(excess > 1)
         found = {"t2": t2[past], "q": q[past], "excess": excess[past], "position": past + self._seen}
         self._found.append(pd.DataFrame(found, index=rows[past]))

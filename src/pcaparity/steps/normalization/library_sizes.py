@@ -120,7 +120,8 @@ class LibrarySizes(Step):
             return np.zeros(len(totals))
         if self.method == "RLE":
             ratios = log_ratios(x)
-            return np.asarray(np.log2(np.nan if ratios is None else np.median(np.exp(ratios), axis=1) / totals))
+            sizes = np.nan if ratios is None else np.median(np.exp(ratios), axis=1) / totals
+            return np.asarray(np.log2(sizes))
         counts = sparse.csr_array(x.values)
         if self.method == "upper-quartile":
             return np.asarray(np.log2(_upper_quartiles(counts) / totals))

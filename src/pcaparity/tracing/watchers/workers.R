@@ -1,4 +1,4 @@
-# A worker is watched because it inherits the variable R_TESTS. These hooks tell of those that do not.
+# A worker is watched because it inherits the variable R_TESTS. These hooks are for those that would not.
 
 check_node <- function(node) {
   if (inherits(node, "forknode")) return()
@@ -9,14 +9,22 @@ check_node <- function(node) {
   }
 }
 
-setHook(packageEvent("parallel", "onLoad"), function(...) {
-  space <- asNamespace("parallel")
-  changed <- space$sendCall
-  body(changed) <- call("{", as.call(c(check_node, as.name(names(formals(changed))[[1]]))), body(changed))
-  unlockBinding("sendCall", space)
-  assign("sendCall", changed, space)
+replace_on_load <- function(package, name, changed) {
+  setHook(packageEvent(package, "onLoad"), function(...) {
+    space <- asNamespace(package)
+    unlockBinding(name, space)
+    original <- space[[name]]
+    assign(name, do.call(changed, list(original)), space)
+  })
+}
+
+replace_on_load("parallel", "sendCall", function(original) function(con, ...) {
+  check_node(con)
+  original(con, ...)
 })
 
-setHook(packageEvent("callr", "onLoad"), function(...) {
-  append_line("notes", request$script, " loads callr. A PCA in an R that callr starts is not seen.")
+# callr would empty the variable.
+replace_on_load("callr", "rcmd_safe_env", function(original) function(...) {
+  variables <- original(...)
+  variables[names(variables) != "R_TESTS"]
 })
