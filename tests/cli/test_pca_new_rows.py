@@ -39,7 +39,8 @@ def test_new_rows_get_the_training_tables_options_and_columns(cli, assay, transp
 def test_the_verdict_names_the_variable_and_the_report_has_both_pictures(cli, assay):
     assay[NUMBERS][:3].assign(c=2000).to_csv("new.csv")
     done = cli("pca", "assay.csv", "--scale", "--group", "batch", "--new", "new.csv", "--report", "r.html")
-    assert done.out.startswith("3 of 3 new rows lie outside the training limits, mainly because of c (3 rows).")
+    outside = "3 of 3 new rows lie outside the training limits, mainly because of c (3 rows)."
+    assert done.out.startswith(f"The batch as a whole has shifted in c. {outside}")
     page = Path("r.html").read_text()
     assert "The new rows on the leading components" in page
     assert "Q: what the components leave out" in page

@@ -31,6 +31,44 @@ def test_the_statistics_and_the_t2_limit_are_the_textbook_ones_in_r(r):
     assert_allclose(found.t2_limit, expected["limit"], rtol=1e-9)
 
 
+def test_the_shifts_of_the_means_are_those_of_t_test_in_r(r):
+    x, new = cloud(60), cloud(15, seed=1) * np.linspace(0.97, 1.03, 8)
+    code = """
+    larger <- function(j) max(t.test(new[, j], x[, j])$p.value, t.test(new[, j], x[, j], var.equal = TRUE)$p.value)
+    p <- sapply(1:8, larger)
+    shift <- colMeans(new) - colMeans(x)
+    unname(cbind(shift, shift / apply(x, 2, sd), p, p.adjust(p, "BH")))
+    """
+    expected = r.run(code, x=x.to_numpy(), new=new.to_numpy())
+    for fit in (pp.prcomp(x), PCA().fit(x), *(make(x) for make in FITS.values())):
+        assert_allclose(pp.outliers(fit, newdata=new).shifts.loc[x.columns], expected, rtol=1e-8)
+
+
+def test_a_batch_that_shifted_within_the_limits_is_named():
+    fit, new = pp.prcomp(cloud(200), scale=True), cloud(60, seed=1)
+    found = pp.outliers(fit, newdata=new + 2 * (new.columns == "v3"), rank=8)
+    assert (len(found.table), found.shifted) == (0, ["v3"])
+    assert found.headline.startswith("The batch as a whole has shifted in v3. No new row lies outside")
+    assert pp.outliers(fit, newdata=new).shifted == []
+
+
+def test_neither_wild_rows_nor_a_rare_count_is_a_shift():
+    x, new = cloud(200).assign(rare=np.arange(200) % 10 == 0, none=7.1), cloud(20, seed=1).assign(rare=0, none=7.1)
+    new.iloc[:2, 0] += 100
+    assert pp.outliers(pp.prcomp(x), newdata=new).shifted == []
+    assert pp.outliers(pp.prcomp(x), newdata=new.assign(none=7.2)).shifted == ["none"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "off_centre", "is_tested"), [(3, 0, True), (2, 0, False), (9, 0.0005, True), (9, 0.002, False)]
+)
+def test_the_means_are_tested_for_a_batch_and_a_fit_about_the_means(rows, off_centre, is_tested):
+    x = cloud(50)
+    plain = pp.prcomp(x)
+    fit = pp.prcomp(x, center=x.mean() + off_centre * plain.sdev["PC1"] * plain.rotation["PC1"])
+    assert (pp.outliers(fit, newdata=cloud(rows, seed=1)).shifts is not None) == is_tested
+
+
 FITS = {
     "prcomp": lambda x: pp.prcomp(x, scale=True),
     "rank": lambda x: pp.prcomp(x, scale=True, rank=2, retx=False),
@@ -129,4 +167,4 @@ def test_many_outliers_are_said_to_break_the_assumption(rows, wild, broken):
     x[range(wild), range(wild)] = 30
     found = pp.outliers(pp.prcomp(x))
     assert (len(found.table), found.breaks_assumption) == (wild, broken)
-    assert ("plainly break" in repr(found), "chance gives" in repr(found)) == (broken, not broken)
+    assert ("plainly break" in repr(found), "by chance" in repr(found)) == (broken, not broken)

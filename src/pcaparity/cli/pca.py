@@ -36,7 +36,8 @@ def pca(
         str | None, typer.Option(metavar="COLUMN", help="Colour the report's rows by this measurement or label.")
     ] = None,
     new: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Say which of these new rows are unlike those of DATA.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Say whether and how these rows differ from DATA."),
     ] = None,
     samples: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A sample sheet with the --group, --adjust or --color column.")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.exploration import limits
+from pcaparity.exploration.mean_shift import mean_shifts
 from pcaparity.exploration.outlying import NewOutliers, Outliers
 from pcaparity.numerics.blocks import Floats
 from pcaparity.stats.fit import Fit
@@ -76,7 +77,8 @@ def judge_new_rows(fit: Fit, newdata: Any, *, rank: int, alpha: float, training:
     every = pd.DataFrame({"t2": t2, "q": q * square if has_residual else np.nan}, index=scores.index)
     found = every.iloc[past].assign(variables=pd.Series(named, dtype=object).to_numpy()).iloc[order]
     t2_limit, q_limit = float(bounds[0]), float(bounds[1]) * square
-    return NewOutliers(found, past[order], rank, alpha, t2_limit, q_limit, len(every), every, scores, training)
+    shifts = mean_shifts(fit, table, n)
+    return NewOutliers(found, past[order], rank, alpha, t2_limit, q_limit, len(every), every, scores, training, shifts)
 
 
 @dataclass(frozen=True)

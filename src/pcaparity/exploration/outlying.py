@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pcaparity.display import Displayed
 from pcaparity.exploration.components import percent
-from pcaparity.text import count, printable
+from pcaparity.text import count, listing, printable
 
 # Normal data has five outliers in fewer than one table of a million. A few stray rows in a large table leave the
 # limits sound for the rest, so it also takes this share of the rows to call them broken.
@@ -100,11 +100,33 @@ class NewOutliers(Outliers):
         `t2` and `q`, and the scores, of every new row.
     training
         The outliers among the training rows, or None if the fit kept no scores.
+    shifts
+        Each variable's mean in the new rows against its training mean, the most shifted first. None if there are
+        too few rows, or the fit does not tell the training means and standard deviations.
     """
 
     distances: pd.DataFrame
     scores: pd.DataFrame
     training: Outliers | None
+    shifts: pd.DataFrame | None
+
+    @property
+    def shifted(self) -> list[str]:
+        """The variables in which the batch as a whole has shifted."""
+        return [] if self.shifts is None else [*map(str, self.shifts.index[self.shifts["p_adjusted"] < self.alpha])]
+
+    @property
+    def batch_finding(self) -> str:
+        """A sentence, or nothing if the means were not tested."""
+        if self.shifts is None:
+            return ""
+        if not self.shifted:
+            return "No variable's mean has shifted."
+        return f"The batch as a whole has shifted in {listing(self.shifted, most=3, quote=False)}."
+
+    @property
+    def headline(self) -> str:
+        return f"{self.batch_finding} {super().headline}" if self.shifted else super().headline
 
     @property
     def finding(self) -> str:
@@ -139,4 +161,5 @@ class NewOutliers(Outliers):
 
     def to_dict(self) -> dict[str, Any]:
         every = [{"row": str(name), "t2": t2, "q": q} for name, t2, q in self.distances.itertuples()]
-        return super().to_dict() | {"distances": every}
+        shifts = None if self.shifts is None else self.shifts.rename(str).rename_axis("variable").reset_index()
+        return super().to_dict() | {"distances": every, "shifts": None if shifts is None else shifts.to_dict("records")}

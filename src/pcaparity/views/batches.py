@@ -72,7 +72,7 @@ def _tests(effect: BatchEffect, member: str) -> Iterator[Block]:
     later = table.iloc[_MOST_ROWS:].query(f"p_adjusted < {LEVEL}").nlargest(_MOST_ROWS, "r2").index
     shown = table[table.index.isin([*table.index[:_MOST_ROWS], *later])]
     rows: list[list[str | Paragraph]] = [
-        [name, f"{r2:.3f}", _f(f), _p(p), _adjusted_p(adjusted)] for name, r2, f, p, adjusted in shown.itertuples()
+        [name, f"{r2:.3f}", _f(f), p_value(p), _adjusted_p(adjusted)] for name, r2, f, p, adjusted in shown.itertuples()
     ]
     yield Table(["Component", "R²", "F", "p", "Adjusted p"], rows)
     yield from Hint.if_cut(len(shown), len(table), "component", member)
@@ -88,9 +88,9 @@ def _f(value: float) -> str:
     return f"{value:.2e}" if value >= 1e6 else f"{value:.2f}"
 
 
-def _p(value: float) -> str:
+def p_value(value: float) -> str:
     return "<1e-300" if value < 1e-300 else f"{value:.3g}"
 
 
 def _adjusted_p(value: float) -> Paragraph:
-    return Paragraph(_p(value), "warning" if value < LEVEL else "neutral")
+    return Paragraph(p_value(value), "warning" if value < LEVEL else "neutral")
