@@ -1,14 +1,14 @@
 """What cannot be read as it is gets a message with the place and the remedy. Nothing is dropped or let in unseen."""
 
+import gc
 import gzip
 import io
-import subprocess
-import sys
 import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow.csv
 import pytest
 import rdata
 
@@ -198,18 +198,19 @@ def test_a_long_sequence_that_r_stores_in_a_few_bytes(r, tmp_path):
         read_table(tmp_path / "t.rds")
 
 
-def test_a_process_may_exit_straight_after_reading(saved):
-    # A race with Arrow's threads, which is lost most often when several processes share the cores.
-    script = """
-import os, sys
-from pcaparity import read_table
-for _ in range(12):
-    for _ in range(4):
-        if not os.fork():
-            sys.exit(read_table(sys.argv[1]).empty)
-    assert [os.wait()[1] for _ in range(4)] == [0] * 4
-"""
-    subprocess.run([sys.executable, "-c", script, saved("name,a,b\n" + ROWS)], check=True, timeout=120)
+def test_arrow_parses_text_in_its_own_memory(saved, monkeypatch):
+    """Its threads may let go of their input while Python exits. If Python owned it, the process would abort."""
+    path, parse, shortfalls = saved("name,a,b\n" + ROWS), pyarrow.csv.read_csv, []
+
+    def measured(text, *options):
+        shortfalls.append(text.size - (pyarrow.total_allocated_bytes() - before))
+        return parse(text, *options)
+
+    monkeypatch.setattr(pyarrow.csv, "read_csv", measured)
+    gc.collect()
+    before = pyarrow.total_allocated_bytes()
+    read_table(path)
+    assert max(shortfalls) <= 0
 
 
 def test_limit_on_a_line(saved, monkeypatch):
