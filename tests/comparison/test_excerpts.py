@@ -102,8 +102,34 @@ def test_unlabelled_slices_are_placed_by_their_numbers(kind, fit, data):
     assert pp.compare(fit, SLICES[kind](scores)).verdict == "different"
 
 
-def test_one_line_may_fit_somewhere_by_chance(fit):
-    assert not pp.compare(fit, {"scores": fit.x.to_numpy()[10:11], "excerpts": {"scores": Excerpt()}, "decimals": 6}).ok
+@pytest.mark.parametrize(("decimals", "is_found"), [(1, False), (3, True)])
+def test_one_line_is_placed_only_if_it_shows_enough_digits(decimals, is_found, fit):
+    line = {"scores": fit.x.to_numpy()[10:11].round(decimals), "excerpts": {"scores": Excerpt()}, "decimals": decimals}
+    assert pp.compare(fit, line).ok == is_found
+
+
+@pytest.mark.parametrize(
+    ("cells", "where"), [(np.s_[[7, 2, 20]], "in lines 8, 3 and 21"), (np.s_[:5, 1:3], "in PC2 and PC3")]
+)
+def test_unlabelled_numbers_from_elsewhere_prove_neither(cells, where, fit, data):
+    comparison = pp.compare(fit, repr(fit.x.to_numpy()[cells]))
+    assert (comparison.verdict, where in comparison.problems[0]) == ("inconclusive", True)
+    assert pp.compare(fit, repr(pp.prcomp(data).x.to_numpy()[cells])).verdict == "different"
+    with_wrong_sdev = f">>> scores\n{fit.x.to_numpy()[cells]}\n> f$sdev\n[1] 1.5768 1.1583\n"
+    assert pp.compare(fit, with_wrong_sdev).verdict == "different"
+
+
+@pytest.mark.parametrize("lines", [np.s_[:5], np.s_[10:15]])
+def test_one_wrong_sign_is_a_difference_wherever_the_lines_stand(lines, fit):
+    scores = fit.x.to_numpy()[lines].copy()
+    scores[2, 1] *= -1
+    assert pp.compare(fit, repr(scores)).verdict == "different"
+
+
+@pytest.mark.parametrize("command", [">>> Z[:5, 1:3]", ">> score(1:5,2:3)", "> f$x[1:5, 2:3]"])
+def test_a_subscript_says_which_components_are_shown(command, fit):
+    assert pp.compare(fit, f"{command}\n{fit.x.to_numpy()[:5, 1:3]}").ok
+    assert pp.compare(fit, f"{command}\n{fit.x.to_numpy()[:5, :2]}").verdict == "different"
 
 
 @pytest.mark.parametrize("end", ["head", "tail"])
@@ -135,3 +161,32 @@ def test_tied_components_of_an_excerpt_are_undetermined():
     whole = pp.PCAResult(sdev=[3, 2, 2, 1, 0.5, 0.1], loadings=basis)
     comparison = pp.compare(whole, pp.PCAResult(loadings=turned[:2], excerpts={"loadings": Excerpt()}))
     assert (comparison.verdict, comparison.verified) == ("same", ("PC1",))
+
+
+def test_a_subscript_that_may_be_r_or_python_places_nothing(fit):
+    assert pp.compare(fit, f"scores[1:5, 1:2]\n{fit.x.to_numpy()[:5, :2]}").ok
+
+
+@pytest.mark.parametrize("quantity", ["sdev", "proportions"])
+def test_a_later_part_of_a_spectrum_proves_no_difference(quantity, fit, data):
+    comparison = pp.compare({"sdev": fit.sdev}, repr(getattr(fit, quantity).to_numpy()[1:]))
+    assert (comparison.verdict, "in PC2, PC3 and PC4" in comparison.problems[0]) == ("inconclusive", True)
+    assert pp.compare(fit, repr(getattr(pp.prcomp(data), quantity).to_numpy()[1:])).verdict == "different"
+
+
+@pytest.mark.parametrize(("error", "verdict"), [(1e-5, "inconclusive"), (4e-5, "different")])
+def test_how_closely_numbers_from_elsewhere_must_agree(error, verdict, fit):
+    assert pp.compare(fit, repr(fit.sdev.to_numpy()[1:] * (1 + error))).verdict == verdict
+
+
+def test_absolute_loadings_prove_no_difference(fit):
+    comparison = pp.compare(fit, fit.rotation.abs().to_string())
+    assert (comparison.verdict, "without their signs" in comparison.problems[0]) == ("inconclusive", True)
+
+
+def test_a_label_that_the_print_changed_proves_no_difference(fit, data):
+    def paste(fit):
+        return fit.x.head().assign(group="a").set_index("group", append=True).swaplevel().to_string()
+
+    assert pp.compare(fit, paste(fit)).verdict == "inconclusive"
+    assert pp.compare(fit, paste(pp.prcomp(data))).verdict == "different"

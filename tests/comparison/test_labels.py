@@ -53,3 +53,12 @@ def test_scores_under_the_wrong_numbers(start, verdict):
 def test_make_names_equals_r_beyond_ascii(r):
     names = ["हिंदी", "①a", "٣a", "a٣", "Ⅻ", "ⓐ", "e\u0301", "ภาษาไทย", "a‿b", ".٣", "😀", "µg", "ª", "a·b"]
     assert make_names(names) == list(r.run("make.names(names, unique = TRUE)", names=names))
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "is_same"),
+    [("Sepal.Length", "sepal_length", True), ("UrbanPop", "URBAN POP", True), ("x1.5", "x15", False)],
+)
+def test_letter_case_and_separators(name, other, is_same, data):
+    first, second = (pp.prcomp(data.rename(columns={data.columns[0]: each})) for each in (name, other))
+    assert pp.compare(first, second).ok == is_same

@@ -69,7 +69,8 @@ def test_any_dialect_round_trips(tmp_path, values, marks, end, quoting, encoding
 def test_what_we_write_comes_back(tmp_path, values, names):
     frame = pd.DataFrame(values, index=names[: len(values)], columns=names[4 : 4 + values.shape[1]])
     write_table(tmp_path / "t.csv", frame)
-    read = pp.read_table(tmp_path / "t.csv", columns=frame.columns)  # by name, since one may be called "id"
+    # A column may be called "id", and a row "SD".
+    read = pp.read_table(tmp_path / "t.csv", columns=frame.columns, keep_summary_rows=True)
     pd.testing.assert_frame_equal(read, frame, check_exact=True)
 
 

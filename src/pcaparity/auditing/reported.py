@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from pcaparity.auditing.conventions.forms import FORMS
-from pcaparity.comparison.lineup.readings import bits_shown
+from pcaparity.comparison.lineup.excerpts import bits_shown
 from pcaparity.numerics.blocks import Floats
 from pcaparity.result import Excerpt, PCAResult, Precision, Route
 from pcaparity.steps.clues import Rounded

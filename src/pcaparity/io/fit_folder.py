@@ -110,16 +110,14 @@ def _is_ours(folder: Path, name: str) -> bool:
     try:
         if not (_has_our_layout(folder / name) and _has_our_layout(folder / SDEV)):
             return False
-        sdev = pd.read_csv(folder / SDEV, dtype={"sdev": float}, float_precision="round_trip")
+        sdev = pd.read_csv(folder / SDEV, dtype={"sdev": float})
         if name == SDEV:
             return list(sdev["component"]) == [f"PC{k + 1}" for k in range(len(sdev))]
         if name in (CENTER, SCALE):
             ours, theirs = (pd.read_csv(folder / each, usecols=[0], dtype=str) for each in (name, ROTATION))
             return bool(ours.equals(theirs))
         rows, squares, unit = 0, 0.0, sdev["sdev"][0] if name == SCORES else 1.0
-        with pd.read_csv(
-            folder / name, usecols=["PC1"], dtype=float, chunksize=100_000, float_precision="round_trip"
-        ) as blocks:
+        with pd.read_csv(folder / name, usecols=["PC1"], dtype=float, chunksize=100_000) as blocks:
             for block in blocks:
                 rows, squares = rows + len(block), squares + np.square(block.to_numpy() / unit).sum()
         return bool(abs(squares / (max(rows - 1, 1) if name == SCORES else 1) - 1) < _AGREEMENT)

@@ -37,13 +37,13 @@ def test_a_file_that_was_compressed_once_more(file, tmp_path):
 
 def test_columns_in_short_forms_and_far_dates():
     frame = read_r(SAVED / "columns.rds")
-    assert frame.drop(columns=["day", "time"]).to_dict("list") == {
+    assert frame.drop(columns=["day", "time"]).fillna("missing").to_dict("list") == {
         "down": [3, 2, 1],
         "sorted": [1, 2.5, 7],
         "text": ["1e+05", "0.1", "123456.7"],
         "whole": ["8", "9", "10"],
-        "flag": ["TRUE", None, "FALSE"],
-        "name": ["café", "基因", None],
+        "flag": ["TRUE", "missing", "FALSE"],
+        "name": ["café", "基因", "missing"],
     }
     assert list(frame["day"].astype(str).fillna("NaT")) == ["9999-12-31", "NaT", "2020-02-29"]
     assert str(frame["time"].iloc[0]) == "9999-12-31 12:00:00"

@@ -39,7 +39,7 @@ def misfits(reading, quantity, whole):
         return None
     places = list(reading.places or range(shown.shape[1]))
     lines = np.r_[: len(shown) - excerpt.tail, len(whole) - excerpt.tail : len(whole)]
-    if shown.index.dtype == object:
+    if isinstance(shown.index[0], str):
         lines = whole.index.get_indexer(shown.index)
     elif shown.index[0] > 1:  # R's tail() numbers its rows from 1
         lines = shown.index - 1
@@ -290,3 +290,96 @@ def test_a_titled_centre_is_no_result(title):
 def test_a_named_vector_that_lost_its_alignment():
     text = "> f$x[, 1]\nMazda RX4 Datsun 710 Valiant\n-0.6468 -2.7356 -0.0552\nMerc 230 Merc 280\n-2.2513 -0.5180\n"
     assert_allclose(as_result(text).scores["PC1"], [-0.6468, -2.7356, -0.0552, -2.2513, -0.5180])
+
+
+BY_COLUMN = {
+    "glimpse": "tibble::glimpse(data.frame(g = 'a', x))",
+    "str": "str(data.frame(g = 'a', x))",
+    "dput": "dput(head(as.data.frame(x), 3))",
+    "dput of a matrix": "dput(as.matrix(x)[1:3, ])",
+    "write.csv": "write.csv(head(x))",
+}
+
+
+@pytest.mark.parametrize("kind", BY_COLUMN)
+def test_other_ways_in_which_r_shows_a_data_frame(kind, data, r_packages):
+    fit = pp.prcomp(data, scale=True)
+    assert as_result(paste := r_packages.printed(BY_COLUMN[kind], x=fit.x)).widths == {"scores": 4}
+    assert pp.compare(fit, paste).ok
+    assert pp.compare(fit.result.replace(scores=fit.x * [1, 1, 1, 1.1]), paste).verdict == "different"
+
+
+def test_a_wrapped_table_that_repeats_its_headings_below():
+    text = "    PC1   PC2\n1: 1.52 -0.31\n2: 2.25  0.77\n    PC1   PC2\n    PC3\n1: 0.12\n2: 0.05\n    PC3\n"
+    assert_allclose(as_result(text).scores, [[1.52, -0.31, 0.12], [2.25, 0.77, 0.05]])
+
+
+@pytest.mark.parametrize("label", ["", "PC{}: "])
+def test_whole_numbers_in_a_list_are_part_of_it(label):
+    text = "\n".join(label.format(i) + cell for i, cell in enumerate(["2517", "497.5", "115", "24.15"], 1))
+    assert_allclose(as_result(f"Eigenvalues:\n{text}").variances, [2517, 497.5, 115, 24.15])
+
+
+def test_short_headings_of_a_spectrum():
+    result = as_result("  PC   var  prop\n1  1 32.28 0.657\n2  2 16.85 0.343\n")
+    assert_allclose([result.variances, result.proportions], [[32.28, 16.85], [0.657, 0.343]])
+
+
+def test_statistics_of_the_scores_are_no_scores(data):
+    with pytest.raises(pp.InputError, match="holds no numbers of a PCA"):
+        as_result(str(pp.prcomp(data).x.describe()))
+
+
+def test_some_columns_of_square_components_lie_either_way(data):
+    fit = pp.prcomp(data, scale=True)
+    assert pp.compare(fit, fit.rotation.T.reset_index(drop=True).to_string(max_cols=2)).ok
+
+
+def test_numbers_that_were_rounded_twice():
+    paste = "   PC1     PC2\n  1.24 0.0310\n -2.51 0.0125\n"  # 1.23496 became 1.2350, and then 1.24
+    for cell, is_within in ((1.23496, True), (1.2349, False)):
+        result = as_result(f"> round(f$x, 4)\n{paste}")
+        assert (abs(result.scores.iloc[0, 0] - cell) <= result.rounding["scores"][0, 0]) == is_within
+
+
+def test_float32_that_was_printed_with_fixed_decimals():
+    scores = pd.DataFrame(np.random.default_rng(1).normal(size=(5, 2)) * [300, 0.1], columns=["PC1", "PC2"])
+    assert as_result(scores.astype("float32").to_string()).precision == "float32"
+    assert as_result(scores.to_string()).precision == "float64"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"";"PC1";"PC2"\n"a";1,52;-0,31\n"b";2,25;0,77\n',
+        "\\hline\n & PC1 & PC2\\\\\n\\hline\na & 1.52 & -0.31\\\\\n\\hline\nb & 2.25 & 0.77\\\\\n",
+        "  weight .fitt…¹ .fitt…²\n1   60.5    1.52   -0.31\n2   71.5    2.25    0.77\n"
+        "# … with 1 more variable: .fittedPC3 <dbl>, and abbreviated variable names\n"
+        "#   ¹\u200b.fittedPC1, ²\u200b.fittedPC2\n",
+    ],
+    ids=["write.csv2", "LaTeX", "abbreviated tibble"],
+)
+def test_further_notations(text):
+    assert_allclose(as_result(text).scores, [[1.52, -0.31], [2.25, 0.77]])
+
+
+def test_a_tibble_that_hides_all_its_components():
+    with pytest.raises(pp.InputError, match="holds no numbers of a PCA"):
+        as_result("  weight  gain\n1   60.5 -1.52\n2   71.5  2.25\n# ℹ 2 more variables: PC1 <dbl>, PC2 <dbl>\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "D =\n\nDiagonal Matrix\n\n  2480.0       0       0\n       0  989.80       0\n       0       0  35.660\n",
+        "latent =\n\n   2480   989.8   35.66\n",
+    ],
+)
+def test_spectra_as_octave_prints_them(text):
+    assert_allclose(as_result(text).variances, [2480, 989.8, 35.66])
+
+
+def test_one_row_of_scores_may_look_like_a_spectrum():
+    scores = pd.DataFrame([[2.4986, 1.5274, 0.5925, 0.3386]], ["Ohio"], ["PC1", "PC2", "PC3", "PC4"])
+    result = as_result(repr(scores.loc["Ohio"]))
+    assert any(each.scores is not None for each in (result, *(other for other, _ in result.other_readings)))

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -229,3 +231,16 @@ def test_a_wide_table_with_a_column_called_sd_is_no_summary():
     table = pd.DataFrame(np.arange(1.0, 64).reshape(9, 7), columns=["sd", *"abcdef"])
     assert as_result(table.iloc[:, :6]).sdev.tolist() == table["sd"].tolist()
     assert as_result(table).sdev is None
+
+
+@pytest.mark.parametrize(("error", "is_total"), [(0.009, True), (0.011, False)])
+def test_a_total_under_rows_with_names_like_its_own(error, is_total, saved):
+    path = saved(f",PC1,PC2\nOhio,2,-1\nIowa,-1.5,2\nUtah,-0.5,-1\nTotal,{2 * error},0\n", "scores.csv")
+    with pytest.raises(pp.InputError, match="row of totals") if is_total else nullcontext():
+        assert len(as_result(path).scores) == 4
+
+
+def test_the_loadings_of_a_variable_that_is_a_total(data, tmp_path):
+    fit = pp.prcomp(data.assign(Total=data.sum(axis=1)), rank=2)
+    fit.rotation.to_csv(tmp_path / "loadings.csv")
+    assert pp.compare(fit, tmp_path / "loadings.csv").ok

@@ -12,9 +12,11 @@ from pcaparity.comparison.checks.pair import Pair
 from pcaparity.comparison.derived import filled_rows, number_of_rows
 from pcaparity.comparison.lineup.excerpts import (
     Magnitudes,
+    are_unplaced,
     is_evidently_a_slice,
     located,
     matches_of_excerpts,
+    runs_of,
     whole_length,
 )
 from pcaparity.comparison.lineup.labels import Match, is_positional, matches
@@ -89,7 +91,7 @@ def _line_up(sides: Alignment, quantity: str) -> None:
 
 
 def _line_up_excerpts(sides: Alignment, quantity: str) -> None:
-    """Lines that an excerpt lacks are no difference. Lines that it has, and a whole table lacks, are."""
+    """Lines that an excerpt lacks are no difference. Lines that it has, and a whole table lacks, forbid "same"."""
     item, first, second = ITEMS[quantity], getattr(sides.a, quantity), getattr(sides.b, quantity)
     excerpts = sides.a.excerpts.get(quantity), sides.b.excerpts.get(quantity)
     lengths = whole_length(first.index, excerpts[0]), whole_length(second.index, excerpts[1])
@@ -113,7 +115,11 @@ def _line_up_excerpts(sides: Alignment, quantity: str) -> None:
         ("B", "A", second, found.b, *excerpts[::-1]),
     ):
         if own and not whole and len(rows) < len(table):
-            sides.problems.append(f"{name} has {item}s that {other} lacks: {listing(table.index.delete(rows))}.")
+            extra = f"{name} has {item}s that {other} lacks: {listing(table.index.delete(rows))}."
+            if agrees:  # A further line in the analysis would have moved the others.
+                sides.doubts.append(f"{extra} The others agree. If these labels were cut short or joined, mend them.")
+            else:
+                sides.problems.append(extra)
     sides.pairs.append(Pair.of(sides.a, sides.b, quantity, (found.a, found.b)))
     sides.overlap[f"{item}s"] = Overlap(len(first), len(second), len(found.a))
     length = max(lengths[0] or 0, lengths[1] or 0)
@@ -128,18 +134,18 @@ def _match_excerpts(sides: Alignment, quantity: str) -> tuple[Match | None, bool
     excerpts = sides.a.excerpts.get(quantity), sides.b.excerpts.get(quantity)
     if not (options := matches_of_excerpts(tables[0].index, tables[1].index, excerpts)):
         return None, False
-    cells = a, b = [Magnitudes.of(side, quantity, min(t.shape[1] for t in tables)) for side in (sides.a, sides.b)]
+    cells = a, b = [Magnitudes.of(side, quantity)[:, : min(t.shape[1] for t in tables)] for side in (sides.a, sides.b)]
     misfits = [np.abs(a.values[way.a] - b.values[way.b]).mean() for way in options]
     # Of ways that all fit badly, the likeliest shows the difference best.
     found = next(way for way, misfit in zip(options, misfits, strict=True) if misfit <= 2 * min(misfits))
     if a.fit(found.a, b, found.b).all():
         return found, True
     for i, excerpt in enumerate(excerpts):
-        is_free = excerpt and not excerpts[1 - i] and is_positional(tables[i].index)
-        if excerpt and is_free and (lines := located(cells[i], excerpt.tail, cells[1 - i])) is not None:
+        is_free = excerpt and not excerpts[1 - i] and are_unplaced(tables[i].index, tables[1 - i].index)
+        if is_free and (lines := located(cells[i], runs_of(len(tables[i]), excerpt), cells[1 - i])) is not None:
             sides.notes.append(
-                f"{'AB'[i]}'s {ITEMS[quantity]}s have no labels. Their numbers place them between lines "
-                f"{lines[0] + 1:,} and {lines[-1] + 1:,} of {'BA'[i]}'s {quantity}."
+                f"{'AB'[i]}'s {ITEMS[quantity]}s were placed by their numbers, between lines "
+                f"{lines.min() + 1:,} and {lines.max() + 1:,} of {'BA'[i]}'s {quantity}."
             )
             own = np.arange(len(lines))
             return Match(lines if i else own, own if i else lines, "position", False), True

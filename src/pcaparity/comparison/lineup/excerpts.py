@@ -1,7 +1,9 @@
 """Which lines two tables both show, where one or both are only some lines of the whole."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,12 +29,15 @@ class Magnitudes:
     slack: Floats
 
     @classmethod
-    def of(cls, result: PCAResult, quantity: str, components: int) -> "Magnitudes":
-        values = np.abs(np.nan_to_num(getattr(result, quantity).to_numpy()[:, :components]))
-        rounding = result.rounding[quantity][:, :components] if quantity in result.rounding else 0 * values
-        return cls(values, rounding + thresholds.VISIBLE * values)
+    def of(cls, result: PCAResult, quantity: str, share: float = thresholds.VISIBLE) -> "Magnitudes":
+        """A cell may be off by its rounding and by this share of its size. A spectrum becomes one line."""
+        values = np.atleast_2d(np.abs(np.nan_to_num(getattr(result, quantity).to_numpy())))
+        return cls(values, result.rounding.get(quantity, 0.0) + share * values)
 
-    def fit(self, lines: Lines | int, other: "Magnitudes", other_lines: Lines | slice) -> NDArray[np.bool_]:
+    def __getitem__(self, cells: Any) -> "Magnitudes":
+        return Magnitudes(self.values[cells], self.slack[cells])
+
+    def fit(self, lines: Lines | int, other: "Magnitudes", other_lines: Lines) -> NDArray[np.bool_]:
         """For each pair of lines, whether they look the same."""
         errors = np.abs(self.values[lines] - other.values[other_lines])
         floor = np.finfo(np.float32).eps * self.values.max()  # for components that hold only round-off
@@ -64,21 +69,38 @@ def is_evidently_a_slice(length: int, whole: int) -> bool:
     return length <= min(LONGEST_SLICE, LARGEST_SLICE_SHARE * whole)
 
 
-def located(shown: Magnitudes, tail: int, whole: Magnitudes) -> Lines | None:
-    """The lines of a whole table that an unlabelled excerpt shows, found by their numbers. It may show x[20:50].
+def bits_shown(values: Floats, rounding: Floats) -> float:
+    """Roughly how much these numbers say: those of another analysis agree with them by chance once in 2**bits."""
+    with np.errstate(all="ignore"):
+        odds = thresholds.PLAUSIBLE_ERROR * np.abs(values) / rounding
+    return float(np.log2(odds[odds > 1]).sum())
 
-    The lines before a `...` lie together, and so do the `tail` lines after it. None if they fit nowhere, or by chance.
+
+def are_unplaced(labels: pd.Index, others: pd.Index) -> bool:
+    """Whether the labels of an excerpt leave open which of the other side's lines it shows."""
+    return is_positional(labels) or (is_positional(others) and not _are_numbers(labels))
+
+
+def located(shown: Magnitudes, runs: Sequence[Lines], whole: Magnitudes) -> Lines | None:
+    """The lines of a whole table that an excerpt shows, found by their numbers. The lines of each run lie together.
+
+    None if a run fits nowhere, or if so few digits would fit somewhere by chance.
     """
-    n, found, chance = len(whole.values), np.empty(0, np.intp), 1.0
-    for run in filter(len, np.split(np.arange(len(shown.values)), [len(shown.values) - tail])):
-        starts = np.arange(found.max(initial=-1) + 1, n - len(run) + 1)
+    n, found = len(whole.values), np.empty(0, np.intp)
+    for run in filter(len, runs):
+        starts = np.setdiff1d(np.arange(n - len(run) + 1), found, assume_unique=True)
         for step, line in enumerate(run.tolist()):
-            fits = shown.fit(line, whole, slice(None))
-            if not len(starts := starts[fits[starts + step]]):
-                return None
-            chance *= fits.mean()
-        found, chance = np.append(found, starts[0] + np.arange(len(run))), chance * n
-    return found if chance < 2**-thresholds.LEAST_BITS else None
+            starts = starts[shown.fit(line, whole, starts + step)]
+        if not len(starts):
+            return None
+        found = np.append(found, starts[0] + np.arange(len(run)))
+    bits = bits_shown(shown.values, shown.slack + whole.slack[found]) - sum(math.log2(n) for run in runs if len(run))
+    return found if bits >= thresholds.LEAST_BITS and len(set(found)) == len(found) else None
+
+
+def runs_of(lines: int, excerpt: Excerpt | None) -> list[Lines]:
+    """The lines before a `...`, and those after it."""
+    return np.split(np.arange(lines), [lines - (excerpt.tail if excerpt else 0)])
 
 
 def _line_numbers(labels: pd.Index, excerpt: Excerpt | None, length: int | None) -> Iterator[Lines]:

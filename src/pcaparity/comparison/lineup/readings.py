@@ -1,15 +1,16 @@
 """Comparing results that do not say what they hold, or that show only a few digits of a few cells."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from pcaparity.comparison import thresholds
+from pcaparity.comparison.lineup.elsewhere import found_elsewhere
+from pcaparity.comparison.lineup.excerpts import bits_shown
 from pcaparity.comparison.outcome import Comparison
-from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult
 
 Compare = Callable[[PCAResult, PCAResult], Comparison]
@@ -29,15 +30,13 @@ def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison
         tried.append(replace(comparison, coverage=replace(comparison.coverage, assumed=assumed)))
         if comparison.ok:
             return _unless_by_chance(tried[-1], len(pairs))
+    for each in tried:  # The numbers agree by this reading, and something else is in doubt.
+        if each.verdict == "inconclusive" and any(one.status == "verified" for one in each.components):
+            return each
     alike = [each for each in tried if each.verdict == tried[0].verdict and each.worst.keys() == tried[0].worst.keys()]
-    return _unless_rounded(min(alike, key=_first_error), a, b, compare)
-
-
-def bits_shown(values: Floats, rounding: Floats) -> float:
-    """Roughly how much these numbers say: those of another analysis agree with them by chance once in 2**bits."""
-    with np.errstate(all="ignore"):
-        odds = thresholds.PLAUSIBLE_ERROR * np.abs(values) / rounding
-    return float(np.log2(odds[odds > 1]).sum())
+    closest = min(alike, key=_first_error)
+    doubt = next(_other_explanations(a, b, compare), None) if closest.verdict == "different" else None
+    return replace(closest, verdict="inconclusive", problems=(doubt,)) if doubt else closest
 
 
 def _readings(result: PCAResult) -> list[PCAResult]:
@@ -45,15 +44,24 @@ def _readings(result: PCAResult) -> list[PCAResult]:
     return [result, *(other for other, _ in result.other_readings if result.assumed and other.assumed)]
 
 
-def _unless_rounded(comparison: Comparison, a: PCAResult, b: PCAResult, compare: Compare) -> Comparison:
-    """Whole numbers in a file were taken as exact. A difference that their rounding would explain is no proof."""
-    for name, side in (("A", a), ("B", b)):
-        for rounded, note in side.other_readings if comparison.verdict == "different" and not side.rounding else ():
-            is_same_cells = rounded.rounding and rounded.widths == side.widths
-            if is_same_cells and (compare(rounded, b) if side is a else compare(a, rounded)).verdict != "different":
-                doubt = f"The sides differ, unless {name}'s{note.removeprefix('its')}. Give more digits."
-                return replace(comparison, verdict="inconclusive", problems=(doubt,))
-    return comparison
+def _other_explanations(a: PCAResult, b: PCAResult, compare: Compare) -> Iterator[str]:
+    """Ways in which a difference could come from how a side was shown, and not from its PCA."""
+    for name, side, other in (("A", a, b), ("B", b, a)):
+        for reading, note in side.other_readings if not side.rounding else ():  # whole numbers, taken as exact
+            if reading.rounding and reading.widths == side.widths and compare(reading, other).verdict != "different":
+                yield f"The sides differ, unless {name}'s{note.removeprefix('its')}. Give more digits."
+        for reading, role in product(_readings(side), ("sdev", "proportions", "loadings", "scores")):
+            if (where := found_elsewhere(reading, role, other)) and _agree_but_for(role, reading, other, compare):
+                yield (
+                    f"{name}'s numbers are among the other side's {role}, but {where}. If it was sorted, sliced or "
+                    "changed for printing, print it as it is. If not, the sides differ in that."
+                )
+
+
+def _agree_but_for(quantity: str, side: PCAResult, other: PCAResult, compare: Compare) -> bool:
+    if not (side.widths.keys() & other.widths.keys()) - {quantity}:
+        return True
+    return compare(side.replace(**{quantity: None}, rounding=side.rounding), other).ok
 
 
 def _first_error(comparison: Comparison) -> float:

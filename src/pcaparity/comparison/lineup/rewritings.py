@@ -38,6 +38,12 @@ def _as_whole_numbers(names: list[str]) -> list[str]:
     return [name.removesuffix(".0") if re.fullmatch(r"-?\d+\.0", name) else name for name in names]
 
 
+def _as_plain_words(names: list[str]) -> list[str]:
+    """Between digits a separator stays, since 1.5 is not 15."""
+    return [_SEPARATOR.sub("", name.casefold()) for name in names]
+
+
+_SEPARATOR = re.compile(r"(?<!\d)[ _.](?=\w)|[ _.](?=[^\W\d])")
 _PREFIX = Rewriting("scikit-learn's prefix (num__age is age)", _without_prefix, on_both_sides=True)
 # In the order in which they are applied. The prefix stands twice, since transformers can be nested.
 REWRITINGS = (
@@ -46,6 +52,7 @@ REWRITINGS = (
     Rewriting("whole numbers written with a decimal (400.0 is 400)", _as_whole_numbers, on_both_sides=True),
     Rewriting("Seurat's dashes (MT_CO1 is MT-CO1)", lambda names: [re.sub("[_|]", "-", name) for name in names]),
     Rewriting("R's make.names (HLA-A is HLA.A)", make_names),
+    Rewriting("letter case and separators (Sepal.Length is sepal_length)", _as_plain_words, on_both_sides=True),
 )
 
 

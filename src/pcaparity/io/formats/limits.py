@@ -1,8 +1,5 @@
 """What is refused before it is read: missing and damaged files, and sizes past the stated limits."""
 
-import bz2
-import gzip
-import lzma
 import os
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from compression import bz2, gzip, lzma, zstd
 
 from pcaparity.errors import InputError, PcaparityError, TooLargeError
 from pcaparity.numerics.memory import require_room
@@ -24,7 +22,7 @@ MATRIX_SIDE = 20_000_000  # the rows, or the columns, of a sparse matrix
 SHEET_CELLS = 20_000_000
 LINE_CHARACTERS = 50_000_000
 CONSOLE_BYTES = 20_000_000
-DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
 _SAVE_LESS = "Save only the part that is needed, or save it as CSV or Parquet."
 
 PathLike = str | os.PathLike[str]

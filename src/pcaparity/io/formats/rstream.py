@@ -16,18 +16,11 @@ from pcaparity.io.formats import limits
 NA_INTEGER = -(2**31)
 _CHUNK = 1 << 20
 
-
-def _open_zstd(file: IO[bytes]) -> Any:
-    import pyarrow as pa
-
-    return pa.input_stream(file, compression="zstd")
-
-
 _OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": limits.DECOMPRESSORS[".gz"],
     b"BZ": limits.DECOMPRESSORS[".bz2"],
     b"\xfd7": limits.DECOMPRESSORS[".xz"],
-    b"\x28\xb5": _open_zstd,
+    b"\x28\xb5": limits.DECOMPRESSORS[".zst"],
 }
 
 

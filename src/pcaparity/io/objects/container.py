@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
@@ -108,4 +107,4 @@ def checked(matrix: Any) -> Any:
 
 def names_of(labels: Any) -> pd.Index | None:
     """None for labels that are absent, or that only count."""
-    return None if labels is None or isinstance(labels, pd.RangeIndex) else pd.Index(np.asarray(labels, dtype=object))
+    return None if labels is None or isinstance(labels, pd.RangeIndex) else pd.Index(list(labels))

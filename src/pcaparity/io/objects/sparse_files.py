@@ -52,7 +52,7 @@ def open_matrix_market(path: Path) -> Container:
 
     def read() -> Layer:
         with limits.reading(path, "a Matrix Market file"):
-            values = io.mmread(path)
+            values = io.mmread(path, spmatrix=False)
             values = sparse.csc_array(values) if sparse.issparse(values) else values
             return Layer(values, symbols, None if barcodes is None else names_of(barcodes[0]))
 
@@ -87,7 +87,7 @@ def read_10x_h5(path: Path, choice: Choice) -> Chosen:
 
 def _texts(stored: Any) -> pd.Index:
     limits.require_sides(Path(stored.file.filename), stored.shape)
-    return pd.Index(stored.asstr("utf-8")[()], dtype=object)
+    return pd.Index(stored.asstr("utf-8")[()])
 
 
 def _by_feature_type(read: Callable[[], Layer], types: Any) -> dict[str, Callable[[], Layer]]:

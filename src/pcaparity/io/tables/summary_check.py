@@ -94,15 +94,20 @@ def require_no_summary_rows(
 
 
 def require_no_total_in_result(source: Source, block: Block, roles: Roles) -> None:
-    """A variance may equal the sum of the others, so a total must also be named unlike every other row."""
+    """A last row that is the sum of the others is a total if it is named as one, or unlike every other row.
+
+    The loadings of a variable that adds up the others are their sum too. With it, the columns have length one.
+    """
     if not roles.naming or len(block) < 2:
         return
     values = block.values[:, roles.variables]
     with np.errstate(all="ignore"):
         is_sum = (np.abs(values[:-1].sum(axis=0) - values[-1]) <= TOTAL_IN_RESULT * np.abs(values).max(axis=0)).all()
-    if is_sum:
-        *others, last = map(name_pattern, block.cells(roles.naming[0])[-HELD_ROWS:].to_pylist())
-        if last not in others:
+        are_loadings = np.allclose(np.linalg.norm(values, axis=0), 1, rtol=0, atol=TOTAL_IN_RESULT)
+    if is_sum and not are_loadings:
+        names = block.cells(roles.naming[0])[-HELD_ROWS:].to_pylist()
+        *others, last = map(name_pattern, names)
+        if last not in others or len(others) in RowLabels([names]).named:
             raise InputError(f"{place(source, block, len(block) - 1)} looks like a row of totals. Delete it.")
 
 

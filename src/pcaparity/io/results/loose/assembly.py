@@ -22,6 +22,7 @@ from pcaparity.io.results.loose.places import components_only, in_common_places
 from pcaparity.result import PCAResult
 from pcaparity.stats.printing import SHARE_DECIMALS
 
+_SHORT_HEADINGS = {"var": "variances", "ratio": "proportions", "prop": "proportions", "pct": "proportions"}
 _WIDEST_SUMMARY = 6  # a table with more columns is data, even if one of them is called "sd"
 _LARGEST_SHARE = 1.01  # a share above 1, by more than rounding explains, is a percentage
 
@@ -37,10 +38,17 @@ def spectrum_in(part: Part) -> dict[str, Part]:
     for way in (part, part.transposed()):
         if way.table.shape[1] <= _WIDEST_SUMMARY:
             labels = reversed(list(enumerate(way.table.columns)))
-            found = {quantity_named(label): j for j, label in labels if label != "values"}
+            found = {_quantity_heading(label, way.values[:, j]): j for j, label in labels}
             if spectrum := {name: _as_r_rounds(way.take([found[name]])) for name in SPECTRUM if name in found}:
                 return spectrum
     return {}
+
+
+def _quantity_heading(label: object, values: np.ndarray) -> str | None:
+    """A short heading such as 'var' may head anything, so it counts only above numbers that fall throughout."""
+    falls = len(values) > 1 and values[-1] >= 0 and (np.diff(values) < 0).all()
+    short = _SHORT_HEADINGS.get(str(label).lower()) if falls else None
+    return None if label == "values" else quantity_named(label) or short
 
 
 def _as_r_rounds(column: Part) -> Part:

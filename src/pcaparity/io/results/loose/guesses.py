@@ -29,7 +29,7 @@ _SORTED_BY_CHANCE = 3  # so many scores or loadings may well be positive and in 
 class Clue:
     """What the words around a table say. `stated` is certain, and `hints` only make a meaning likelier.
 
-    A meaning is a key of SPECTRA, "scores", "loadings" or "components". `place` is the component of a single column.
+    A meaning is a key of SPECTRA, "scores", "loadings" or "components". `place` is the first component shown.
     """
 
     stated: str | None = None
@@ -59,12 +59,9 @@ def guesses(part: Part, clue: Clue) -> list[Guess]:
     if clue.stated in SPECTRA:
         return [Guess({clue.stated or "": part}, "", is_certain=True)]
     options = list(_as_spectrum(part)) if min(part.table.shape) == 1 and not clue.stated else []
-    is_unlabelled = all(
-        is_position(labels[0]) or names_components(labels) or len(labels) == 1 for labels in part.table.axes
-    )
-    if not (
-        options and is_unlabelled and part.table.size > _SORTED_BY_CHANCE and is_like_spectrum(part.values.ravel())
-    ):
+    is_unlabelled = all(is_position(labels[0]) or names_components(labels) for labels in part.table.axes)
+    is_sorted = part.table.size > _SORTED_BY_CHANCE and is_like_spectrum(part.values.ravel())
+    if not (options and is_unlabelled and is_sorted) or set(clue.hints) & set(ROLES):
         options += _as_table(part, clue)
     hints = ["loadings" if hint == "components" else hint for hint in clue.hints]
     return sorted(options, key=lambda guess: [*hints, *guess.parts].index(next(iter(guess.parts))))
@@ -136,7 +133,9 @@ def _as_table(part: Part, clue: Clue) -> Iterator[Guess]:
         words = f"{role}, with a component in each row" if is_turned and len(ways) > 1 and not is_vector else role
         if is_vector and len(ways) > 1 and len(table.table) == 1:
             words = f"the {role} of one {'row' if role == 'scores' else 'variable'}"
-        is_proved = len(proved) == 1 and proved[0] is option and not is_vector
+        # Some columns of a square components_ are orthonormal too, so a print of them may lie either way.
+        may_be_turned = role == "loadings" and len(ways) > 1 and table.extents[1] is not None
+        is_proved = len(proved) == 1 and proved[0] is option and not is_vector and not may_be_turned
         yield Guess({role: table}, words, is_certain=is_proved or (len(options) == 1))
     likeliest = {role: table for _, role, table, _ in reversed(options)}
     for role, table in likeliest.items():
@@ -170,13 +169,15 @@ def _orientations(part: Part, clue: Clue) -> list[tuple[Part, bool]]:
     elif worded[0] or (clue.stated and not worded[1]):
         turns = [False]
     elif part.extents[0] is None:
-        first = upright(part) is not part
-        turns = [first, not first]
+        turn = upright(part) is not part
+        turns = [turn, not turn]
     else:
         turns = [True, False] if worded[1] or "components" in clue.hints else [False, True]
     ways = [(replace(part.transposed() if turn else part, is_upright=True), turn) for turn in turns]
-    if clue.place is not None and ways[0][0].table.shape[1] == 1 and not named[1]:
-        return [(at_place(ways[0][0], clue.place), ways[0][1])]
+    first, is_turned = ways[0]
+    has_gap = first.extents[1] and first.extents[1].tail
+    if clue.place is not None and not any(named) and not has_gap and (clue.place or first.table.shape[1] == 1):
+        return [(at_place(first, clue.place), is_turned)]
     return [(way if turn else columns_of_components(way), turn) for way, turn in ways]
 
 

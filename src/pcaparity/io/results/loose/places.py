@@ -45,8 +45,9 @@ def in_common_places(parts: Mapping[str, Part]) -> tuple[dict[str, Part], list[i
     return kept, longest, cut
 
 
-def at_place(column: Part, place: int) -> Part:
-    return replace(column, table=column.table.set_axis([f"PC{place + 1}"], axis=1))
+def at_place(part: Part, place: int) -> Part:
+    """With its columns named as the components from `place` on."""
+    return replace(part, table=part.table.set_axis([f"PC{place + 1 + j}" for j in range(part.table.shape[1])], axis=1))
 
 
 def _places(part: Part) -> list[int]:

@@ -24,7 +24,7 @@ class PrintedBlock:
     drops_zeros: bool = False  # 0.5 may stand for 0.500
     is_float32: bool = False
     factor: float = 1.0  # what MATLAB and Octave take out of every cell, and print above them
-    is_remnant: bool = False  # later columns of a wrapped table, whose last rows were not copied
+    is_aside: bool = False  # later columns whose last rows were not copied, or the data before hidden components
 
     def without_gaps(self) -> "PrintedBlock":
         """With the rows and columns of `...` taken out, and counted in `tails`."""

@@ -12,7 +12,8 @@ from pcaparity.io.results.printed.lines import GAP, NUMBER, PROMPT, is_figure, i
 
 _OPENING = re.compile(r"(?<![\w\])])\[")
 _TOKEN = re.compile(rf"(?:[\s,)']|array\(|np\.float\d+\(|dtype=\w+)*(\[|\]|{GAP}|(?:{NUMBER})%?)")
-_TRAILER = re.compile(r"(?:,\s*(?:(?:shape|size)=\([\d, ]*\)|dtype=[\w.]+|\.?[Dd]im = c\(\d+L,\s+\d+L\s*\)))*\)?")
+_R_SIZE = r"\.?[Dd]im = (?:c\(\d+L,\s+\d+L\s*\)|\d+:\d+)"
+_TRAILER = re.compile(rf"(?:,\s*(?:(?:shape|size)=\([\d, ]*\)|dtype=[\w.]+|{_R_SIZE}))*\)?")
 
 
 def split_at_brackets(text: str, origin: str) -> Iterator[tuple[int, str, PrintedBlock | None]]:

@@ -80,7 +80,7 @@ def read_caption(lines: tuple[str, ...]) -> Caption:
             clue = replace(clue, stated="loadings")
         if clue != Clue() or PROMPT.match(line) or line.startswith("$"):
             return Caption(
-                clue, command.rstrip(":"), bool(stated) and "$" in line and not re.search("round|signif", line)
+                clue, command.rstrip(":"), bool(stated) and "$" in line and not re.search("round|signif|kable", line)
             )
     return Caption(Clue())
 
@@ -119,11 +119,15 @@ def _stated_by(command: str) -> str | None:
 
 
 def _place_in(command: str) -> int | None:
-    """The component that a subscript picks: x[, 2] in R, and x[:, 1] or components_[1] in Python."""
+    """The first component that a subscript picks: x[, 2:3] in R, x(:, 2) in MATLAB, x[:, 1] or components_[1]."""
     if found := re.search(r"""[$.'"](?:PC|Comp\.|Dim\.)(\d+)\b""", command):
         return int(found[1]) - 1
-    if found := re.search(r"\[(-?\d*:\d*)?, *(\d+)\]", command):
-        is_r = found[1] is None or "$" in command
-        return int(found[2]) - is_r
-    found = re.search(r"components_\[(\d+)(?:\]|, *:)", command)
-    return int(found[1]) if found else None
+    if re.search(r"components_(?!\.T)", command):
+        found = re.search(r"components_\[(\d+)(?::\d*)?[\],]", command)
+        return int(found[1]) if found else None
+    if found := re.search(r"\[(-?\d*:\d*)?, *(\d+)(?::\d*)?\]|\w\([\w-]*:\w*, *(\d+)(?::\w+)?\)", command):
+        rows, first = found[1], int(found[2] or found[3])
+        if rows is None or "$" in command:  # R or MATLAB, which count from 1
+            return max(first - 1, 0)
+        return None if re.fullmatch(r"[1-9]\d*:\d+", rows) else first  # x[1:5, 2:3] may be R or Python
+    return None

@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 
 import pandas as pd
 
+from pcaparity.io.formats.cells import UNSIGNED
 from pcaparity.io.results.loose.names import component_number
 from pcaparity.io.results.printed.lines import Line, Token, is_figure, is_gap, is_number
 
@@ -37,11 +38,19 @@ def counted(heading: Line, rows: Sequence[Line]) -> pd.DataFrame | None:
 
 
 def unheaded(rows: Sequence[Line]) -> pd.DataFrame | None:
-    """The numbers that end each row. Whole numbers before the first fraction belong to the label."""
+    """The numbers that end each row. Whole numbers before the first fraction are a label, except in a spectrum."""
     full = [row for row in rows if not _is_all_gaps(row)]
     ends = [list(takewhile(lambda token: token.is_number or token.is_gap, reversed(row.tokens))) for row in full]
     width = max((i for end in ends for i, token in enumerate(end, 1) if is_figure(token.text)), default=0)
+    if width and len(rows) == 1 and _is_spectrum(rows[0]):
+        width = len(rows[0].tokens)
     return _from_the_right(rows, width) if width and min(map(len, ends)) >= width else None
+
+
+def _is_spectrum(row: Line) -> bool:
+    """As in 18641 1455.3 9.4311. Two numbers alone are more often a row's number and its cell."""
+    numbers = [float(token.text) for token in row.tokens if re.fullmatch(UNSIGNED, token.text)]
+    return len(numbers) == len(row.tokens) > 2 and numbers == sorted(numbers, reverse=True)
 
 
 def _between_strips(names: list[Token], rows: Sequence[Line]) -> pd.DataFrame | None:

@@ -19,7 +19,7 @@ _FEWEST_ROUNDED_DIGITS = 3  # a number as short as 2.5 says nothing about the fo
 _FEWEST_CELLS_OF_A_FORMAT = 3  # fewer may end at the same decimal by chance
 _FEWEST_DIGITS_OF_R = 4  # that it prints by default
 _WORKED_EXAMPLE = (16, 100)  # at most so many whole numbers or halves, each below this size, are taken as exact
-_FLOAT32_DIGITS = (7, 9)  # the shortest text of a float32 number mostly has at least 7 digits, and never more than 9
+_FLOAT32_DIGITS = 7  # a shorter number says nothing about the precision that it came from
 _FLOAT32_BY_CHANCE = 1e-3  # numbers count as float32 if other numbers would look so less often than this
 _PARTS = r"^[+-]?0*(?P<whole>\d*)\.?(?P<fraction>\d*)(?:[eE]\+?(?P<exponent>-?\d{1,4}))?$"
 
@@ -29,11 +29,11 @@ def with_rounding(table: pd.DataFrame, origin: str, text: Callable[[], pa.Array]
     values = table.to_numpy()
     sample = _sample_of(values)
     digits = Digits.of_values(sample)
-    if are_float32(digits):
-        return Part(table.astype(np.float32).astype(float), np.zeros(values.shape), origin, is_float32=True)
+    if (is_float32 := are_float32(digits)) and _hold_every_bit(digits):
+        return Part(table.astype(np.float32).astype(float), np.zeros(values.shape), origin, is_float32)
     if sample is not values:  # among so many cells, trailing zeros tell nothing more
-        return Part(table, digits.extended_to(values), origin)
-    return Part(table, (Digits(text(), values) if text else digits).rounding(), origin)
+        return Part(table, digits.extended_to(values), origin, is_float32)
+    return Part(table, (Digits(text(), values) if text else digits).rounding(), origin, is_float32)
 
 
 class Digits:
@@ -124,7 +124,10 @@ def rounding_of_print(digits: Digits, *, drops_zeros: bool, is_by_r: bool) -> Fl
         bound = np.where(digits.scientific, bound, digits.by_format(~digits.scientific))
     if drops_zeros or not is_by_r:
         shortest = Digits.of_values(values)
-        return np.maximum(bound, shortest.by_format(shortest.informative))
+        bound = np.maximum(bound, shortest.by_format(shortest.informative))
+        # round(x, 3) may be printed to three digits: 1.2346 becomes 1.235 and then 1.24.
+        finest = bound[digits.informative].min(initial=np.inf)
+        return bound if drops_zeros else bound + np.where(digits.as_printed() > 2 * finest, finest, 0.0)
     one_digit = all(float(f"{value:.0e}") == value for value in values[digits.informative])
     short = ((digits.decimals == 0) & ~digits.scientific).all(axis=0 if len(values) > 1 else None) | one_digit
     return np.where(short, np.minimum(bound, significant_rounding(values, _FEWEST_DIGITS_OF_R)), bound)
@@ -136,23 +139,24 @@ def significant_rounding(values: Floats, digits: int) -> Floats:
     return np.where(informative, _half_unit(digits - 1 - exponent), 0.0)
 
 
+@np.errstate(all="ignore")
 def are_float32(digits: Digits) -> bool:
-    """Whether these are float32 numbers, exactly or as their shortest text, and not merely by chance."""
-    values, cells, (usual, most) = digits.values, digits.informative, _FLOAT32_DIGITS
-    if not cells.any() or np.median(digits.significant[cells]) < usual:  # 4, 1 and 0.25 fit any precision
+    """Whether each number is a float32 number as far as its digits go, and not merely by chance."""
+    values, single = digits.values[digits.informative], digits.values[digits.informative].astype(np.float32)
+    bound = digits.by_format(digits.informative)[digits.informative]
+    if (np.abs(single - values) > digits.as_printed()[digits.informative] + np.spacing(np.abs(values))).any():
         return False
-    with np.errstate(all="ignore"):
-        single = values.astype(np.float32)
-        shortest = digits.most <= most and np.array_equal(single.astype(str).astype(float), values, equal_nan=True)
-        # In scientific notation NumPy pads the shortest text with further true digits.
-        shortest |= bool(
-            digits.scientific.all() and digits.most <= most and (np.abs(single - values) <= digits.as_printed()).all()
-        )
-        if not (shortest or np.array_equal(single, values, equal_nan=True)):
-            return False
-        # A decimal is a float32 number by chance as often as its last digit is finer than the spacing of float32.
-        chances = 2 * digits.by_format(cells)[cells] / np.spacing(np.abs(single[cells]))
-        return bool(np.log(np.minimum(chances, 1)).sum() < np.log(_FLOAT32_BY_CHANCE))
+    # A decimal is near a float32 number by chance as often as its last digit is finer than the spacing of float32.
+    chances = np.minimum(2 * bound / np.spacing(np.abs(single)), 1)
+    is_long = digits.significant[digits.informative] >= _FLOAT32_DIGITS  # 4, 1 and 0.25 fit any precision
+    return bool(np.log(chances[is_long]).sum() < np.log(_FLOAT32_BY_CHANCE))
+
+
+def _hold_every_bit(digits: Digits) -> bool:
+    """Whether these float32 numbers were written as their shortest text or with more digits, and not rounded."""
+    single = digits.values.astype(np.float32)
+    is_shortest = single.astype(str).astype(float) == digits.values
+    return bool((is_shortest | (2 * digits.as_printed() < np.spacing(np.abs(single))) | ~digits.informative).all())
 
 
 def _sample_of(values: Floats) -> Floats:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from rich.cells import cell_len
 
 from pcaparity.io.formats.cells import UNSIGNED, plain
+from pcaparity.io.results.loose.names import component_number
 
 NUMBER = rf"[+-]?(?:{UNSIGNED}|[Ii]nf|nan)|NaN|NA|<NA>|null"
 GAP = r"\.{2,}|[…⋮⋯⋱]"
@@ -23,11 +24,18 @@ _REWRITINGS = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in [
         (r"\x1b\[[\d;]*m|^[ \t]*(?:```|~~~).*|</?(?:pre|code)>|`", ""),  # colours and fences
+        (r"^Diagonal Matrix$", ""),  # Octave's note, which is no heading
         (r"^[ \t]*(?:##|#>|#(?= |$)) ?", ""),  # knitr, reprex, and output that was commented out
         (r"^Out ?\[\d*\]:", lambda found: " " * len(found[0])),
         (r"[ \t]\\[ \t]*$", ""),  # pandas ends the heading of a wrapped table so
+        (r"^[ \t]*\\(?:hline|\w+rule|addlinespace)[ \t]*\n", ""),  # LaTeX's rules, and then its rows
+        (r"^(.*&.*)\\\\[ \t]*$", lambda found: found[1].replace("&", "\t")),
         (r"(?<=[\d.]) *[+-]0\.0*(?:e\+00)? *j", ""),  # `eig` returns real numbers as complex ones
-        (r"\bc\(([-+\d\s.,eE]*\.\d[-+\d\s.,eE]*)\)", r"[\1]"),
+        # A data frame that is shown a column at a time: by glimpse() or str(), by dput(), and as a dict of lists.
+        (r"(?:^ ?\$ \S+ *(?:<\w+>|: \w+)(?! \[).*\n)+", lambda found: _as_table(found[0])),
+        (r"structure\(list\([^$]*?class = (?:c\([^)]*)?\"data.frame\"\s*\)+", lambda found: _as_table(found[0])),
+        (r"\{(?:'[^'\n]+': \[[^\]]*\],?\s*)+\}", lambda found: _as_table(found[0])),
+        (r"(?:\bc|^)\(([-+\d\s.,eE]*\.\d[-+\d\s.,eE]*)\)", r"[\1]"),
         # R's str() shows the first cells of the first column.
         (
             r"^[ .]*([$@]) ([\w.]+) *: (?:Named )?num \[1:(\d+).*?\] ([-+\d .e]*\d).*",
@@ -36,7 +44,8 @@ _REWRITINGS = [
         (r"\{(?:'[^'\n]+': (?:np\.float\d+\()?[-+\d.e]+\)?,?\s*)+\}", lambda found: _as_named_vector(found[0])),
     ]
 ]
-_DECIMAL_COMMA = re.compile(r"(?<!\S)([+-]?\d*),(?=\d+(?:[eE][+-]?\d+)?%?(?!\S))")
+_DECIMAL_COMMA = re.compile(r"(?<![^\s;])([+-]?\d*),(?=\d+(?:[eE][+-]?\d+)?%?(?![^\s;]))")
+_LISTED_COLUMN = re.compile(r"([\w.]+)(?: *<\w+>| *: num| = c\(|': \[)([-+\d\s.,eENA…~]*)")
 _BOX = re.compile(r"(?m)^[ \t]*┌.*\n((?:[ \t]*[│╞├].*\n)+)")
 
 
@@ -71,8 +80,8 @@ class Line:
     @property
     def spaced(self) -> str:
         """With blanks for whatever parts its cells."""
-        text = self.text.replace("\t", "  ").replace("|", " ").replace('"', " ")
-        return text if re.search(r"[(\[]", text) else re.sub(r"(?<=[\d%])[,;]|[,;](?=\S)", "  ", text)
+        separators = r'(?<=")[,;]|[,;](?=")' if re.search(r"[(\[]", self.text) else r"(?<=[\d%])[,;]|[,;](?=\S)"
+        return re.sub(rf"{separators}|\t", "  ", self.text).replace("|", " ").replace('"', " ")
 
     @cached_property
     def figures(self) -> int:
@@ -109,6 +118,17 @@ def without_margins(text: str) -> str:
 def _as_named_vector(mapping: str) -> str:
     names, numbers = zip(*re.findall(r"'([^']+)': (?:np\.float\d+\()?([-+\d.e]+)", mapping), strict=True)
     return "\t".join(names) + "\n" + "\t".join(numbers)
+
+
+def _as_table(columns: str) -> str:
+    """The components among listed columns, side by side, as far as all of them are shown."""
+    listed = {
+        name: re.findall(rf"(?:{NUMBER})(?=[\s,]|$)", cells)  # without a last number that … cuts short
+        for name, cells in _LISTED_COLUMN.findall(columns)
+        if component_number(name) is not None
+    }
+    rows = ["\t".join(row) for row in zip(*listed.values(), strict=False)]
+    return "\n".join(["\t".join(listed), *rows, ""]) if rows else columns
 
 
 def _unboxed(box: re.Match[str]) -> str:

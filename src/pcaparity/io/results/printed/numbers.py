@@ -34,7 +34,7 @@ def numbers_of(block: PrintedBlock, origin: str, *, is_by_r: bool, may_have_blan
     values = parse(text, ".")[0].reshape(cells.shape, order="F")
     digits = Digits(text, values)
     rounding = rounding_of_print(digits, drops_zeros=block.drops_zeros, is_by_r=is_by_r)
-    is_float32 = block.is_float32 or (block.drops_zeros and are_float32(digits))
+    is_float32 = block.is_float32 or are_float32(digits)
     values, rounding = values * block.factor, rounding * block.factor
     if is_float32:  # The shortest text of a float32 number may be half a step from it.
         rounding = np.maximum(rounding, np.nan_to_num(np.spacing(np.abs(values).astype(np.float32))) / 2)
@@ -52,7 +52,15 @@ def numbers_of(block: PrintedBlock, origin: str, *, is_by_r: bool, may_have_blan
     )
     if columns.tail:
         columns = Excerpt(int(holds_numbers[-columns.tail :].sum()), columns.length if holds_numbers.all() else None)
+    if _is_diagonal(values):  # MATLAB's eig and svd return their spectra so
+        return Part(pd.DataFrame(np.diag(values)), np.diag(rounding)[:, None], origin, is_float32, (rows, None))
     return Part(pd.DataFrame(values, cells.index, cells.columns), rounding, origin, is_float32, (rows, columns))
+
+
+def _is_diagonal(values: np.ndarray) -> bool:
+    """The loadings of uncorrelated variables are diagonal too, but hold only 1 and -1."""
+    diagonal = np.diag(values)
+    return len(diagonal) > 1 and np.array_equal(values, np.diag(diagonal)) and not np.isin(diagonal, (1, -1)).all()
 
 
 def _labelled(cells: pd.DataFrame) -> pd.DataFrame:

@@ -23,6 +23,7 @@ from pcaparity.result import Excerpt, PCAResult
 from pcaparity.tools import Tool
 
 _LONGEST_TITLE = 40
+_QUARTILE = re.compile(r"25%$|1st Qu")  # marks the statistics of columns, as from describe() and summary()
 _OBSERVATIONS = re.compile(r"\d+\s+variables and\s+(\d+) observations\.")
 # What no writer of tables puts in a file: brackets, boxes, members, and an indented heading of components.
 _PRINTED = re.compile(rf"(?mi)\[[\s\[,]*(?:np\.|[-+]?\.?\d)|^[ \t]*[$┌|]|^ +(?:{COMPONENT_WORD})[_.]?\d|\.\.\.\s")
@@ -102,13 +103,15 @@ def _tables(blocks: list[PrintedBlock], origin: str, tool: Tool | None) -> list[
     has_loadings = any(block.cells.index[0] == "SS loadings" for block in blocks)
     for block in blocks:
         caption = read_caption(block.caption)
+        if any(_QUARTILE.match(str(label)) for label in (*block.cells.index, *block.cells.iloc[:, 0])):
+            caption = replace(caption, clue=Clue(OTHER))
         # A blank is a small loading. Anywhere else it is a number that got lost.
         is_sparse = has_loadings or caption.clue.stated == OTHER or "loadings" in " ".join(block.caption[-2:]).lower()
         part = numbers_of(block, f"{origin}, line {block.line}", is_by_r=caption.is_by_r, may_have_blanks=is_sparse)
         if part is None:
             continue
         name = repr(caption.title) if 0 < len(caption.title) <= _LONGEST_TITLE else f"table at line {block.line}"
-        clue = replace(caption.clue, stated=OTHER) if block.is_remnant else caption.clue
+        clue = replace(caption.clue, stated=OTHER) if block.is_aside else caption.clue
         if clue.stated in SPECTRA and min(part.table.shape) > 1:
             clue = replace(clue, stated=None)
         if any(line.startswith("Rotation (n x k)") for line in block.caption) and block.lengths[0] == len(part.table):

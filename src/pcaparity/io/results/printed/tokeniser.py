@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from pcaparity.errors import InputError, TooLargeError
-from pcaparity.io.results.loose.names import COMPONENT_WORD, component_number, quantity_mentioned
+from pcaparity.io.results.loose.names import COMPONENT_WORD, component_number, names_components, quantity_mentioned
 from pcaparity.io.results.printed.block import PrintedBlock
 from pcaparity.io.results.printed.brackets import split_at_brackets
 from pcaparity.io.results.printed.columns import aligned, counted, unheaded
@@ -23,6 +23,8 @@ _SIZE_BEFORE = re.compile(
 )
 _SIZE_AFTER = re.compile(r"\s*\[?(\d+) rows [x×] (\d+) columns\]?\s*")
 _OMITTED = re.compile(r"max\.print.*omitted (\d+) (row|entr)")
+_HIDDEN_COMPONENT = re.compile(rf"(?i)(?<!\S)(?:{COMPONENT_WORD})\d+ <dbl>")
+_FOOTNOTE = re.compile(r"(?<!\S)([⁰¹²³⁴⁵⁶⁷⁸⁹]+)\u200b?([^\s,]+)")
 _SERIES_END = re.compile(r"\s*(?:Name: (?P<name>.*?), )?(?:Length: (?P<length>\d+), )?dtype: (?P<type>\w+)\s*")
 # MATLAB and Octave: a factor for the whole table, as 1.0e+03 * or as 10³ ×, and the titles of a wide table's panels.
 _FACTOR = re.compile(r"\s*(?:1\.?0*[eE]([+-]?\d{1,3})\s*\*|10\^?([+-]?\d{1,3})\s*[×*])\s*")
@@ -74,6 +76,8 @@ class _Scanner:
             if self.rows and bool(POSITION.match(line.text)) != bool(POSITION.match(self.rows[0].text)):
                 self.end_panel()
             self.rows.append(line)
+            while self.caption and _continues_list(self.caption[-1], self.rows[0]):
+                self.rows.insert(0, self.caption.pop())
         else:
             self.end_panel()
             if line.tokens and not self._amends_last_block(line.text):
@@ -92,7 +96,7 @@ class _Scanner:
             block = replace(block, drops_zeros=True, is_float32="f32" in caption[-1])
         if first_column > 1:
             self._widen_last_block(block, first_column)
-        elif not caption and self.blocks and (joined := _continued(self.blocks[-1], block)):
+        elif self.blocks and _is_footer(caption, self.blocks[-1]) and (joined := _continued(self.blocks[-1], block)):
             self.blocks[-1:] = joined
         else:
             self.blocks.append(replace(block, caption=caption))
@@ -140,6 +144,8 @@ class _Scanner:
                 return not is_sentence or self._is_under_heading(line)
             last = self.rows[-1]
             return not is_sentence or (line.figures, tokens[-1].is_number) == (last.figures, last.tokens[-1].is_number)
+        if self.rows and _continues_list(line, self.rows[-1]):
+            return True
         return self._is_under_heading(line) and self._is_row_without_figures(line)
 
     def _is_under_heading(self, line: Line) -> bool:
@@ -215,6 +221,8 @@ class _Scanner:
 
     def _amends_last_block(self, text: str) -> bool:
         """Whether the line is a note on the size, the name or the type of the table above it."""
+        if self.blocks and (_HIDDEN_COMPONENT.search(text) or _FOOTNOTE.search(text)):
+            self.blocks[-1] = _with_tibble_footer(self.blocks[-1], text)
         if not self.blocks or self.caption:
             return False
         block = self.blocks[-1]
@@ -246,11 +254,32 @@ def _names_columns(line: Line, least: int = 1) -> bool:
     return is_heading and sum(component_number(name) is not None or name.startswith("[,") for name in names) >= least
 
 
+def _with_tibble_footer(block: PrintedBlock, footer: str) -> PrintedBlock:
+    """It gives headings like .fitt…² in full, and lists the columns that did not fit, which may be all components."""
+    full = dict(_FOOTNOTE.findall(footer))
+    cells = block.cells.rename(columns=lambda name: full.get(str(name).partition("…")[2], name))
+    hides_components = block.is_aside or bool(_HIDDEN_COMPONENT.search(footer))
+    return replace(block, cells=cells, is_aside=hides_components and not names_components(cells.columns))
+
+
+def _continues_list(line: Line, row: Line) -> bool:
+    """Whether a whole number belongs to the list beside it, as 'PC1: 2517' does above 'PC2: 497.5'."""
+    labels = [re.sub(r"\d+", "", " ".join(token.text for token in each.tokens[:-1])) for each in (line, row)]
+    are_alike = labels[0] == labels[1] and len(line.tokens) == len(row.tokens)
+    is_heading = len(line.tokens) > 1 and not labels[0].strip()  # pandas' 0 1 above an index and a column
+    return abs(line.number - row.number) == 1 and are_alike and line.tokens[-1].is_number and not is_heading
+
+
 def _without_heading(rows: list[Line]) -> pd.DataFrame | None:
     """The first row is the heading after all if the others have labels and it has none: wavelengths, say."""
     if len(rows) > 1 and len(rows[0].tokens) < len(rows[1].tokens) and rows[0].tokens[0].is_number:
         return aligned(rows[0], rows[1:])
     return unheaded(rows)
+
+
+def _is_footer(lines: tuple[str, ...], block: PrintedBlock) -> bool:
+    """Whether the lines under a table only repeat its headings, as in a long data.table. No lines count too."""
+    return all(word in block.cells.columns for line in lines for word in line.split())
 
 
 def _continued(first: PrintedBlock, second: PrintedBlock) -> list[PrintedBlock]:
@@ -265,6 +294,6 @@ def _continued(first: PrintedBlock, second: PrintedBlock) -> list[PrintedBlock]:
     if not left.index[: len(right)].equals(right.index):
         return []
     if len(right) < len(left):
-        return [first, replace(second, is_remnant=True)]
+        return [first, replace(second, is_aside=True)]
     cells = pd.concat([left.reset_index(drop=True), right.reset_index(drop=True)], axis=1)
     return [replace(first, cells=cells.set_axis(left.index))]
