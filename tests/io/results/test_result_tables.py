@@ -2,6 +2,7 @@ from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -244,3 +245,30 @@ def test_the_loadings_of_a_variable_that_is_a_total(data, tmp_path):
     fit = pp.prcomp(data.assign(Total=data.sum(axis=1)), rank=2)
     fit.rotation.to_csv(tmp_path / "loadings.csv")
     assert pp.compare(fit, tmp_path / "loadings.csv").ok
+
+
+LONG_TABLES = {
+    "stack": lambda x: x.stack().to_csv(),
+    "melt": lambda x: x.reset_index(names="id").melt("id").to_csv(sep=";", decimal=","),
+    "tidy": lambda x: x.set_axis([1, 2, 3, 4], axis=1).stack().to_csv(index_label=["row", "PC"], header=["value"]),
+}
+
+
+@pytest.mark.parametrize("kind", LONG_TABLES)
+def test_a_long_table(kind, fit, saved):
+    pd.testing.assert_frame_equal(as_result(saved(LONG_TABLES[kind](fit.x), "scores.csv")).scores, fit.x)
+
+
+def test_a_polars_frame_whose_first_column_names_the_rows(fit):
+    scores = pl.from_pandas(fit.x.reset_index(names="id")).sort("PC1")
+    assert pp.compare(fit, scores).ok
+    assert pp.compare(fit, {"scores": scores}).ok
+    assert pp.compare(fit, scores.with_columns(pl.col("id").reverse())).verdict == "different"
+
+
+def test_square_components_without_a_name(fit, data, tmp_path):
+    np.savez(tmp_path / "a.npz", fit.x, fit.rotation.T)
+    assert "with a component in each row" in pp.compare(fit, tmp_path / "a.npz").headline
+    assert pp.compare(fit, tmp_path / "a.npz").ok
+    np.savez(tmp_path / "a.npz", fit.x, pp.prcomp(data * [1, 2, 3, 4]).rotation.T)
+    assert pp.compare(fit, tmp_path / "a.npz").verdict == "different"

@@ -4,9 +4,8 @@ import codecs
 import io
 import sys
 import weakref
-from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +15,7 @@ from pcaparity.io.formats import limits
 NA_INTEGER = -(2**31)
 _CHUNK = 1 << 20
 
-_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": limits.DECOMPRESSORS[".gz"],
-    b"BZ": limits.DECOMPRESSORS[".bz2"],
-    b"\xfd7": limits.DECOMPRESSORS[".xz"],
-    b"\x28\xb5": limits.DECOMPRESSORS[".zst"],
-}
+_COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZ": ".bz2", b"\xfd7": ".xz", b"\x28\xb5": ".zst"}  # by their first bytes
 
 
 class Unpacked:
@@ -29,13 +23,10 @@ class Unpacked:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._open()
-
-    def _open(self) -> None:
-        self.file: Any = self.path.open("rb")
-        self._close = weakref.finalize(self, self.file.close)
-        while opener := _OPENERS.get(self.file.peek(2)[:2]):  # An archive such as GEO compresses R's files once more.
-            self.file = io.BufferedReader(opener(self.file))
+        self.file: Any = path.open("rb")
+        weakref.finalize(self, self.file.close)
+        while kind := _COMPRESSIONS.get(self.file.peek(2)[:2]):  # GEO compresses R's files once more.
+            self.file = io.BufferedReader(limits.DECOMPRESSORS[kind](self.file))
         self.position = 0
 
     def take(self, size: int) -> bytes:
@@ -53,12 +44,9 @@ class Unpacked:
         return line.rstrip(b"\r\n")
 
     def go_to(self, position: int) -> None:
-        """Compressed data can only be read forwards, so going back starts again."""
-        if position < self.position:
-            self._close()
-            self._open()
-        while self.position < position:
-            self.take(min(_CHUNK, position - self.position))
+        """The byte before it is read, since a seek past the end of a file is no error."""
+        self.position = self.file.seek(position - 1)
+        self.take(1)
 
     def require_room_for(self, size: int) -> None:
         if size < 0:

@@ -53,7 +53,7 @@ def as_result(value: Any, options: TableOptions | None = None, choice: Choice | 
         return result
     if isinstance(value, Mapping):
         return from_mapping(value)
-    if isinstance(value, pd.DataFrame | pd.Series | np.ndarray | list):
+    if isinstance(value, pd.DataFrame | pd.Series | np.ndarray | list) or hasattr(value, "to_pandas"):
         return from_table(part_in_memory(value, "this table"))
     if isinstance(result := getattr(value, "result", None), PCAResult):
         return result

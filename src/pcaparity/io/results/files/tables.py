@@ -10,19 +10,21 @@ import pyarrow as pa
 
 from pcaparity.errors import InputError, TooLargeError
 from pcaparity.io.formats import limits
-from pcaparity.io.formats.cells import as_written_in_c
+from pcaparity.io.formats.cells import as_text, as_written_in_c, parse
 from pcaparity.io.formats.opening import open_as_likeliest, whole
-from pcaparity.io.formats.source import Source
+from pcaparity.io.formats.source import Block, Source
 from pcaparity.io.options import TableOptions
 from pcaparity.io.results.files.plink import read_eigenvec
 from pcaparity.io.results.loose.names import is_position, is_result_heading
 from pcaparity.io.results.loose.part import Part
+from pcaparity.io.results.loose.places import widened
 from pcaparity.io.results.printed.digits import with_rounding
 from pcaparity.io.tables.contents import ColumnContents
 from pcaparity.io.tables.preparing import row_names
 from pcaparity.io.tables.roles import Roles, assign_roles, counts_rows, possible_labels
 from pcaparity.io.tables.summary_check import require_no_total_in_result
 
+_WIDEST_LONG_TABLE = 5  # row numbers, label, component, value, and the id of a recipe's step
 _LEAST_NEGATIVE = 0.1  # of the fields: well below a half, to leave room for labels
 
 
@@ -38,6 +40,8 @@ def read_part(path: Path, options: TableOptions) -> Part:
     require_no_total_in_result(source, block, roles)
     columns, naming = sorted({*roles.variables, *_failed_columns(source, contents, roles)}), roles.row_names
     contents.require_numbers(columns)
+    if (wide := _from_long_table(source, block, columns)) is not None:
+        return with_rounding(wide, str(path))
     if naming is None and len(columns) > 1 and counts_rows(block.values[:, columns[0]]):
         naming, *columns = columns
 
@@ -49,6 +53,17 @@ def read_part(path: Path, options: TableOptions) -> Part:
     index = None if naming is None else row_names(block, naming)
     table = pd.DataFrame(block.values[:, columns], index=index, columns=names, copy=False)
     return with_rounding(table, str(path), text if source.printed else None)
+
+
+def _from_long_table(source: Source, block: Block, numeric: list[int]) -> pd.DataFrame | None:
+    """Its cells are all in one column. Beside it, R's row numbers and the numbers of rows and components are whole."""
+    if not 2 < len(source.names) <= _WIDEST_LONG_TABLE or (block.values[:, numeric] % 1 > 0).any(axis=0).sum() != 1:
+        return None
+    kept = [j for j in range(len(source.names)) if j != source.row_names or not counts_rows(block.values[:, j])]
+    cells = pd.DataFrame({source.names[j] or j: row_names(block, j) for j in kept}, dtype=object)
+    if (wide := widened(cells)) is None:
+        return None
+    return wide.apply(lambda column: parse(as_text(column.str.replace(",", ".").to_numpy()), ".")[0])
 
 
 def _failed_columns(source: Source, contents: ColumnContents, roles: Roles) -> list[int]:

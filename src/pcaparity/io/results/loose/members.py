@@ -9,7 +9,7 @@ from pcaparity.errors import InputError
 from pcaparity.io.results.loose.assembly import assemble, quantities_of, spectrum_in
 from pcaparity.io.results.loose.names import SPECTRUM, names_components
 from pcaparity.io.results.loose.part import Part
-from pcaparity.io.results.loose.readings import from_table
+from pcaparity.io.results.loose.readings import either_way_round, from_table
 from pcaparity.io.results.loose.unnamed import ROLES, as_candidate, could_be_components, roles_found
 from pcaparity.result import PCAResult, UnidentifiedTable
 from pcaparity.text import listing
@@ -40,7 +40,8 @@ def from_members(members: Sequence[Member], fit: PCAResult | None = None, **know
     """
     parts, others = _named_parts(members, fit)
     candidates = {member.name: table for member in others if member.part and (table := as_candidate(member.part))}
-    for role, name in roles_found(candidates, _joined(parts, fit)).items():
+    found = roles_found(candidates, _joined(parts, fit))
+    for role, name in found.items():
         parts[role] = candidates.pop(name)
         others = [member for member in others if member.name != name]
     if not parts and not fit and len(candidates) == 1:
@@ -59,7 +60,8 @@ def from_members(members: Sequence[Member], fit: PCAResult | None = None, **know
         if could_be_components(part, result)
     }
     unchecked = [member.name for member in others if member.name not in unidentified]
-    return result.replace(unidentified=unidentified, unchecked=[*result.unchecked, *unchecked], **known)
+    result = result.replace(unidentified=unidentified, unchecked=[*result.unchecked, *unchecked], **known)
+    return either_way_round(result, found["loadings"]) if "loadings" in found else result
 
 
 def _named_parts(members: Sequence[Member], fit: PCAResult | None) -> tuple[dict[str, Part], list[Member]]:

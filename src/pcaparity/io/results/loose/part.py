@@ -47,11 +47,17 @@ class Part:
 
 
 def part_in_memory(value: Any, origin: str) -> Part:
-    """An array or a data frame, taken as exact. Columns of text are left out, unless they are headed as a result."""
+    """An array or a data frame, taken as exact. Columns of text are left out, unless they are headed as a result.
+
+    A first column of distinct names labels the rows, if nothing else does.
+    """
+    value = value.to_pandas() if hasattr(value, "to_pandas") else value  # Polars, Arrow and xarray
     if isinstance(value, pd.Series):
         value = value.to_frame(value.name or 0)
     if isinstance(value, pd.DataFrame):
         value = value.infer_objects()
+        if value.shape[1] > 1 and isinstance(value.index, pd.RangeIndex) and _are_names(value.iloc[:, 0]):
+            value = value.set_axis(list(value.iloc[:, 0]))
         kept = [dtype.kind in "fiuc" or is_result_heading(name) for name, dtype in value.dtypes.items()]
         value = value.loc[:, kept] if any(kept) else value
     numbers = real_numbers(origin, value)
@@ -60,3 +66,7 @@ def part_in_memory(value: Any, origin: str) -> Part:
     labels = (value.index, value.columns) if isinstance(value, pd.DataFrame) else ()
     table = pd.DataFrame(numbers, *labels, copy=False)
     return Part(table, np.broadcast_to(0.0, table.shape), origin, is_float32(value))
+
+
+def _are_names(cells: pd.Series) -> bool:
+    return bool(cells.is_unique and all(isinstance(cell, str) for cell in cells))

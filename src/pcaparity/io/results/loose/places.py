@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
+
+import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.io.results.loose.names import COMPONENT, component_number, is_position
@@ -22,6 +24,21 @@ def components_only(part: Part) -> Part:
     if len({int(match[2]) for match in found.values()}) < len(found):
         raise InputError(f"{part.origin} holds {listing(part.table.columns[order])}. Keep each component once.")
     return part if order == list(range(part.table.shape[1])) else part.take(order)
+
+
+def widened(cells: pd.DataFrame) -> pd.DataFrame | None:
+    """A long table of text, as from tidy(), melt() or stack(), with a column for each component. None for any other."""
+    if not cells.columns.is_unique:
+        return None
+    named = [name for name in ("component", "PC") if name in cells and "value" in cells]
+    listed = (name for name, column in cells.items() if not column.is_unique and all(map(COMPONENT.fullmatch, column)))
+    by, value = next(chain(named, listed), None), "value" if "value" in cells else cells.columns[-1]
+    if by is None or cells.columns[0] in (by, value) or cells.duplicated([cells.columns[0], by]).any():
+        return None
+    rows: dict[str, dict[str, str]] = {}
+    for label, component, cell in zip(cells.iloc[:, 0], cells[by], cells[value], strict=True):
+        rows.setdefault(label, {})[f"PC{component}" if component.isdecimal() else component] = cell
+    return pd.DataFrame.from_dict(rows, orient="index", dtype=object).loc[list(rows)]
 
 
 def in_common_places(parts: Mapping[str, Part]) -> tuple[dict[str, Part], list[int], list[str]]:

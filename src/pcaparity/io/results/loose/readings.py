@@ -81,6 +81,15 @@ def from_tables(tables: Sequence[GuessedTable], **known: Any) -> PCAResult:
     return result.replace(assumed="" if is_certain else notes[0], other_readings=others[1:MOST_READINGS])
 
 
+def either_way_round(result: PCAResult, name: str) -> PCAResult:
+    """Square loadings are orthonormal both ways, so without a name or labels they may be scikit-learn's components_."""
+    if not _may_be_turned(loadings := held_part(result, "loadings")):
+        return result
+    note = f"its {name!r} holds loadings"
+    turned = _with(result, "loadings", _turned(loadings), assumed=f"{note}, with a component in each row")
+    return result.replace(assumed=note, other_readings=[Reading(turned, turned.assumed)])
+
+
 def with_misreadings(result: PCAResult) -> PCAResult:
     """With the readings in which a saved table is not what its name, its shape or its numbers made it seem."""
     more = [each for each in _misreadings(result) if not any(_same_cells(each[0], o) for o, _ in result.other_readings)]
@@ -209,7 +218,7 @@ def _are_whole(values: Any) -> bool:
 def _misnamed(result: PCAResult) -> Iterator[Reading]:
     held = {role: held_part(result, role) for role in ROLES if getattr(result, role) is not None}
     loadings, scores = held.get("loadings"), held.get("scores")
-    if loadings and len(loadings.table) == loadings.table.shape[1] > 1 and is_position(loadings.table.index[0]):
+    if loadings and _may_be_turned(loadings):
         yield Reading(_with(result, "loadings", _turned(loadings)), "its loadings have the components in rows")
     if scores and not loadings and scores.table.shape[1] > 1 and not result.excerpts:  # as from `eigh` on wide data
         yield Reading(_with(result, "scores", _turned(scores), n_obs=None), "its scores are the other way round")
@@ -239,6 +248,10 @@ def _with(result: PCAResult, role: str, table: Part, **changes: Any) -> PCAResul
     excerpts = {**result.excerpts, role: table.extents[0]} if table.extents[0] else result.excerpts
     rounding = {**result.rounding, role: table.rounding}
     return result.replace(**{role: table.table}, rounding=rounding, excerpts=excerpts, **changes)
+
+
+def _may_be_turned(loadings: Part) -> bool:
+    return len(loadings.table) == loadings.table.shape[1] > 1 and is_position(loadings.table.index[0])
 
 
 def _turned(part: Part) -> Part:

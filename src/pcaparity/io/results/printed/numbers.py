@@ -10,6 +10,7 @@ from pcaparity.errors import InputError
 from pcaparity.io.formats.cells import as_text, parse
 from pcaparity.io.results.loose.names import component_number, names_components
 from pcaparity.io.results.loose.part import Part
+from pcaparity.io.results.loose.places import widened
 from pcaparity.io.results.printed.block import PrintedBlock
 from pcaparity.io.results.printed.digits import Digits, are_float32, rounding_of_print
 from pcaparity.io.results.printed.lines import is_number
@@ -20,8 +21,9 @@ _ROW_NUMBER = re.compile(r"\[(\d+),\]|(0|[1-9]\d*):?")
 
 def numbers_of(block: PrintedBlock, origin: str, *, is_by_r: bool, may_have_blanks: bool) -> Part | None:
     """None if it has none. Columns of text are left out, and the first may name the rows."""
-    labelled = _labelled(block.cells)
-    if (cells := _widened(labelled)) is not labelled:
+    cells = _labelled(block.cells)
+    if (wide := widened(cells)) is not None:  # The print may stop within a row or a component.
+        cells = max(wide.dropna(axis=0), wide.dropna(axis=1), key=lambda table: table.size)
         block = replace(block, tails=(0, 0), lengths=(None, None))
     is_blank = (cells == "").to_numpy()
     holds_numbers = (cells.map(is_number).to_numpy(dtype=bool) | is_blank).all(axis=0)
@@ -82,18 +84,6 @@ def _labelled(cells: pd.DataFrame) -> pd.DataFrame:
     if cells.shape[1] > 1 and first.is_unique and not is_cut and not any(map(is_number, first)):
         return cells.iloc[:, 1:].set_axis(list(first))
     return cells
-
-
-def _widened(cells: pd.DataFrame) -> pd.DataFrame:
-    """A long table, as from broom's and recipes' tidy(), with a column for each component that it shows in full."""
-    by = next((name for name in ("component", "PC") if name in cells.columns), None)
-    if by is None or "value" not in cells.columns or cells.columns[0] in (by, "value") or not cells.columns.is_unique:
-        return cells
-    rows: dict[str, dict[str, str]] = {}
-    for label, component, value in zip(cells.iloc[:, 0], cells[by], cells["value"], strict=True):
-        rows.setdefault(label, {})[f"PC{component.removeprefix('PC')}"] = value
-    wide = pd.DataFrame.from_dict(rows, orient="index", dtype=object)
-    return max(wide.dropna(axis=0), wide.dropna(axis=1), key=lambda table: table.size)
 
 
 def _marked_as_percent(cells: pd.DataFrame) -> pd.DataFrame:
