@@ -67,3 +67,11 @@ def test_an_unidentified_table_is_tried_in_each_role(fit, saved, tmp_path):
     saved(fit.sdev.to_csv(), "sdev.csv")
     saved((fit.x + 1).to_csv(), "t.csv")
     assert notes(as_result(tmp_path))[:2] == ["its 't.csv' holds scores", "its 't.csv' holds loadings"]
+
+
+def test_square_unlabelled_loadings_that_agree_when_turned_prove_no_difference(fit, data, tmp_path):
+    np.save(path := tmp_path / "loadings.npy", fit.rotation.T)
+    comparison = pp.compare(fit, path)
+    assert (comparison.verdict, "name that table 'components'" in comparison.problems[0]) == ("inconclusive", True)
+    assert pp.compare(pp.prcomp(data * [1, 2, 3, 4]), path).verdict == "different"
+    assert pp.compare(fit, path.rename(tmp_path / "components.npy")).ok

@@ -25,6 +25,9 @@ from pcaparity.result import PCAResult
 from pcaparity.text import count, listing
 
 ITEMS = {"loadings": "variable", "scores": "row"}
+# The likeliest pairing of lines is kept unless another fits this many times better. Where all fit badly, the closest
+# one is so by chance, and would show the difference on the wrong lines.
+_AS_GOOD = 2
 
 
 @dataclass(frozen=True)
@@ -136,8 +139,7 @@ def _match_excerpts(sides: Alignment, quantity: str) -> tuple[Match | None, bool
         return None, False
     cells = a, b = [Magnitudes.of(side, quantity)[:, : min(t.shape[1] for t in tables)] for side in (sides.a, sides.b)]
     misfits = [np.abs(a.values[way.a] - b.values[way.b]).mean() for way in options]
-    # Of ways that all fit badly, the likeliest shows the difference best.
-    found = next(way for way, misfit in zip(options, misfits, strict=True) if misfit <= 2 * min(misfits))
+    found = next(way for way, misfit in zip(options, misfits, strict=True) if misfit <= _AS_GOOD * min(misfits))
     if a.fit(found.a, b, found.b).all():
         return found, True
     for i, excerpt in enumerate(excerpts):

@@ -17,7 +17,7 @@ Compare = Callable[[PCAResult, PCAResult], Comparison]
 
 
 def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison:
-    """By the likeliest readings that agree. If none do, by the closest of those that hold what the likeliest holds."""
+    """Use the likeliest readings that agree. If none do, report the closest one with the likeliest's quantities."""
     pairs = sorted(product(enumerate(_readings(a)), enumerate(_readings(b))), key=lambda pair: pair[0][0] + pair[1][0])
     tried = []
     for (_, first), (_, second) in pairs:
@@ -40,22 +40,32 @@ def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison
 
 
 def _readings(result: PCAResult) -> list[PCAResult]:
-    """Where a source says what it holds, it is taken at its word. Readings that assume nothing are the audit's."""
+    """Other readings are tried only where the source did not say what it holds. The audit tries the rest too."""
     return [result, *(other for other, _ in result.other_readings if result.assumed and other.assumed)]
 
 
 def _other_explanations(a: PCAResult, b: PCAResult, compare: Compare) -> Iterator[str]:
     """Ways in which a difference could come from how a side was shown, and not from its PCA."""
     for name, side, other in (("A", a, b), ("B", b, a)):
-        for reading, note in side.other_readings if not side.rounding else ():  # whole numbers, taken as exact
-            if reading.rounding and reading.widths == side.widths and compare(reading, other).verdict != "different":
-                yield f"The sides differ, unless {name}'s{note.removeprefix('its')}. Give more digits."
+        for reading, note in side.other_readings:
+            if (remedy := _how_to_rule_out(reading, side)) and compare(reading, other).verdict != "different":
+                yield f"The sides differ, unless {name}'s{note.removeprefix('its')}. {remedy}"
         for reading, role in product(_readings(side), ("sdev", "proportions", "loadings", "scores")):
             if (where := found_elsewhere(reading, role, other)) and _agree_but_for(role, reading, other, compare):
                 yield (
                     f"{name}'s numbers are among the other side's {role}, but {where}. If it was sorted, sliced or "
                     "changed for printing, print it as it is. If not, the sides differ in that."
                 )
+
+
+def _how_to_rule_out(reading: PCAResult, side: PCAResult) -> str | None:
+    """Only for the readings that a file leaves open even under its right name."""
+    if reading.widths != side.widths:
+        return None
+    if reading.rounding and not side.rounding:  # whole numbers, which were taken as exact
+        return "Give more digits."
+    is_turned = side.loadings is not None and np.array_equal(np.transpose(side.loadings), np.asarray(reading.loadings))
+    return "If so, name that table 'components', or head its components PC1, PC2, ..." if is_turned else None
 
 
 def _agree_but_for(quantity: str, side: PCAResult, other: PCAResult, compare: Compare) -> bool:
@@ -70,7 +80,7 @@ def _first_error(comparison: Comparison) -> float:
 
 
 def _unless_by_chance(comparison: Comparison, tries: int) -> Comparison:
-    """Whole tables and stated sdev stand by their tolerances. Anything less must also show enough digits."""
+    """Excerpts, guesses and bare proportions count as the same only if they show enough digits to rule out chance."""
     coverage = comparison.coverage
     if not (coverage.assumed or coverage.shown or coverage.compared.keys() == {"proportions"}):
         return comparison

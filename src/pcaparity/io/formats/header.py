@@ -23,14 +23,23 @@ HEADING = re.compile(
     r"|样本|樣本|基因"
 )
 _HEADING_CHANCE = 1e-5  # that a row of data has such a label: enough for a question, but not for certainty
+# A row of data may read 0, 1, 2, 3. It is pandas' header if it is longer, or if fewer than this share are as round.
+_LONGEST_CHANCE_COUNT, _UNUSUALLY_ROUND = 4, 0.2
+# The chances that a cell of data repeats the step before it, and that it is a year. Both are high, to ask seldom.
+_SAME_STEP_CHANCE, _YEAR_CHANCE = 0.03, 0.005
+_LEAST_LABEL_CHANCE = 0.01  # an odd first label, such as 'control', is common in data
+_PSEUDO_COUNT = 0.2  # so that a few rows without a round number do not make one impossible
 
 
 def numbers_are_names(first: Floats, below: Floats, labels: Sequence[Sequence[str]]) -> bool | None:
     """None if in doubt. `labels` holds the table's columns of text, each starting at the first row."""
     with np.errstate(all="ignore"):
         roundness = _chance_of_roundness(first, below)
-        if np.array_equal(first, np.arange(len(first))) and (len(first) > 4 or roundness < 0.2):
-            return True  # pandas' default column names
+        if np.array_equal(first, np.arange(len(first))):  # pandas' default column names
+            if len(first) > _LONGEST_CHANCE_COUNT or roundness < _UNUSUALLY_ROUND:
+                return True
+            if len(first) > 1 and not (below == first).all(axis=1).any():
+                return None
         chance = math.prod(map(_chance_of_label, labels))
         if len(first) == 1 or first.min() < first.max():  # a constant row is a starting value or a blank
             chance *= roundness * _chance_of_distance(first, below) * _chance_of_sequence(first, below)
@@ -45,12 +54,12 @@ def _chance_of_roundness(first: Floats, below: Floats) -> float:
     """That a row shows so few digits: whole numbers above fractions, or tens above units."""
     place = np.fmin.reduce(last_digit(first), initial=np.inf)
     as_round, present = ~(last_digit(below) < place / 2), ~np.isnan(below)
-    shares = ((as_round & present).sum(axis=0) + 0.2) / (present.sum(axis=0) + 0.2)
+    shares = ((as_round & present).sum(axis=0) + _PSEUDO_COUNT) / (present.sum(axis=0) + _PSEUDO_COUNT)
     return max(float(shares.prod()), float(as_round.all(axis=1).mean()))
 
 
 def _chance_of_distance(first: Floats, below: Floats) -> float:
-    """That a row lies so far outside the range of the others. An outlier is far in every column, so one counts."""
+    """That a row lies so far outside the range of the others. One column counts, as an outlier is far in all."""
     low, high = np.fmin.reduce(below), np.fmax.reduce(below)
     ranges_away = (np.fmax(np.fmax(first - high, low - first), 0) / (high - low))[high > low]
     tail = min(len(below) / 4, 2)  # the range of a few rows says little of the spread
@@ -62,8 +71,8 @@ def _chance_of_sequence(first: Floats, below: Floats) -> float:
     length = min(len(first), 20)
     sequences: list[tuple[Callable[[Floats], NDArray[np.bool_]], float]] = [
         (_is_monotonic, 2 / math.factorial(length)),
-        (_is_evenly_spaced, 0.03 ** max(length - 2, 0)),
-        (_is_years, 0.005**length),
+        (_is_evenly_spaced, _SAME_STEP_CHANCE ** max(length - 2, 0)),
+        (_is_years, _YEAR_CHANCE**length),
     ]
     return min((max(chance, test(below).mean()) for test, chance in sequences if test(first[None])[0]), default=1.0)
 
@@ -75,7 +84,7 @@ def _chance_of_label(column: Sequence[str]) -> float:
         return 1.0
     patterns = set(map(name_pattern, rest))
     unlike = 1.0 if name_pattern(first) in patterns else min((len(patterns) / (len(rest) + 1)) ** 2, 1.0)
-    return max(unlike, 0.01) * (_HEADING_CHANCE if HEADING.fullmatch(first) else 1.0)
+    return max(unlike, _LEAST_LABEL_CHANCE) * (_HEADING_CHANCE if HEADING.fullmatch(first) else 1.0)
 
 
 def _is_monotonic(rows: Floats) -> NDArray[np.bool_]:

@@ -38,6 +38,7 @@ ROW_DOMINANCE = 8.0  # and this many times what the columns' levels explain
 SKEWED = 1.5  # mean over median
 FEWEST_FEATURES = 100
 _FEWEST_DISTINCT = 30  # answers on a rating scale differ by respondent too, but have few values
+_NEGATIVE_IF_CENTRED = 0.4  # about half of the cells
 _JUDGED_ROWS, _JUDGED_COLUMNS = 1000, 100
 
 
@@ -114,7 +115,7 @@ def _rows_set_the_level(block: Block, columns: list[int]) -> bool:
     values = block.values[:: -(-len(block) // _JUDGED_ROWS), columns[:: -(-len(columns) // _JUDGED_COLUMNS)]]
     cells = pd.Series(values.ravel()).clip(-1e300, 1e300)
     # Centred columns are alike whichever way the table lies.
-    if cells.nunique() < _FEWEST_DISTINCT or (cells < 0).mean() > 0.4:
+    if cells.nunique() < _FEWEST_DISTINCT or (cells < 0).mean() > _NEGATIVE_IF_CENTRED:
         return False
     ranks = pd.DataFrame(cells.rank().to_numpy().reshape(values.shape))
     total, width = ranks.stack().var(), values.shape[1]

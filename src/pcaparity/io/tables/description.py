@@ -46,11 +46,6 @@ class TableDescription:
         return tuple(sentences)
 
     @property
-    def row_names_column(self) -> str:
-        """The heading of the column that names the rows, or ''."""
-        return "" if self.roles.row_names is None else self.source.names[self.roles.row_names]
-
-    @property
     def sha256(self) -> str:
         return file_sha256(self.source.path)
 
@@ -66,3 +61,23 @@ class TableDescription:
             "cautions": list(self.roles.cautions),
             "statement": list(self.statement),
         }
+
+
+class Described:
+    """What loaded and streamed tables both say of themselves."""
+
+    description: TableDescription
+
+    @property
+    def statement(self) -> tuple[str, ...]:
+        """Sentences that say what was read and what was set aside."""
+        return self.description.statement
+
+    @property
+    def row_names_column(self) -> str:
+        """The heading of the column that names the rows, or ''."""
+        column = self.description.roles.row_names
+        return "" if column is None else self.description.source.names[column]
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.description.to_dict()

@@ -15,7 +15,7 @@ from pcaparity.io.formats.opening import CONTAINERS, LOADED_WHOLE, PARQUET, data
 from pcaparity.io.formats.source import Block, Source
 from pcaparity.io.options import TableOptions
 from pcaparity.io.tables.contents import ColumnContents
-from pcaparity.io.tables.description import TableDescription
+from pcaparity.io.tables.description import Described, TableDescription
 from pcaparity.io.tables.preparing import Rows, label_frame, prepared, require_rows_left, selection, with_numbers
 from pcaparity.io.tables.roles import assign_roles, find_columns, possible_labels
 from pcaparity.io.tables.summary_check import SummaryRowCheck
@@ -29,7 +29,7 @@ STREAM_ABOVE_BYTES = 500_000_000
 _WIDEST_STREAM = 5_000  # a streamed PCA holds a variables × variables matrix
 
 
-class ScannedTable:
+class ScannedTable(Described):
     """Like LoadedTable, for a file that stays on disk. `data` is a Stream, and each pass checks every cell.
 
     `labels` holds only the columns that were asked for. It and the statement come with the first full pass.
@@ -58,16 +58,8 @@ class ScannedTable:
         return with_numbers(self._totals()[2], self._source.decimal)
 
     @property
-    def statement(self) -> tuple[str, ...]:
-        return self._description().statement
-
-    @property
     def cautions(self) -> tuple[str, ...]:
         return self._roles.cautions
-
-    @property
-    def row_names_column(self) -> str:
-        return self._description().row_names_column
 
     def identifiers(self) -> pd.DataFrame:
         """The label columns that may name the rows. If there are any, this takes a pass over the file."""
@@ -75,10 +67,8 @@ class ScannedTable:
         distinct = [name for name, labels in first.items() if labels.dropna().is_unique]
         return ScannedTable(self._source, self._options, [*self._asked, *distinct]).labels if distinct else first[[]]
 
-    def to_dict(self) -> dict[str, Any]:
-        return self._description().to_dict()
-
-    def _description(self) -> TableDescription:
+    @cached_property
+    def description(self) -> TableDescription:
         return TableDescription(self._source, self._options, self._final, *self._totals()[:2])
 
     def _totals(self) -> tuple[int, int, pd.DataFrame]:
@@ -119,9 +109,8 @@ class ScannedTable:
             if len(rows.index):
                 yield rows
         # With every row counted, this refuses a column that began as text and went on as numbers.
-        if late := set(assign_roles(source, self._first, contents, options, self._asked).variables) - {
-            *roles.variables
-        }:
+        in_the_end = assign_roles(source, self._first, contents, options, self._asked)
+        if late := set(in_the_end.variables) - set(roles.variables):
             raise InputError(f"{source.path}: column {min(late) + 1} has no name and starts empty. Name or delete it.")
         summaries.finish()
         require_rows_left(source, kept, options)

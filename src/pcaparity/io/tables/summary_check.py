@@ -17,6 +17,7 @@ from pcaparity.text import listing
 
 HELD_ROWS = 500  # at each end. Of the rows between, only the likeliest total and mean of each block are held
 TOTAL_IN_RESULT = 0.01  # of a column's largest cell: what rounding to two or three digits leaves in its sum
+# Sixteen matching cells rule out chance, and three find the likeliest row. More would only take time.
 _JUDGED_COLUMNS, _PICKING_COLUMNS, _LABEL_COLUMNS = 16, 3, 4
 
 

@@ -19,7 +19,7 @@ from pcaparity.numerics.blocks import Floats
 from pcaparity.numerics.moments import ColumnMoments
 
 # A match counts if the chance of it, times the number of places where it was looked for, is below this.
-# docs/input-files.md gives the measured rate of false alarms.
+# benchmarks/table_checks.py measures the rate of false alarms.
 SIGNIFICANT = 5e-4
 # Once one row is a summary, this is enough for a second.
 PLAUSIBLE = 0.01
@@ -28,7 +28,9 @@ PLAUSIBLE = 0.01
 COARSE = 0.3
 # This share of a row's cells must match. The rest may be years that nobody adds up, or rates in a row of totals.
 MATCHING_SHARE = 0.6
+# Of two rows, a third is often the sum or the mean by design, as in a mixture.
 FEWEST_OTHER_ROWS = 3
+_ROUND_OFF = 1e-6  # of a statistic that was computed in float32
 
 _LONGEST_RUN = 10  # of summary rows together, at the top or the bottom; pandas' describe() has eight
 # The standard deviation is there with n − 1 and with n.
@@ -219,7 +221,7 @@ class _HeldRows:
 
     def _tolerance(self, rows: Sequence[int] | NDArray[np.intp], growth: Floats) -> Floats:
         """The cell's own rounding, that of the other rows as it grows in the statistic, and float32's."""
-        own = np.fmax(self.cell_digit[rows] / 2, 1e-6 * np.abs(self.values[rows]))
+        own = np.fmax(self.cell_digit[rows] / 2, _ROUND_OFF * np.abs(self.values[rows]))
         return own + growth * self.column_digit
 
     def _nearest(self, kind: int, without: Collection[int]) -> int:

@@ -14,7 +14,7 @@ from pcaparity.io.objects.container import Chosen
 from pcaparity.io.options import DecimalMark, Missing, TableOptions, ThousandsMark
 from pcaparity.io.tables.cautions import followed_by
 from pcaparity.io.tables.contents import ColumnContents
-from pcaparity.io.tables.description import TableDescription
+from pcaparity.io.tables.description import Described, TableDescription
 from pcaparity.io.tables.layers import table_of_layer
 from pcaparity.io.tables.preparing import label_frame, prepared, require_rows_left, selection, with_numbers
 from pcaparity.io.tables.roles import assign_roles, possible_labels, require_distinct
@@ -28,7 +28,7 @@ ROW_NAMES = "row.names"  # as R's merge() calls them
 
 
 @dataclass(frozen=True, repr=False)
-class LoadedTable:
+class LoadedTable(Described):
     """A table in memory. `labels` holds its text and ID columns and those asked for, or an object's annotations."""
 
     data: pd.DataFrame | SparseTable
@@ -40,25 +40,13 @@ class LoadedTable:
         return self.description.source.path
 
     @property
-    def statement(self) -> tuple[str, ...]:
-        """Sentences that say what was read and what was set aside."""
-        return self.description.statement
-
-    @property
     def cautions(self) -> tuple[str, ...]:
         """The sentences of the statement that suggest a misreading."""
         return self.description.roles.cautions
 
-    @property
-    def row_names_column(self) -> str:
-        return self.description.row_names_column
-
     def identifiers(self) -> pd.DataFrame:
         """The label columns, by which a sample sheet may be joined."""
         return self.labels
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.description.to_dict()
 
     def __repr__(self) -> str:
         return "\n".join(self.statement)

@@ -9,7 +9,8 @@ from pcaparity.io.results.loose.part import Part
 ROUND_OFF = 1e-6
 # Unrelated columns of n rows have cosines of about 1/√n. Orthogonal ones must be this many times nearer to zero.
 _NEARER_THAN_CHANCE = 100
-_PRECISE = 1e-4  # Some rows of a column with no more relative error than this seldom pass for all of them.
+# Only columns with a smaller relative error can prove a table whole. With fewer digits, an excerpt may look centred.
+_PRECISE = 1e-4
 _COLUMNS_TRIED = 50  # enough to show a table's geometry, and quick on a wide one
 
 
@@ -27,7 +28,7 @@ def has_unit_length(part: Part) -> bool:
 
 
 def is_orthogonal(part: Part) -> bool:
-    """Columns that are lost in their errors are passed over, but at least one must be left."""
+    """Columns that are shorter than their errors are ignored. A table with only such columns is not orthogonal."""
     values, errors = part.values[:, :_COLUMNS_TRIED], cell_errors(part)[:, :_COLUMNS_TRIED]
     lengths, error_lengths = np.linalg.norm(values, axis=0), np.linalg.norm(errors, axis=0)
     kept = lengths > error_lengths

@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.io.results.loose.assembly import spectrum_in, upright
-from pcaparity.io.results.loose.geometry import has_unit_length, is_centred, is_evidently_whole, is_orthogonal
+from pcaparity.io.results.loose.geometry import (
+    ROUND_OFF,
+    has_unit_length,
+    is_centred,
+    is_evidently_whole,
+    is_orthogonal,
+)
 from pcaparity.io.results.loose.names import component_number, is_position, names_components
 from pcaparity.io.results.loose.part import Part
 from pcaparity.io.results.loose.places import at_place, components_only
@@ -22,7 +28,10 @@ SPECTRA = {
     "singular": "singular values",
     "cumulative": "cumulative shares of the variance",
 }
-_SORTED_BY_CHANCE = 3  # so many scores or loadings may well be positive and in order; more are a spectrum
+# Up to so many scores or loadings may be positive and in order by chance. A longer such list is only a spectrum.
+_SORTED_BY_CHANCE = 3
+# An eigensolver leaves negative round-off in place of zeros, below this share of the largest standard deviation.
+_NEGATIVE_ROUND_OFF = float(np.sqrt(np.finfo(np.float32).eps))
 
 
 @dataclass(frozen=True)
@@ -49,7 +58,7 @@ class Guess:
 
 @np.errstate(all="ignore")
 def guesses(part: Part, clue: Clue) -> list[Guess]:
-    """By its headings, else by what is stated, else all that its labels and numbers allow."""
+    """Its headings decide, then its caption. Failing both, every meaning that its labels and numbers allow."""
     if clue.stated in (None, *SPECTRA) and (found := spectrum_in(part)):
         if found.keys() == {"variances"} and "eig" not in str(found["variances"].table.columns[0]).lower():
             either = [each for each in _as_spectrum(found["variances"]) if each.parts.keys() <= {*found, "proportions"}]
@@ -74,7 +83,7 @@ def is_like_spectrum(values: np.ndarray) -> bool:
 
 
 def is_like_data(part: Part) -> bool:
-    """Later components take both signs, and only a covariance or correlation matrix is symmetric and not orthogonal."""
+    """Whether it has no negative number or is symmetric, and is not orthogonal: data, or their covariance matrix."""
     values = part.values
     if min(values.shape) == 1 or any(map(names_components, part.table.axes)):
         return False
@@ -83,12 +92,12 @@ def is_like_data(part: Part) -> bool:
 
 
 def _has_one_sign(values: np.ndarray) -> bool:
-    return bool(values.max() > 0 and values.min() >= -np.sqrt(np.finfo(np.float32).eps) * values.max())
+    return bool(values.max() > 0 and values.min() >= -_NEGATIVE_ROUND_OFF * values.max())
 
 
 def _as_spectrum(part: Part) -> Iterator[Guess]:
     column = part if part.table.shape[1] == 1 else part.transposed()
-    values, slack = column.values[:, 0], column.rounding.sum() + 1e-6
+    values, slack = column.values[:, 0], column.rounding.sum() + ROUND_OFF
     is_by_component = names_components(column.table.index)
     is_labelled = not is_by_component and not is_position(column.table.index[0])
     is_one_component = names_components(column.table.columns) and not is_by_component
@@ -190,6 +199,6 @@ def converted(meaning: str, part: Part) -> tuple[str, Part]:
     column = part if part.table.shape[1] == 1 else part.transposed()
     rounding = column.rounding + np.vstack([[0.0], column.rounding[:-1]])
     shown = len(column.table) - (column.extents[0].tail if column.extents[0] else 0)
-    percent = "%" if column.values[-1, 0] > 1 + column.rounding[-1, 0] + 1e-6 else "proportions"
+    percent = "%" if column.values[-1, 0] > 1 + column.rounding[-1, 0] + ROUND_OFF else "proportions"
     steps = pd.DataFrame(np.diff(column.values, axis=0, prepend=0), column.table.index, [percent])
     return "proportions", Part(steps[:shown], rounding[:shown], part.origin, part.is_float32)

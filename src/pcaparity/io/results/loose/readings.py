@@ -91,7 +91,7 @@ def either_way_round(result: PCAResult, name: str) -> PCAResult:
 
 
 def with_misreadings(result: PCAResult) -> PCAResult:
-    """With the readings in which a saved table is not what its name, its shape or its numbers made it seem."""
+    """Add the readings in which a table was misnamed, transposed, rounded or cut short."""
     more = [each for each in _misreadings(result) if not any(_same_cells(each[0], o) for o, _ in result.other_readings)]
     return result.replace(other_readings=[*result.other_readings, *more]) if more else result
 

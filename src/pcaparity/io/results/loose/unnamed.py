@@ -1,7 +1,7 @@
 """Tables whose names say nothing: which are the scores or the loadings, which might be, and which cannot be.
 
-The numbers prove a role only where they are right. Wrong scores prove nothing, so a table is passed over only when
-something speaks against it.
+Right scores are centred and orthogonal, but wrong ones need not be. So a table that lacks these marks is still handed
+to the comparison, unless something shows that it holds data or statistics.
 """
 
 import re

@@ -84,7 +84,7 @@ def _after_branches(transformer: Any, columns: Columns) -> Columns:
     """The branches of a ColumnTransformer, side by side. Their columns keep the data's names, with no prefix."""
     branches, widths = [], []
     for name, step, _ in transformer.transformers_:
-        if width := len(range(transformer.output_indices_[name].stop)[transformer.output_indices_[name]]):
+        if width := transformer.output_indices_[name].stop - transformer.output_indices_[name].start:
             branch = after(list(steps_of(step)), columns.take(transformer._transformer_to_input_indices[name]))
             weight = (transformer.transformer_weights or {}).get(name)
             branches.append(branch if weight is None else branch.standardised(None, np.full(width, 1 / weight)))

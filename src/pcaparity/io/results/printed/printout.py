@@ -29,7 +29,7 @@ _OBSERVATIONS = re.compile(r"\d+\s+variables and\s+(\d+) observations\.")
 _PRINTED = re.compile(rf"(?mi)\[[\s\[,]*(?:np\.|[-+]?\.?\d)|^[ \t]*[$┌|]|^ +(?:{COMPONENT_WORD})[_.]?\d|\.\.\.\s")
 # Titles, and numbers lined up with runs of blanks. A long file that has only these was saved in fixed widths.
 _PERHAPS_PRINTED = re.compile(r"(?m):[ \t]*$|^ +\S|\S  +[-+]?\.?\d|[\w']: +[-+]?\d*\.\d")
-_LONGEST_PLAIN_PASTE = 50_000  # characters
+_LONGEST_PLAIN_PASTE = 50_000  # characters: more than a console shows of one table
 
 
 @dataclass(frozen=True, eq=False)

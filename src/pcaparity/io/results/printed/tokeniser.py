@@ -31,7 +31,7 @@ _FACTOR = re.compile(r"\s*(?:1\.?0*[eE]([+-]?\d{1,3})\s*\*|10\^?([+-]?\d{1,3})\s
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _PANEL = re.compile(r"\s*Columns? (\d+)(?: (?:through|and) \d+)?:?\s*")
 MOST_TABLES = 100  # a session's whole log, in which nothing says which fit is meant
-_MOST_WORDS_OF_A_LABEL = 6
+_MOST_WORDS_OF_A_LABEL = 6  # a line with more words than these, and than numbers, is prose
 
 
 def blocks_in(text: str, origin: str) -> list[PrintedBlock]:

@@ -11,7 +11,7 @@ from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult, Reading
 
 _SAME_VECTORS = 1e-4  # irlba's u and v of a symmetric matrix agree to this; those of a table are far apart
-_CENTRED = 1e-12  # the mean of centred scores, as a share of their largest
+_CENTRED = 1e-12  # the mean of centred scores is round-off, below this share of their largest
 
 
 def svd(fit: RObject) -> PCAResult:
