@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import pcaparity as pp
+from pcaparity.comparison.lineup.alignment import likeliest_that_fits
 from pcaparity.result import Excerpt
 
 
@@ -190,3 +191,8 @@ def test_a_label_that_the_print_changed_proves_no_difference(fit, data):
 
     assert pp.compare(fit, paste(fit)).verdict == "inconclusive"
     assert pp.compare(fit, paste(pp.prcomp(data))).verdict == "different"
+
+
+@pytest.mark.parametrize(("misfit", "chosen"), [(0.51, "likelier"), (0.49, "closer")])
+def test_a_less_likely_reading_must_fit_twice_as_well(misfit, chosen):
+    assert likeliest_that_fits(["likelier", "closer"], [1.0, misfit]) == chosen

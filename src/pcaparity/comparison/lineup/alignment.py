@@ -1,7 +1,7 @@
 """Putting B's rows and variables in A's order."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,10 +24,11 @@ from pcaparity.numerics.blocks import column_norms
 from pcaparity.result import PCAResult
 from pcaparity.text import count, listing
 
+T = TypeVar("T")
 ITEMS = {"loadings": "variable", "scores": "row"}
-# The likeliest pairing of lines is kept unless another fits this many times better. Where all fit badly, the closest
-# one is so by chance, and would show the difference on the wrong lines.
-_AS_GOOD = 2
+# The likeliest pairing or reading is kept unless another fits this many times better. Where all fit badly, the
+# closest one is so by chance, and would show the difference in the wrong place.
+_CLEARLY_BETTER = 2
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,13 @@ def align(a: PCAResult, b: PCAResult) -> Alignment:
     if "rows" not in sides.overlap and rows[0] and rows[1] and rows[0] != rows[1]:
         sides.problems.append(_sizes_differ("row", rows[0], rows[1]))
     return sides
+
+
+def likeliest_that_fits(options: list[T], misfits: list[float]) -> T:
+    """`options` are in the order of their likelihood."""
+    return next(
+        each for each, misfit in zip(options, misfits, strict=True) if not misfit > _CLEARLY_BETTER * min(misfits)
+    )
 
 
 def _line_up(sides: Alignment, quantity: str) -> None:
@@ -139,7 +147,7 @@ def _match_excerpts(sides: Alignment, quantity: str) -> tuple[Match | None, bool
         return None, False
     cells = a, b = [Magnitudes.of(side, quantity)[:, : min(t.shape[1] for t in tables)] for side in (sides.a, sides.b)]
     misfits = [np.abs(a.values[way.a] - b.values[way.b]).mean() for way in options]
-    found = next(way for way, misfit in zip(options, misfits, strict=True) if misfit <= _AS_GOOD * min(misfits))
+    found = likeliest_that_fits(options, misfits)
     if a.fit(found.a, b, found.b).all():
         return found, True
     for i, excerpt in enumerate(excerpts):

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from pcaparity.comparison import thresholds
+from pcaparity.comparison.lineup.alignment import likeliest_that_fits
 from pcaparity.comparison.lineup.elsewhere import found_elsewhere
 from pcaparity.comparison.lineup.excerpts import bits_shown
 from pcaparity.comparison.outcome import Comparison
@@ -34,7 +35,7 @@ def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison
         if each.verdict == "inconclusive" and any(one.status == "verified" for one in each.components):
             return each
     alike = [each for each in tried if each.verdict == tried[0].verdict and each.worst.keys() == tried[0].worst.keys()]
-    closest = min(alike, key=_first_error)
+    closest = likeliest_that_fits(alike, list(map(_first_error, alike)))
     doubt = next(_other_explanations(a, b, compare), None) if closest.verdict == "different" else None
     return replace(closest, verdict="inconclusive", problems=(doubt,)) if doubt else closest
 
