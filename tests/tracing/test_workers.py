@@ -50,12 +50,18 @@ def test_a_record_does_not_depend_on_which_worker_ends_last(script, own_r, tmp_p
 
 
 def test_pythons_workers_are_watched_and_do_not_repeat_the_top_level(script):
-    code = """
-        import multiprocessing, joblib, numpy as np, pcaparity as pp
-        x = np.random.default_rng(0).normal(size=(9, 3))
+    helper = """
+        import numpy as np
+        x = np.random.default_rng(0).normal(size=(10, 3))
         np.linalg.svd(x)
         def fit(n):
             np.linalg.svd(x[:n])
+        """
+    script("helper.py", helper)
+    code = """
+        import multiprocessing, joblib, numpy as np, pcaparity as pp
+        from helper import fit, x
+        np.linalg.svd(x[:9])
         if __name__ == "__main__":
             jobs = [joblib.delayed(fit)(8), joblib.delayed(pp.prcomp)(x[:7])]
             joblib.Parallel(n_jobs=2, batch_size=2)(jobs)
@@ -63,14 +69,9 @@ def test_pythons_workers_are_watched_and_do_not_repeat_the_top_level(script):
                 pool.map(fit, [6])
                 pool.map(pp.prcomp, [x[:5]])
         """
-    found = sorted((len(call.table), call.place, call.in_worker) for call in calls(script("a.py", code)))
-    assert found == [
-        (5, "a.py", True),
-        (6, "a.py:5", True),
-        (7, "a.py", True),
-        (8, "a.py:5", True),
-        (9, "a.py:3", False),
-    ]
+    found = sorted((len(call.table), Path(call.place).name, call.in_worker) for call in calls(script("a.py", code)))
+    in_workers = [(5, "a.py", True), (6, "helper.py:5", True), (7, "a.py", True), (8, "helper.py:5", True)]
+    assert found == [*in_workers, (9, "a.py:3", False), (10, "helper.py:3", False)]
 
 
 def test_pythons_workers_that_are_not_watched_leave_no_verdict(script):

@@ -28,10 +28,10 @@ def starts_worker(frame: FrameType) -> bool:
     return frame.f_back is None and frame.f_code.co_filename == "<string>"
 
 
-def is_repeat(caller: FrameType) -> bool:
-    """A fresh worker first imports the script, and so makes again the PCAs at its top level."""
-    frames = (frame for frame, _ in traceback.walk_stack(caller))
-    return any(f.f_code.co_name == "<module>" and f.f_globals.get("__name__") == "__mp_main__" for f in frames)
+def being_imported(caller: FrameType) -> set[str]:
+    """The modules whose top level leads to this call, without the one that runs as the program."""
+    frames = (frame for frame, _ in traceback.walk_stack(caller) if frame.f_code.co_name == "<module>")
+    return {frame.f_globals.get("__name__", "__main__") for frame in frames} - {"__main__"}
 
 
 def is_own_call(caller: FrameType, name: str) -> bool:

@@ -20,7 +20,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from pcaparity.tracing.watchers.callers import is_library, is_own_call, is_repeat, module_of, starts_worker
+from pcaparity.tracing.watchers.callers import being_imported, is_library, is_own_call, module_of, starts_worker
 from pcaparity.tracing.watchers.functions import CARRIERS, WATCHED, Watched
 
 STARTUP = str(Path(__file__).with_name("startup"))
@@ -35,6 +35,7 @@ class Watcher(MetaPathFinder):
         with suppress(FileExistsError), (folder / "main").open("x") as first_to_start:
             first_to_start.write(str(os.getpid()))
         self._main_process = int((folder / "main").read_text())
+        self._is_fresh_worker = os.getpid() != self._main_process
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path, target) if name in WATCHED else None
@@ -70,7 +71,7 @@ class Watcher(MetaPathFinder):
         return wrapper
 
     def _watch(self, function: Callable[..., Any], watched: Watched, caller: FrameType, args: Any, kwargs: Any) -> Any:
-        if is_repeat(caller):
+        if self._is_repeat(caller):
             return function(*args, **kwargs)
         libraries, file, line = self._origin(caller)
         modules = map(module_of, reversed(libraries))
@@ -92,6 +93,15 @@ class Watcher(MetaPathFinder):
                 is_main = os.getpid() == self._main_process and threading.current_thread() is threading.main_thread()
                 seen.save(value, self._folder, file, line, in_worker=not is_main)
         return value
+
+    def _is_repeat(self, caller: FrameType) -> bool:
+        """A fresh worker imports the script, as __mp_main__, and its modules, and so makes their PCAs again."""
+        modules, file = being_imported(caller), self._folder / "imported"
+        if self._is_fresh_worker:
+            return not modules.isdisjoint(["__mp_main__", *(file.read_text("utf-8").split() if file.exists() else ())])
+        for module in modules:
+            self._append(file.name, module)
+        return False
 
     def _origin(self, frame: FrameType | None) -> tuple[list[FrameType], str, int]:
         """The libraries' frames between the script's own code and this call, and that code's file and line."""
