@@ -43,7 +43,7 @@ def test_signs_are_lined_up_when_the_sides_differ(rows):
     comparison = compare(FIT, {"scores": FIT.scores.iloc[rows, :2] * [-1.01, 1.01]})
     assert (comparison.verdict, comparison.flipped) == ("different", ("PC1",))
     shown = render(compare_document(comparison, [], {"results": {}, "options": {}, "versions": {}}))
-    assert all(words in shown for words in ("Correlation", "opposite sign", "PC1], B's sign reversed", "angle between"))
+    assert all(words in shown for words in ("Correlation", "opposite sign", "on PC1, B's sign reversed", "° apart"))
     labels = [ax.get_xlabel() for ax in pp.plot.parity(comparison).figure.axes]
     assert "PC1 scores, sign reversed" in labels
 

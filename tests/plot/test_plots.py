@@ -255,3 +255,4 @@ def test_long_names_of_a_cluster_of_outliers_never_cover_one_another(inches):
     assert ax.texts[0].get_text() == pp.outliers(fit, newdata=new, rank=2).table.index[0]
     assert len(boxes) >= 4
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert all((box.min >= ax.bbox.min - 1).all() for box in boxes)

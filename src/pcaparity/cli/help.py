@@ -64,7 +64,7 @@ def _in_words(error: typer.BadParameter) -> str:
     name, meaning = _entry(error.param)
     if not error.message:
         return f"{name} is missing. Give {meaning[0].lower()}{meaning[1:]}"
-    faults = getattr(error.__cause__, "errors", list)()
+    faults: list[dict[str, Any]] = getattr(error.__cause__, "errors", list)()
     if faults and (wanted := _WANTED.get(faults[0]["type"])):
         return f"{name} must be {wanted.format_map(faults[0].get('ctx', {}))}, and not {faults[0]['input']}."
     return f"{name}: {error.message.removeprefix('Value error, ')}"

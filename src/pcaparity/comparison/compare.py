@@ -26,7 +26,7 @@ from pcaparity.comparison.lineup.places import named_by_places, rearranged, shar
 from pcaparity.comparison.lineup.roles import identify_tables
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.comparison.projection import differing_preparation, whitening_problems
-from pcaparity.comparison.wording import Coverage
+from pcaparity.comparison.wording import Coverage, in_words
 from pcaparity.errors import InputError
 from pcaparity.result import PCAResult
 from pcaparity.stats.options import whole_number
@@ -161,7 +161,8 @@ def _coverage(evidence: Evidence, bounds: Bounds) -> Coverage:
 
 def _derivations(evidence: Evidence) -> list[str]:
     return [
-        f"{name}'s {pair.quantity} were derived from its {'scores' if side.sdev is None else 'sdev'}."
+        f"{name} gives no {in_words([pair.quantity])}, so they were derived from its "
+        f"{in_words(['scores' if side.sdev is None else 'sdev'])}."
         + ("" if pair.can_verify else " Its list is cut, so only their ratios were compared.")
         for pair in evidence.values
         for name, side in zip("AB", evidence.sides, strict=True)

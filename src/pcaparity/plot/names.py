@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, BboxBase
 from numpy.typing import NDArray
 
 from pcaparity.plot.style import GREY, write
@@ -77,12 +77,13 @@ def _box(anchor: NDArray[np.float64], angle: float, distance: float, size: NDArr
 
 
 def _is_free(box: Bbox, written: Sequence[Bbox], ax: Axes) -> bool:
-    return _is_within(box, ax.figure.bbox) and not box.count_overlaps(written)
+    """The axes' own numbers and titles are to the left and below."""
+    return _is_within(box, Bbox(np.array([ax.bbox.min, ax.figure.bbox.max]))) and not box.count_overlaps(written)
 
 
-def _clashes(box: Bbox, points: Sequence[Bbox], frame: Bbox) -> int:
+def _clashes(box: Bbox, points: Sequence[Bbox], frame: BboxBase) -> int:
     return box.count_overlaps(points) + 2 * (not _is_within(box, frame))
 
 
-def _is_within(box: Bbox, frame: Bbox) -> bool:
+def _is_within(box: Bbox, frame: BboxBase) -> bool:
     return frame.contains(*box.min) and frame.contains(*box.max)

@@ -9,6 +9,7 @@ from pcaparity.views.compare import agreement_blocks, cell_blocks, parity_pictur
 from pcaparity.views.document import Block, Code, Document, Heading, Paragraph, Table, Tone
 
 _TONES: dict[str, Tone] = {"same": "good", "conventions": "warning"}
+_CODE_HEADINGS = {"same": "The same as code", "unexplained": "The result that was explained, as code"}
 
 
 def audit_document(audit: Audit, *, for_report: bool = False) -> Document:
@@ -48,7 +49,7 @@ def _remedies(audit: Audit) -> Iterator[Block]:
     if (audit.ok and in_r is not in_python) or not (in_python.python or in_r.r):
         return
     accurate = " An inaccurate result comes out as it should have been." * (audit.verdict == "inaccurate")
-    yield Heading("The same as code" if audit.ok else "How to make them match")
+    yield Heading(_CODE_HEADINGS.get(audit.verdict, "How to make them match"))
     yield Paragraph(
         f"Each piece of code gives the result in its title, apart from the components' signs.{accurate} It starts from "
         "`data`, a data frame of your table with the rows and the variables that were read (see below)."
