@@ -10,7 +10,7 @@ from pcaparity.errors import InputError
 app = typer.Typer(help="Install, list, remove and diagnose the R that live checks use.", no_args_is_help=True)
 
 
-@app.command()
+@app.command(short_help="Fetch a private R into your cache.")
 def install(
     version: Annotated[str | None, typer.Argument(help="Such as 4.5. By default the newest that has rpy2.")] = None,
     packages: Annotated[
