@@ -19,6 +19,7 @@ from auditing.helpers import (
     z,
 )
 from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
 import pcaparity as pp
@@ -132,6 +133,9 @@ def _pipelines(x):
     quartiles = x.loc[:, x.any()].quantile(0.75, axis=1)
     sizes = quartiles / np.exp(np.log(quartiles / x.sum(axis=1)).mean())
     yield "upper quartile", x, a, pca(np.log2(x.div(sizes, axis=0) * 1e6 + 1), "scores", k=2), "normalization"
+    q = by_size_factors(x)  # The closed form of the VST, for the dispersion 0.1 + 2 / mean.
+    vst = np.log2((3 + 0.2 * q + 2 * np.sqrt(0.1 * q * (3 + 0.1 * q))) / 0.4)
+    yield "VST", x, pca(np.log2(q + 1), k=3), pca(vst, k=3), "log-transform"
     yield "Hellinger", x, pca(shares, k=3), pca(np.sqrt(shares), k=3), "power-transform"
     yield "fourth root", x, pca(x, k=3), pca(x**0.25, "scores", k=2), "power-transform"
     yield "any total", x, a, pca(np.log2(to_total(x, 37_500) + 1), k=3), "normalization"
@@ -144,7 +148,23 @@ def _pipelines(x):
     yield "chosen genes", x, pca(scaled, k=3), pca(scattered, k=3), "columns"
     dosages = pd.DataFrame(np.random.default_rng(0).binomial(2, np.linspace(0.2, 0.8, 90), (30, 90)), dtype=float)
     binomial = dosages / np.sqrt(dosages.mean() * (1 - dosages.mean() / 2))
+    rare = dosages * (np.arange(len(dosages))[:, None] < np.arange(dosages.shape[1]) + 1)
+    common = rare.loc[:, (rare.mean() / 2).between(0.05, 0.95)]
+    yield "common variants", rare, pca(rare, k=3), pca(common, "scores", k=3), "columns"
     yield "genotypes", dosages, pca(dosages, k=3), pca(binomial, k=3), "scaling"
+
+
+def _peak_tables(x):
+    """Habits of metabolomics, proteomics and cytometry."""
+    logs = np.log2(x)
+    a, by_quotient = pca(logs, k=3), x.div((x / x.median()).median(axis=1), axis=0)
+    yield "PQN", x, a, pca(np.log2(by_quotient), k=3), "normalization"
+    yield "divided by the median", x, pca(x, k=3), pca(x.div(x.median(axis=1), axis=0), k=3), "normalization"
+    yield "median removed", x, a, pca(logs.sub(logs.median(axis=1), axis=0), k=3), "normalization"
+    yield "chord", x, pca(x, k=3), pca(x.div(np.linalg.norm(x, axis=1), axis=0), k=3), "normalization"
+    means = np.sort(logs).mean(axis=0)
+    yield "quantiles", x, a, pca(logs.rank(axis=1).map(lambda rank: means[int(rank) - 1]), k=3), "normalization"
+    yield "arcsinh", x, a, pca(np.arcsinh(x / 5), k=3), "log-transform"
 
 
 def _single_cells(x):
@@ -192,6 +212,8 @@ def _of_the_fit(x):
     yield "test rows projected uncentred", x, held_out, uncentred, "projection"
     yield "scaled before the split", split, projected, pp.PCAResult(scores=leaky.predict(z(x))), "fitted-rows"
     yield "learnt from the first rows", x, pca(x), pp.PCAResult(scores=pp.prcomp(x[:41]).predict(x)), "fitted-rows"
+    seeded = pp.prcomp(train_test_split(x, random_state=7)[0])
+    yield "learnt from a seeded split", x, pca(x), pp.PCAResult(scores=seeded.predict(x)), "fitted-rows"
     yield "only the training rows shown", x, pca(x[train], "variances", "loadings"), pp.prcomp(x[train]), ""
     rest, w = x.drop(columns="g4"), x.g4.to_numpy()
     for name, bias in (("over their sum", True), ("as in cov.wt", False)):
@@ -261,6 +283,7 @@ def kinds():
     found += [
         *_pipelines(counts()),
         *_single_cells(counts(60, 120)),
+        *_peak_tables(table(30, 24)),
         *_of_some_columns(x),
         *_of_the_fit(x),
         *_excerpts(x),

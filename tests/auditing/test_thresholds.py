@@ -240,6 +240,11 @@ def test_much_closer(shift, is_rival):
     assert ("centering" not in causes(pp.audit(x, pca(x), b))) == is_rival
 
 
+@pytest.mark.parametrize(("factor", "cause"), [(1.02, "units"), (1.005, "unexplained")])
+def test_least_change_of_units(factor, cause):
+    assert causes(pp.audit(X, pca(X), pca(X * [1, factor, 1, 1, 1]))) == {cause}
+
+
 def test_no_rotation_is_invented_beside_a_huge_column():
     rng = np.random.default_rng(1)
     x = np.c_[rng.lognormal(23, 1.5, 1000), rng.normal([45, 170, 75], [12, 9, 14], (1000, 3))]

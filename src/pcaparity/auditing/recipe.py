@@ -54,6 +54,11 @@ class Recipe:
     def choices(self, cause: str) -> frozenset[Hashable]:
         return frozenset(step.choice for step in self.steps if step.cause == cause)
 
+    @cached_property
+    def methods(self) -> frozenset[Hashable]:
+        """The choices of all its steps, without the numbers that were estimated from the data."""
+        return frozenset(type(step) if step.is_estimated else step.choice for step in self.steps)
+
     @property
     def is_rearranged(self) -> bool:
         """Whether its first column may be something other than PC1."""

@@ -46,3 +46,13 @@ NEAR_MAXIMUM = 1e-4  # of a pair's varimax criterion, that further turning may g
 NEAR_PROMAX = 0.01  # in any cell of its matrix. Where the varimax before it stops moves them by less.
 MOST_ROTATION_ERROR = 0.1  # With more error in its cells than this, a rotation cannot be read off the result.
 BLANK = 10  # A zero with this many times the rounding of the other loadings was left blank in print, not rounded.
+
+# How two input tables differ.
+EQUAL_CELLS = 1e-12  # of a column's largest value. Cells this close are equal: R writes 15 digits.
+ROUNDED_CELLS = 2e-6  # of the cell. Cells this close differ only by rounding: float32 and R's print keep 7 digits.
+MOST_DECIMALS = 8  # A table whose cells need more decimals counts as saved in full, and not as rounded.
+FEW_CELLS = 0.05  # of all cells. If no more differ, they are named as exceptions, and no step or map is sought.
+FEW_IN_SMALL_TABLE = 5  # cells, which are named as exceptions whatever their share
+LEAST_LINES_FOR_MAP = 5  # With fewer cells in a row or a column, a parameter or two for each fits nearly anything.
+LEAST_CELLS_FOR_FUNCTION = 25  # Fewer cells of two similar tables can rise together by chance.
+FEW_FALLS = 0.01  # of neighbours in the order of A's cells. If B falls between more, it is no rising function of A.

@@ -131,6 +131,12 @@ class Prepared:
         are_whole = (positive == positive.round()).mean() > _WHOLE_SHARE
         return bool(are_whole or ((cells == 0).any() and positive.max() > _BEYOND_LOGARITHMS))
 
+    @cached_property
+    def has_dosages(self) -> bool:
+        """Whether the values look like genotypes, counted from 0 to 2."""
+        highest = np.fmax.reduce(self.head(GLANCE), axis=None)
+        return bool(highest == 2 and self.is_non_negative and not (self.statistics.mean > 2).any())
+
     def dense(self) -> Floats | None:
         """Every cell, not to be written to. None for a sparse table past MOST_DENSE_CELLS."""
         if isinstance(self.values, np.ndarray):

@@ -9,9 +9,12 @@ from pcaparity.steps.missing.omit import OmitColumns, OmitRows
 from pcaparity.steps.missing.pairwise import Pairwise
 from pcaparity.steps.normalization.center_rows import CenterRows
 from pcaparity.steps.normalization.library_sizes import LibrarySizes
+from pcaparity.steps.normalization.quantiles import EqualQuantiles
+from pcaparity.steps.normalization.row_statistic import RowStatistic
 from pcaparity.steps.normalization.row_total import RowTotal
 from pcaparity.steps.normalization.size_factors import SizeFactors
 from pcaparity.steps.selection.columns import DropColumns
+from pcaparity.steps.selection.common_variants import KeepCommonVariants
 from pcaparity.steps.selection.constant import DropConstant
 from pcaparity.steps.selection.expressed import KeepExpressed
 from pcaparity.steps.selection.index import AddIndex
@@ -19,6 +22,7 @@ from pcaparity.steps.selection.rows import DropRows
 from pcaparity.steps.selection.top import TopVariance
 from pcaparity.steps.selection.transpose import Transpose
 from pcaparity.steps.step import Step
+from pcaparity.steps.transforms.arcsinh import Arcsinh, StabilizeVariance
 from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.log import Log
 from pcaparity.steps.transforms.regress import RegressOut
@@ -32,10 +36,12 @@ STEPS: tuple[type[Step], ...] = (
     Transpose,
     SinglePrecision,
     DropRows,
+    KeepCommonVariants,
     KeepExpressed,
     RowTotal,
     SizeFactors,
     LibrarySizes,
+    RowStatistic,
     DropColumns,
     OmitRows,
     OmitColumns,
@@ -44,6 +50,9 @@ STEPS: tuple[type[Step], ...] = (
     RootColumns,
     Root,
     Log,
+    Arcsinh,
+    StabilizeVariance,
+    EqualQuantiles,
     CenterRows,
     Fill,
     DropConstant,

@@ -35,8 +35,12 @@ def exact_fit(table: Floats, scores: Rounded) -> Floats | None:
         return None
     mean, sd = table.mean(axis=0), np.where(np.ptp(table, axis=0) > 0, table.std(axis=0), np.inf)
     design = np.column_stack([np.ones(n), (table - mean) / sd])
-    coefficients = np.linalg.lstsq(design, targets, rcond=1e-12)[0]
     allowed = scores.absolute_error[:COMPONENTS] + RESIDUAL * scores.lengths[:COMPONENTS].max()
+    # Most guesses fail, and the triangle shows their residuals for a fraction of the cost of a solution.
+    triangle = np.linalg.qr(np.column_stack([design, targets]), mode="r")
+    if (column_norms(triangle[p + 1 :, p + 1 :]) > allowed).any():
+        return None
+    coefficients = np.linalg.lstsq(design, targets, rcond=1e-12)[0]
     if (column_norms(design @ coefficients - targets) > allowed).any():
         return None
     slopes = coefficients[1:] / sd[:, None]

@@ -37,6 +37,7 @@ class Step(ABC):
     earlier_rarity: ClassVar[float] = 0.25  # for each step that it then comes before
     work: ClassVar[float] = 1.5  # what applying it costs for each cell, where a product with the table costs 1
     only_selects: ClassVar[bool] = False  # whether it leaves each cell that it keeps where and as it was
+    is_estimated: ClassVar[bool] = False  # whether its `parameter` comes from the data, so that it is always fitted
     any_multiple: ClassVar[str] = ""  # the words for a result that cannot tell its `multiples` apart
     degree: ClassVar[float] = 1  # multiplying the input by c multiplies the output by c**degree; NaN if by no constant
 

@@ -61,3 +61,14 @@ plain(cbind(rownames(genotypes), rownames(genotypes), 0, 0, 0, -9, alleles), ".p
 plain(cbind(1, colnames(genotypes), 0, seq_len(ncol(genotypes))), ".map")
 stopifnot(system2("plink1.9", c("--file", stem, "--pca 3 --silent --memory 256 --out", stem)) == 0)
 file.copy(paste0(stem, c(".eigenvec", ".eigenval")), path(c("plink.eigenvec", "plink.eigenval")), overwrite = TRUE)
+
+# Counts whose dispersion falls with their mean, so that DESeq2 fits its default, parametric trend.
+set.seed(2)
+means <- exp(rep(rnorm(700, 4, 1.5), each = 8) + rnorm(8, sd = 0.3))
+trended <- named(matrix(rnbinom(length(means), mu = means, size = 1 / (0.08 + 3 / means)), 8))
+state(trended, "trended")
+d <- DESeq2::DESeqDataSetFromMatrix(t(trended), data.frame(condition = gl(2, 4)), ~1)
+state(DESeq2::plotPCA(DESeq2::vst(d, nsub = 400), returnData = TRUE), "deseq2-vst")
+state(t(limma::normalizeQuantiles(t(trended[, 1:40]))), "quantiles")
+keep(pcaMethods::pca(trended[, 1:40], method = "nipals", nPcs = 3, scale = "uv"), "nipals")
+keep(irlba::prcomp_irlba(trended[, 1:40], n = 2, scale. = apply(trended[, 1:40], 2, sd), tol = 1e-14), "irlba-scales")

@@ -10,12 +10,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pytest
+from auditing.helpers import causes
 from auditing.test_kinds import QUANTITIES, in_python, in_r
 
 import pcaparity as pp
 from pcaparity.auditing.dataset import unprepared
 from pcaparity.io.results.reading import as_result
 from pcaparity.steps.normalization.library_sizes import LibrarySizes
+from pcaparity.steps.normalization.quantiles import EqualQuantiles
 
 FOLDER = Path(__file__).parent / "pipelines"
 
@@ -41,6 +43,7 @@ SAVED = {
     "scanpy-1e4-scaled.h5ad": Saved("scanpy's tutorial without a cap", "cells", FLOAT32),
     "scanpy-tutorial.h5ad": Saved("scanpy's tutorial", "cells", FLOAT32),
     "deseq2.csv.gz": Saved("DESeq2's plotPCA", "bulk", EXACT),
+    "deseq2-vst.csv.gz": Saved("DESeq2's plotPCA of vst", "trended", EXACT),
     "edger.rds": Saved("edgeR's log-CPM", "bulk", EXACT),
     "voom.rds": Saved("limma's voom", "bulk", EXACT),
     "scater.rds": Saved("scater's runPCA", "bulk", EXACT),
@@ -100,3 +103,25 @@ def test_library_sizes_are_edgers(method):
     bulk, factors = (pd.read_csv(FOLDER / f"{name}.csv.gz", index_col=0) for name in ("bulk", "edger-factors"))
     found = LibrarySizes(1.0, method).apply(unprepared(bulk))
     np.testing.assert_allclose(1 / found.row_totals(), factors[method], rtol=1e-12)
+
+
+def first_genes():
+    return pd.read_csv(FOLDER / "trended.csv.gz", index_col=0).iloc[:, :40]
+
+
+def test_quantile_normalisation_is_limmas_with_ties():
+    wanted = pd.read_csv(FOLDER / "quantiles.csv.gz", index_col=0)
+    np.testing.assert_allclose(EqualQuantiles().apply(unprepared(first_genes())).values, wanted, rtol=1e-12)
+
+
+def test_nipals_is_an_approximate_solver_only_on_its_own_data():
+    x = first_genes()
+    assert causes(pp.audit(x, pp.prcomp(x, scale=True), FOLDER / "nipals.rds")) == {"approximate-solver"}
+    other = x + 1e-3 * np.eye(*x.shape)
+    assert causes(pp.audit(other, pp.prcomp(other, scale=True), FOLDER / "nipals.rds")) == {"unexplained"}
+
+
+def test_irlba_with_a_vector_as_its_scale():
+    """Its totalvar is then a sum of root mean squares, which gives no proportions."""
+    x = first_genes()
+    assert pp.audit(x, pp.prcomp(x, scale=True), FOLDER / "irlba-scales.rds").ok

@@ -95,7 +95,7 @@ def test_a_result_that_is_not_of_its_own_table_is_unexplained():
 
 
 def test_an_unexplained_verdict_points_to_the_tables():
-    assert "--data-b" in text(pp.audit(X, pca(X), pca(np.arcsinh(X))), "unexplained")
+    assert "--data-b" in text(pp.audit(X, pca(X), pca(np.arctan(X))), "unexplained")
 
 
 def test_a_second_table_needs_a_second_result():

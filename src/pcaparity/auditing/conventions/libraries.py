@@ -12,6 +12,7 @@ from pcaparity.steps.normalization.size_factors import SizeFactors
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.selection.top import TopVariance
 from pcaparity.steps.step import Steps
+from pcaparity.steps.transforms.arcsinh import StabilizeVariance
 from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.log import Log
 from pcaparity.steps.transforms.root import Root
@@ -120,6 +121,7 @@ LIBRARIES = (
     _pipeline("scanpy's tutorial without a cap", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0)), _SCALED),
     _pipeline("scanpy's tutorial", "Python", "scanpy.pca", (RowTotal(1e4), Log(1.0), Standardize(), Clip(10))),
     _pipeline("DESeq2's plotPCA", "R", None, (SizeFactors(), Log(1.0, 2.0), TopVariance(500))),
+    _pipeline("DESeq2's plotPCA of vst", "R", None, (SizeFactors(), StabilizeVariance(), TopVariance(500))),
     _pipeline("edgeR's log-CPM", "R", None, (LibrarySizes("mean"), Log(2.0, 2.0))),
     _pipeline("limma's voom", "R", None, (LibrarySizes(1e6, voom=True), Log(0.0, 2.0))),
     _pipeline("scater's runPCA", "R", "scater::runPCA", (RowTotal("mean"), Log(1.0, 2.0), TopVariance(500))),
@@ -191,11 +193,12 @@ def sharing(recipe: Recipe, cause: str) -> list[Library]:
 
 
 def _agrees(recipe: Recipe, usual: Recipe) -> bool:
-    forms = ((getattr(recipe, q), getattr(usual, q)) for q in ("variances", "proportions", "scores", "loadings"))
     return (
-        (recipe.center, recipe.scale, recipe.ddof) == (usual.center, usual.scale, usual.ddof)
-        and all(shown in (None, default) for shown, default in forms)
+        usual.methods <= recipe.methods
+        and (recipe.center, recipe.scale, recipe.ddof) == (usual.center, usual.scale, usual.ddof)
+        and all(
+            getattr(recipe, q) in (None, getattr(usual, q)) for q in ("variances", "proportions", "scores", "loadings")
+        )
         and recipe.rotation_cause == usual.rotation_cause
-        and {step.choice for step in usual.steps} <= {step.choice for step in recipe.steps}
         and (recipe.is_capped, recipe.scaling.center) == (usual.is_capped, usual.scaling.center)
     )

@@ -38,6 +38,7 @@ _EXACT_SOLVERS: dict[Tool | None, str] = {
     "Seurat::RunPCA": "Give RunPCA a smaller tol for irlba, such as tol = 1e-10.",
     "scater::runPCA": "Give runPCA BSPARAM = BiocSingular::ExactParam().",
     "scanpy.pca": "Give sc.pp.pca svd_solver='arpack'.",
+    "pcaMethods::pca": "Give pca method = 'svd', or a smaller threshold.",
     "sklearn.PCA": "In scikit-learn, give svd_solver='full'.",
     None: "In scikit-learn, give svd_solver='full'; in R's irlba, a smaller tol such as 1e-10.",
 }

@@ -18,7 +18,7 @@ from pcaparity.auditing.search.budget import CALL, Budget
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.auditing.search.preparing import Preparer
 from pcaparity.steps.clues import Clues
-from pcaparity.steps.prepared import GLANCE, Prepared
+from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.registry import STEPS
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.selection.columns import DropColumns
@@ -103,8 +103,7 @@ def scalings_for(x: Prepared, *, by_sorting: bool) -> tuple[Scaling, ...]:
         return () if by_sorting else (Scaling(), Scaling(scale="sd"))
     if by_sorting:
         return () if x.is_sparse else tuple(BY_SORTING)
-    are_dosages = 0 <= x.statistics.mean.min() <= x.statistics.mean.max() <= 2 and x.head(GLANCE).max() == 2
-    return (*BY_MOMENTS, *(OF_GENOTYPES if are_dosages else ()))
+    return (*BY_MOMENTS, *(OF_GENOTYPES if x.has_dosages else ()))
 
 
 class Candidates:

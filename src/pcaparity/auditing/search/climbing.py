@@ -6,6 +6,7 @@ recipe came, and a change towards the right recipe nearly always comes nearer.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 
 from pcaparity.auditing.search.candidates import usual_place, without_last_scaling
 from pcaparity.auditing.search.trials import Trial, Trials
@@ -14,17 +15,21 @@ from pcaparity.steps.prepared import ADDED, Prepared
 from pcaparity.steps.registry import STEPS
 from pcaparity.steps.selection.expressed import RULES, KeepExpressed
 from pcaparity.steps.step import Aspect, Step, Steps
+from pcaparity.steps.transforms.log import Log
+from pcaparity.steps.transforms.root import Root
 from pcaparity.steps.transforms.standardize import Standardize
 
-_NEAR = 0.3  # The screen's distance of a recipe that is worth starting from.
-_LEAP = 0.3  # A change that leaves this share of the distance is taken at once. Otherwise the best of all is taken,
-_PROGRESS = 0.9  # if it leaves no more than this.
+NEAR = 0.3  # The screen's distance of a recipe that is worth starting from.
+_LEAP = 0.3  # A change that cuts the distance to this share is taken without trying the others.
+_PROGRESS = 0.9  # The climb ends if the best change leaves more than this share of the distance.
 _RAREST_CHANGE = 2.6
+_RIVALS = dict.fromkeys([Log.cause, Root.cause], (Log.cause, Root.cause))  # One can take the place of the other.
 _MOST_CHANGES = 4
 _REORDERING_RARITY = 0.5
 _FILTER_RARITY = 1.0  # on top of the step's own, since its threshold is fitted
-_RULES_BEFORE_GIVING_UP = 2  # All the rules drop much the same columns, so a few tell whether any can help.
-_FIRST_STRIDES = 8  # Neighbouring thresholds differ by a column or two, which can tell the wrong way by chance.
+_RULES_BEFORE_GIVING_UP = 3  # All the rules drop much the same columns, so a few tell whether any can help.
+_NEIGHBOURS = 4  # thresholds that are tried around the best, for each set of rows that the filter may have counted
+_FIRST_STRIDES = 8  # Neighbouring thresholds differ by a column or two, so the nearer one can be so by chance.
 
 
 class Climb:
@@ -35,7 +40,7 @@ class Climb:
         self._distances: dict[Steps, float] = {}
 
     def run(self) -> None:
-        for _ in range(_MOST_CHANGES if self.best.misfit.distance < _NEAR else 0):
+        for _ in range(_MOST_CHANGES if self.best.misfit.distance < NEAR else 0):
             start = self.best
             self._filter(start, usual_only=True)
             for rarity, steps in () if self._has_leapt(start) else sorted(self._changes(start), key=lambda c: c[0]):
@@ -64,7 +69,7 @@ class Climb:
         steps = without_last_scaling(steps)
         if steps not in self._distances and not self._is_over:
             candidate = replace(start.candidate, rarity=start.candidate.rarity + rarity, steps=steps)
-            failed = self._trials.attempt(candidate, self._credible)
+            failed = self._trials.attempt(candidate, self._credible, only_closest=True)
             self._distances[steps] = min((trial.misfit.distance for trial in failed), default=1.0)
             self.best = min([self.best, *failed], key=lambda trial: trial.misfit.distance)
         return self._distances.get(steps, 1.0)
@@ -80,7 +85,7 @@ class Climb:
                 moved = (*before[: passed[-1]], step, *before[passed[-1] :], *after)
                 yield from [(_REORDERING_RARITY, moved)] * step.can_come_earlier
         for kind in (kind for kind in STEPS if Aspect.VALUES in kind.changes):
-            rivals = [at for at, step in enumerate(steps) if step.cause == kind.cause]
+            rivals = [at for at, step in enumerate(steps) if kind.cause in _RIVALS.get(step.cause, [step.cause])]
             places = [(at, at + 1, 0.0) for at in rivals[:1]]
             if not any(isinstance(step, kind) for step in steps):
                 places.append((at := usual_place(kind, steps), at, kind.rarity))
@@ -114,10 +119,11 @@ class Climb:
             if rung is None or distance(ladder[rung][1], places[0]) > _PROGRESS * start.misfit.distance:
                 continue
             kept = ladder[rung][0] if kept is None or self.best.misfit.distance < nearest else kept
-            for place in places:
-                for _, step in (ladder[rung], *(() if usual_only else ladder[max(rung - 1, 0) : rung + 2])):
-                    for variant in (step, *step.over_other_rows(x)):
-                        distance(variant, place)
+            size, found = ladder[rung]
+            for place, variant in product(places, (found, *found.over_other_rows(x))):
+                neighbours = [] if usual_only else sorted(variant.ladder(x, needed), key=lambda r: abs(r[0] - size))
+                for step in (variant, *(step for _, step in neighbours[:_NEIGHBOURS])):
+                    distance(step, place)
 
 
 def _lowest(
@@ -127,7 +133,10 @@ def _lowest(
     *,
     usual_only: bool,
 ) -> int | None:
-    """The rung of least distance, found by halving steps from the usual one, or from one that keeps about `kept`."""
+    """The place in `ladder` of the threshold with the least distance.
+
+    The search starts at the usual threshold, or at one that keeps about `kept` columns. Its stride grows, then halves.
+    """
     usual = next((at for at, (_, step) in enumerate(ladder) if step.is_usual), None)
     if usual_only or not ladder:
         return usual

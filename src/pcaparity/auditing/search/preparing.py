@@ -1,5 +1,6 @@
 """Carrying out steps on the data, and keeping what both sides' searches may need again."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
@@ -7,7 +8,6 @@ import numpy as np
 
 from pcaparity.auditing.proof.recomputed import Recomputed, components_to_compute, recompute
 from pcaparity.auditing.search.budget import CALL, Budget
-from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.step import Steps
@@ -22,7 +22,7 @@ class Preparation:
 
     steps: Steps
     tables: tuple[Prepared, ...]
-    before: "Preparation | None" = None  # keeps the earlier ones alive, since their tables are
+    before: "Preparation | None" = None  # held so that the preparer's weak references to it stay valid
 
     @property
     def table(self) -> Prepared:
@@ -38,7 +38,7 @@ class Preparer:
         self._alive: WeakValueDictionary[Steps, Preparation] = WeakValueDictionary()
         self._cells = 0
         self._impossible: set[Steps] = set()
-        self._recomputed: list[tuple[tuple[object, ...], Floats, Recomputed | None]] = []
+        self._recomputed: dict[Hashable, list[tuple[Prepared, Recomputed | None]]] = {}
 
     def prepare(self, steps: Steps, budget: Budget) -> Preparation | None:
         """None if a step is impossible, or would change nothing."""
@@ -59,16 +59,15 @@ class Preparer:
 
     def recompute(self, x: Prepared, scaling: Scaling, budget: Budget) -> Recomputed | None:
         """Steps that make the same table share one answer, which is how the verdict knows that they do."""
-        key = (scaling, x.identity)
-        digest = np.append(x.statistics.spread, x.transposed_times(np.sin(np.arange(len(x.rows)))[:, None] + 1))
+        alike = self._recomputed.setdefault((scaling, x.identity), [])
         budget.spend(4 * CALL)
-        for known, known_digest, recomputed in self._recomputed:
-            if known == key and np.allclose(digest, known_digest, rtol=1e-14, atol=0):
+        for known, recomputed in alike:
+            if _have_same_values(known, x):
                 return recomputed
         k = components_to_compute(x, self.components)
         budget.spend(x.values.size * (k or 1.5 + min(x.shape) / 300) + (0 if x.pairwise is None else 8 * CALL))
-        self._recomputed.append((key, digest, recompute(x, scaling, k)))
-        return self._recomputed[-1][2]
+        alike.append((x, recompute(x, scaling, k)))
+        return alike[-1][1]
 
     def _make(self, steps: Steps, budget: Budget) -> Preparation | None:
         before = self.prepare(steps[:-1], budget)
@@ -81,3 +80,13 @@ class Preparer:
         if table.is_sparse or not np.may_share_memory(table.values, before.table.values):
             budget.spend(steps[-1].work * table.values.size)
         return Preparation(steps, (*before.tables, table), before)
+
+
+def _have_same_values(x: Prepared, y: Prepared) -> bool:
+    """For tables of one shape: whether their columns have the same spread, and the same sum under uneven weights."""
+    if x is y:
+        return True
+    if not np.allclose(x.statistics.spread, y.statistics.spread, rtol=1e-14, atol=0):
+        return False
+    weights = np.sin(np.arange(len(x.rows)))[:, None] + 1
+    return np.allclose(x.transposed_times(weights), y.transposed_times(weights), rtol=1e-14, atol=0)

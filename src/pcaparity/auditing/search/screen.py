@@ -21,9 +21,16 @@ from pcaparity.steps.prepared import Positions, Prepared
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.statistics import BLOCK_CELLS, DenseStatistics
 
+# These only steer the search. Too strict a value leaves a result unexplained, and too loose a one costs time.
 _MOST_ROTATED = 12  # More components than this count as rotated only if they are visibly oblique.
 _APPROXIMATE = 0.3  # the largest distance that an approximate solver leaves
-_PAIRWISE = 0.7  # No table has pairwise covariances, but the one with its gaps filled is nearer than this.
+_PAIRWISE = 0.7  # the largest distance between a PCA of pairwise covariances and the table with its gaps filled
+_CENTRING_EPSILONS = 64  # of round-off that removing a mean leaves, at the size of that mean
+_EIGENVALUE_ROOTS = 30  # times the root of epsilon: the error of a small sdev that is taken from cross-products
+_NEAR_VECTOR, _NEAR_SPECTRUM = 1e-4, 1e-3  # A recipe that fails by less gets a look for an inaccurate solver.
+_CLEAR_ERROR, _CLEAR_LENGTH = 0.1, 1e-3  # A column has a clear direction with less relative error, and more length.
+_OBLIQUE = 1e-3  # a cosine between two such columns that neither round-off nor a solver explains
+_NEARLY_LARGEST = 0.9  # of the largest column. The first that is this large is taken for PC1.
 
 
 @dataclass(frozen=True)
@@ -99,16 +106,17 @@ class Screen:
         side, (n, p), z = self._side, x.shape, _Scaled.of(x, scalings)
         offsets = np.sqrt(n) * column_norms(z.factors * z.centers)
         # Removing a large mean leaves its round-off behind. Forming X'X first leaves the square of that.
-        allowed = np.sqrt(side.epsilon) / 4 + 64 * side.epsilon * offsets
+        allowed = np.sqrt(side.epsilon) / 4 + _CENTRING_EPSILONS * side.epsilon * offsets
         cancelled = cancellation(side.precision, n, 1.0) * offsets**2
         if x.projection in ("raw", "separately") and "loadings" not in side.whole_tables:
             return _untested(scalings)  # Such scores are no eigenvectors of anything.
         if probes := self._probes if x.projection == "centred" else self._centred_probes:
             excess, distances = np.fmin.reduce(np.array([_residuals(probe, z) for probe in probes]), axis=0)
-            round_off = cancelled + 1e-4
+            round_off = cancelled + _NEAR_VECTOR
         elif (products := _cross_products(z, scalings)) is not None:
             excess, distances = _of_few_numbers(side, z, products, self._placement.shown(x))
-            allowed, round_off = allowed + 30 * np.sqrt(side.epsilon), np.sqrt(min(n, p) * cancelled) + 1e-3
+            allowed += _EIGENVALUE_ROOTS * np.sqrt(side.epsilon)
+            round_off = np.sqrt(min(n, p) * cancelled) + _NEAR_SPECTRUM
         else:
             return _untested(scalings)
         is_cut = bool(side.tables) and min(table.width for table in side.tables.values()) < min(n - 1, p)
@@ -143,15 +151,16 @@ def _probes(side: Reported) -> Iterator[_Probe]:
 
 def _is_oblique(table: Rounded) -> bool:
     """Whether the first columns that have enough digits are clearly not at right angles."""
-    clear = np.flatnonzero((table.relative_error < 0.1) & (table.lengths > 1e-3 * np.fmax.reduce(table.lengths)))[:4]
+    are_long = table.lengths > _CLEAR_LENGTH * np.fmax.reduce(table.lengths)
+    clear = np.flatnonzero((table.relative_error < _CLEAR_ERROR) & are_long)[:4]
     angles = table.relative_error[clear]
-    return len(clear) > 1 and not is_orthogonal(table.values[:, clear], 1e-3 + angles + angles[:, None])
+    return len(clear) > 1 and not is_orthogonal(table.values[:, clear], _OBLIQUE + angles + angles[:, None])
 
 
 def _leading(side: Reported, table: Rounded) -> int:
     """The column of most variance, as far as the result shows it."""
     sizes = np.nan_to_num((side.spectrum or side.quantities.get("scores") or table).lengths[: table.width])
-    return int(np.argmax(sizes > 0.9 * sizes.max()))
+    return int(np.argmax(sizes > _NEARLY_LARGEST * sizes.max()))
 
 
 def _span(table: Rounded) -> Floats:

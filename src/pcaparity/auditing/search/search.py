@@ -2,13 +2,14 @@
 
 import heapq
 from dataclasses import replace
-from itertools import chain, product, takewhile
+from itertools import chain, islice, product, takewhile
 
 import numpy as np
 
 from pcaparity.auditing.conventions.libraries import LIBRARIES
 from pcaparity.auditing.proof.accuracy import suspects
 from pcaparity.auditing.proof.incremental import incremental
+from pcaparity.auditing.proof.nipals import nipals
 from pcaparity.auditing.proof.recomputed import Recomputed
 from pcaparity.auditing.proof.round_off import is_ruined
 from pcaparity.auditing.search.budget import CALL, Budget
@@ -19,9 +20,10 @@ from pcaparity.auditing.search.candidates import (
     Template,
     by_rule,
     exchanged,
+    usual_place,
     without_last_scaling,
 )
-from pcaparity.auditing.search.climbing import Climb
+from pcaparity.auditing.search.climbing import NEAR, Climb
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.auditing.search.preparing import Preparer
 from pcaparity.auditing.search.solution import Solution
@@ -31,18 +33,20 @@ from pcaparity.auditing.thresholds import BITS_PER_RARITY
 from pcaparity.steps.clues import Clues
 from pcaparity.steps.missing.omit import OmitColumns
 from pcaparity.steps.scaling import Scaling
+from pcaparity.steps.selection.expressed import DESEQ2_FILTERS, KeepExpressed
 from pcaparity.steps.selection.transpose import Transpose
 from pcaparity.steps.step import Steps
 
-_FOLLOWED = 3  # of a side's solutions, which the other side tries too
+_FOLLOWED = 3  # how many of a side's solutions the other side tries too
 _NEAREST = 20  # failed recipes, which get a second look
-_MOST_TUNED = 4
+_MOST_TUNED, _MOST_ESTIMATED = 4, 2  # recipes whose parameter is fitted
+_NEARLY_ESTIMATED = 0.003  # the screen's distance that a missing filter of low counts can leave
 _LEAST_CLIMB = 500_000_000  # cells, or a few seconds, for a climb on counts
 _BULK_RARITY = 1.5  # of a pipeline for a few samples, on the counts of single cells
 _FLOAT32_DIGITS = 4.5  # The right recipe for a float32 result nearly always agrees to more.
 _PIPELINE_RARITY = 0.5  # of a library's whole pipeline, on counts
-_PIPELINE_OMISSION = 0.8
-_TIE_BREAK = 0.05  # Where its own library's steps and the other side's give one table, a side took the former.
+_PIPELINE_OMISSION = 0.8  # the rarity of leaving out one of its steps
+_TIE_BREAK = 0.05  # added to the other side's steps, so that a side's own library wins if both give one table
 _OTHER_RARITY = 1.0  # of any other steps, where the result names its library or the counts are those of single cells
 
 
@@ -55,6 +59,7 @@ class Search(Trials):
         self.out_of_time = False
         self._queues: dict[Steps, Candidates] = {}
         self._climbed: set[Trial] = set()
+        self._estimated: set[Trial] = set()
 
     @property
     def bits(self) -> float:
@@ -122,8 +127,33 @@ class Search(Trials):
                     ]
                     return
 
+    def fit_estimates(self) -> None:
+        """Fit the parameter of a step that estimates it from the data, on the likeliest recipes with such a step."""
+        trials = filter(_has_estimate, self.failed)
+        best: dict[Candidate, Trial] = {}  # under the scaling that fits best
+        for trial in sorted(trials, key=lambda trial: trial.remoteness):
+            best.setdefault(trial.candidate, trial)
+        with self.budget.aside(self.budget.total):
+            for trial in [*_by_rarity([*best.values()])[:_MOST_ESTIMATED], *islice(best.values(), 1)]:
+                if not self.solutions and trial not in self._estimated and trial.misfit.distance < NEAR:
+                    self._estimated.add(trial)
+                    tune(trial, self, self.credible)
+
+    def fit_estimates_after_filters(self) -> None:
+        """A wrong estimate can hide the effect of a filter from the climb, so each usual filter gets its own fit."""
+        start = min(filter(_has_estimate, self.failed), key=lambda trial: trial.remoteness, default=None)
+        if start is None or start.misfit.distance > _NEARLY_ESTIMATED:
+            return
+        steps = tuple(step for step in start.candidate.steps if not isinstance(step, KeepExpressed))
+        at = usual_place(KeepExpressed, steps)
+        with self.budget.aside(max(self.budget.total, _LEAST_CLIMB)):
+            for step in DESEQ2_FILTERS:
+                if not self.solutions and self.budget.spent < self.budget.total:
+                    candidate = replace(start.candidate, steps=(*steps[:at], step, *steps[at:]))
+                    tune(replace(start, candidate=candidate), self, self.credible)
+
     def climb(self) -> None:
-        """From the nearest recipe, unless that was the start or the end of an earlier climb."""
+        """Change the nearest recipe one step at a time, unless an earlier climb began or ended with it."""
         start = min(self.failed, key=lambda trial: trial.remoteness, default=None)
         if self.solutions or start is None or start in self._climbed:
             return
@@ -133,7 +163,7 @@ class Search(Trials):
         self._climbed |= {start, climb.best}
 
     def allow_for_inaccuracy(self, other: "Search") -> None:
-        """The `other` side's recipe and the usual ones first: an error can make a rare one look nearer."""
+        """Look for a solver's error in near recipes. The `other` side's comes first: an error can favour a rare one."""
         near = [trial for trial in self.failed if trial.misfit.near]
         expected, usual, closest = self._expected(near, other), _by_rarity(near), _by_remoteness(near)
         allowance = self.budget.spent + self.budget.total / 4
@@ -143,11 +173,11 @@ class Search(Trials):
             if (computed := self.computed(trial)) and (
                 trial in expected or not is_ruined(computed.side, computed.exact)
             ):
-                rerun = incremental(computed.side, computed.exact) if turn < 2 else ()
-                self.prove_suspects(computed, chain(suspects(computed.side, computed.shown), rerun))
+                reruns = (solver(computed.side, computed.exact) for solver in (nipals, incremental) if turn < 2)
+                self.prove_suspects(computed, chain(suspects(computed.side, computed.shown), *reruns))
 
     def allow_for_wrong_labels(self, other: "Search") -> None:
-        """Wrong labels defeat the screen, so this tries the likeliest recipes, and those that another table fits."""
+        """Wrong labels fail the screen, so this tries the likeliest recipes, and those whose screened table passed."""
         has_tables = {placement for placement in self.placements if placement.side.whole_tables}
         trials = [] if self.solutions else [trial for trial in self.failed if trial.candidate.placement in has_tables]
         passed = _by_rarity([trial for trial in trials if trial.misfit.passed])
@@ -157,17 +187,18 @@ class Search(Trials):
                 self.prove_relabelled(computed)
 
     def fit_parameters(self, other: "Search") -> None:
-        """On the `other` side's recipe and the nearest ones, where the table is small enough for so many screenings."""
+        """Fit the parameters of the `other` side's recipe and of the nearest ones, if the budget allows it."""
         cost = EVALUATIONS * (CALL + 3 * self.preparer.data.values.size)
         if self.solutions or cost > self.budget.total or not self._clues(self.placements[0]).confirms(1):
             return
-        nearest: dict[object, Trial] = {}  # one of the trials that differ only in their parameters
-        closest = heapq.nsmallest(_NEAREST, self.failed, key=lambda trial: trial.misfit.distance)
-        # A step that brings the result no nearer than a recipe without a parameter does is the wrong step.
+        nearest: dict[object, Trial] = {}  # one of the trials that differ only in a parameter or a filter
+        closest = sorted(self.failed, key=lambda trial: trial.misfit.distance)
+        # Only recipes that are nearer than the nearest one without a parameter are worth fitting.
         closest = list(takewhile(lambda trial: any(step.parameter for step in trial.candidate.steps), closest))
-        for trial in [*self._expected(self.failed, other), *closest]:
-            if any(step.parameter for step in trial.candidate.steps):
-                nearest.setdefault((trial.scaling, *(s.with_parameter(1.0) for s in trial.candidate.steps)), trial)
+        for trial in [*self._expected(self.failed, other), *_by_remoteness(closest)]:
+            steps = tuple(step for step in trial.candidate.steps if not isinstance(step, KeepExpressed))
+            if any(step.parameter for step in steps) and not _has_estimate(trial):
+                nearest.setdefault((trial.scaling, *(step.with_parameter(1.0) for step in steps)), trial)
         allowance = self.budget.spent + self.budget.total / 2
         is_promising = False  # A parameter that passed the screen but not the proof may need a neighbouring recipe.
         for turn, trial in enumerate(nearest.values()):
@@ -247,17 +278,25 @@ def search_both(first: Search, second: Search) -> None:
     for side, other in ((first, second), (second, first)):
         side.follow(other)
         if side.preparer.data.has_counts:
+            side.fit_estimates()
             side.climb()
+            side.fit_estimates()
+            side.fit_estimates_after_filters()
         if not side.solutions:
             side.run(other, 1.3 if other.solutions else 0.7)
             side.allow_for_inaccuracy(other)
             side.allow_for_wrong_labels(other)
             side.climb()
+            side.fit_estimates()
             side.fit_parameters(other)
     first.find_rule_for_columns()
     second.find_rule_for_columns()
     first.follow(second)
     second.follow(first)
+
+
+def _has_estimate(trial: Trial) -> bool:
+    return any(step.is_estimated for step in trial.candidate.steps)
 
 
 def _by_rarity(trials: list[Trial]) -> list[Trial]:

@@ -81,22 +81,26 @@ class Trials:
         self._tried: set[tuple[Placement, Steps, bool]] = set()
         self._screens: dict[Placement, Screen] = {}
 
-    def attempt(self, candidate: Candidate, credible: float) -> list[Trial]:
-        """Returns its trials that failed. A recipe that is rarer than `credible` does not count, even if it fits."""
+    def attempt(self, candidate: Candidate, credible: float, *, only_closest: bool = False) -> list[Trial]:
+        """Returns its trials that failed. A recipe that is rarer than `credible` does not count, even if it fits.
+
+        Many neighbours of the right recipe pass the screen of a float32 result. `only_closest` saves their proofs.
+        """
         key = candidate.placement, candidate.steps, candidate.by_sorting
         if key in self._tried:
             return []
         self._tried.add(key)
-        known = len(self.failed)
+        known, side = len(self.failed), candidate.placement.side
+        farthest = _CONVERGED if only_closest and side.precision == "float32" and side.bits == inf else inf
         for trial in self.screened(candidate):
-            if not trial.misfit.passed:
+            if trial.misfit.distance > farthest or not trial.misfit.passed:
                 self.failed.append(trial)
             elif trial.rarity > credible or self.budget.spent > _OVERDRAFT * self.budget.total:
                 self._tried.discard(key)
                 continue
             elif self._prove(trial, credible):
                 continue
-            if trial.misfit.distance < _CONVERGED and not self.solutions and candidate.placement.side.whole_tables:
+            if trial.misfit.distance < _CONVERGED and not self.solutions and side.whole_tables:
                 self._allow_for_iteration(trial)
         return self.failed[known:]
 

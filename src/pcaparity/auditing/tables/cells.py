@@ -9,15 +9,19 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.auditing.explain.overlap import Lines
+from pcaparity.auditing.thresholds import (
+    EQUAL_CELLS,
+    FEW_CELLS,
+    FEW_FALLS,
+    FEW_IN_SMALL_TABLE,
+    LEAST_CELLS_FOR_FUNCTION,
+    LEAST_LINES_FOR_MAP,
+    MOST_DECIMALS,
+    ROUNDED_CELLS,
+)
 from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.prepared import MOST_DENSE_CELLS, Mask, Prepared
 from pcaparity.text import count
-
-_EQUAL = 1e-12  # relative, which covers the 15 digits that R writes
-_ROUNDED = 2e-6  # relative, which covers float32 and the 7 digits that R prints
-_MOST_DECIMALS = 8
-_FEW = 0.05  # of the cells
-_LEAST_LINES = 5  # With fewer, a map with a parameter or two for each line fits anything.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +43,19 @@ class SharedCells:
 
     @cached_property
     def unequal(self) -> Mask:
-        return _apart(self.a, self.b, _EQUAL * np.nanmax(np.abs(self.a), axis=0, initial=0))
+        return _apart(self.a, self.b, EQUAL_CELLS * np.nanmax(np.abs(self.a), axis=0, initial=0))
 
     @cached_property
     def rounding(self) -> Floats:
         """How far each of B's cells may be from what it was computed as."""
-        return np.asarray(half_unit(self.b) + _ROUNDED * np.abs(self.b) + _EQUAL * np.nanmax(np.abs(self.b), initial=0))
+        return np.asarray(
+            half_unit(self.b) + ROUNDED_CELLS * np.abs(self.b) + EQUAL_CELLS * np.nanmax(np.abs(self.b), initial=0)
+        )
 
     @property
     def are_nearly_all_equal(self) -> bool:
         """Apart from their rounding."""
-        return bool(_apart(self.a, self.b, self.rounding + half_unit(self.a)).mean() <= _FEW)
+        return bool(_apart(self.a, self.b, self.rounding + half_unit(self.a)).mean() <= FEW_CELLS)
 
     @property
     def correlation(self) -> float:
@@ -63,12 +69,12 @@ class SharedCells:
         beyond_rounding = _apart(self.a, self.b, self.rounding + half_unit(self.a))
         if not beyond_rounding.any():
             return f"The inputs differ only by rounding, in {self._worst(self.unequal, self.a)}."
-        if beyond_rounding.mean() <= _FEW or beyond_rounding.sum() <= _LEAST_LINES:
+        if beyond_rounding.mean() <= FEW_CELLS or beyond_rounding.sum() <= FEW_IN_SMALL_TABLE:
             return f"The inputs differ in {self._worst(beyond_rounding, self.a)}."
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # from lines with nothing to go by
             for words, expected, slope in _maps(self.a, self.b):
                 off = _apart(expected, self.b, 2 * self.rounding + 2 * half_unit(self.a) * np.abs(slope))
-                if off.mean() <= _FEW:
+                if off.mean() <= FEW_CELLS:
                     rest = f" Beyond that they differ in {self._worst(off, expected)}." if off.any() else ""
                     return f"B's input is A's {words}.{rest}"
         if _is_monotone(self.a, self.b, self.rounding):
@@ -89,7 +95,7 @@ class SharedCells:
 def half_unit(cells: Floats) -> float:
     """Of the last decimal, if the numbers were rounded to a few. Whole numbers are taken to be exact."""
     sample = cells[np.isfinite(cells)][:10_000]
-    decimals = next((d for d in range(_MOST_DECIMALS + 1) if (sample.round(d) == sample).all()), 0)
+    decimals = next((d for d in range(MOST_DECIMALS + 1) if (sample.round(d) == sample).all()), 0)
     return 0.5 * 10.0**-decimals if decimals else 0.0
 
 
@@ -100,12 +106,12 @@ def _apart(a: Floats, b: Floats, allowed: Floats) -> Mask:
 def _maps(a: Floats, b: Floats) -> Iterator[tuple[str, Floats, Floats]]:
     """Words for each map, what it makes of A, and its slope. Medians fit it, so that a few wrong cells do not."""
     n, p = a.shape
-    if p >= _LEAST_LINES:
+    if p >= LEAST_LINES_FOR_MAP:
         factors = np.nan_to_num(np.nanmedian(np.where(a != 0, b / a, np.nan), axis=1, keepdims=True), nan=1.0)
         yield f"with each row multiplied by a factor, from {_span(factors)}", a * factors, factors
         shifts = np.nanmedian(b - a, axis=1, keepdims=True)
         yield f"with a constant added to each row, from {_span(shifts)}", a + shifts, np.ones(1)
-    if n >= _LEAST_LINES:
+    if n >= LEAST_LINES_FOR_MAP:
         order = np.argsort(a, axis=0)
         low_a, low_b = (np.take_along_axis(table, order, axis=0) for table in (a, b))
         run, rise = (table[n - n // 2 :] - table[: n // 2] for table in (low_a, low_b))
@@ -123,4 +129,4 @@ def _is_monotone(a: Floats, b: Floats, rounding: Floats) -> bool:
     present = np.isfinite(a + b)
     order = np.lexsort((-b[present], a[present]))  # Equal cells of A must have equal cells in B.
     falls = -np.diff(b[present][order]) > 2 * rounding[present][order][1:]
-    return len(order) >= _LEAST_LINES**2 and bool(falls.mean() <= _FEW / _LEAST_LINES)
+    return len(order) >= LEAST_CELLS_FOR_FUNCTION and bool(falls.mean() <= FEW_FALLS)

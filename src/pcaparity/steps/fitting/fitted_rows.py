@@ -12,12 +12,13 @@ from pcaparity.steps.code import CodePair, assign, membership
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import Mask, Positions, Prepared
 from pcaparity.steps.scaling import Scaling, sd_code
-from pcaparity.steps.selection.subsets import groups
+from pcaparity.steps.selection.subsets import SEEDS, USUAL_SEEDS, groups, training_order
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
 
 _ZERO_MEAN = 1e-5  # of the scores' sd. The scores of the rows that were learnt from have the mean zero.
 _LEAST_ROWS = 3
+_MOST_SHUFFLED = 20_000  # rows, up to which all the seeds are tried
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class FittedRows(Step):
 
 
 def _centred_subsets(x: Prepared, scores: Rounded, clues: Clues) -> Iterator[Mask]:
-    """The groups, and the first or last lines of the data or of the scores, whose scores have the mean zero."""
+    """The groups, the first or last lines, and the training rows of a seeded split, whose scores have the mean zero."""
     n = len(x.rows)
 
     def are_centred(sums: np.ndarray, sizes: np.ndarray) -> Mask:
@@ -104,6 +105,8 @@ def _centred_subsets(x: Prepared, scores: Rounded, clues: Clues) -> Iterator[Mas
     yield from (mask for mask in groups(x) if are_centred(scores.values[mask].sum(axis=0), np.array(mask.sum())))
     orders: list[Positions] = [np.arange(n), np.arange(n)[::-1]]
     orders += [] if clues.listed is None else [clues.listed, clues.listed[::-1]]
-    for order in orders:
+    seeds = SEEDS if n <= _MOST_SHUFFLED else USUAL_SEEDS
+    clues.spend(10 * len(seeds) * scores.values.size)
+    for order, least in [*((order, 1) for order in orders), *((training_order(n, seed), n // 2) for seed in seeds)]:
         sizes = np.flatnonzero(are_centred(np.cumsum(scores.values[order], axis=0), np.arange(1, n + 1))) + 1
-        yield from (np.isin(np.arange(n), order[:size]) for size in sizes[-3:])
+        yield from (np.isin(np.arange(n), order[:size]) for size in sizes[sizes >= least][-3:])

@@ -14,7 +14,8 @@ from pcaparity.steps.step import Aspect, Step
 Target = float | Literal["median", "mean"]
 
 _TARGETS: dict[Target, float] = {1e6: 0.0, 1.0: 0.05, 1e4: 0.1, "median": 0.2, "mean": 0.3, 100.0: 0.6, 1e3: 1, 1e5: 1}
-_NOT_COUNTS = 1.5  # Areas and concentrations are normalised too, but more rarely, and mostly to 1.
+# Areas and concentrations are normalised too, mostly to 1: often in a table of many peaks, and seldom otherwise.
+_OF_PEAKS, _OF_MEASUREMENTS, _LEAST_PEAKS = 0.5, 1.5, 20
 _NAMES: dict[Target, str] = {1e6: " (counts per million)", 1.0: " (proportions)", 100.0: " (percentages)"}
 
 
@@ -34,8 +35,9 @@ class RowTotal(Step):
     @classmethod
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
         if x.is_non_negative and len(x.columns) > 1 and not x.normalized:
+            not_counts = _OF_PEAKS if len(x.columns) >= _LEAST_PEAKS else _OF_MEASUREMENTS
             for target, rarity in _TARGETS.items():
-                yield rarity if x.has_counts else _NOT_COUNTS + (rarity + 1) * (target != 1), cls(target)
+                yield rarity if x.has_counts else not_counts + (rarity + 1) * (target != 1), cls(target)
 
     def apply(self, x: Prepared) -> Prepared | None:
         totals = x.row_totals()

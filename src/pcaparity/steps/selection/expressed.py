@@ -152,6 +152,10 @@ class KeepExpressed(Step):
         return x.dataset.remembered[key]
 
 
+# DESeq2's vignette asks for a count of 10 in as many samples as the smallest group has, and once for a total of 10.
+DESEQ2_FILTERS = (KeepExpressed("ten", 3), KeepExpressed("total", 10), *(KeepExpressed("ten", n) for n in (4, 2, 5, 6)))
+
+
 def _is_possible(x: Prepared) -> bool:
     return len(x.columns) == len(x.column_names) and ADDED not in x.columns and x.gaps is None
 

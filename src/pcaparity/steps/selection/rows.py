@@ -13,7 +13,7 @@ from pcaparity.steps.clues import Clues, Rounded
 from pcaparity.steps.code import CodePair, assign, membership
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import Mask, Positions, Prepared
-from pcaparity.steps.selection.subsets import all_subsets, groups
+from pcaparity.steps.selection.subsets import USUAL_SEEDS, all_subsets, groups, training_order
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.text import count
 
@@ -83,6 +83,8 @@ def _guesses(x: Prepared, clues: Clues, incomplete: Mask) -> Iterator[tuple[floa
     yield from ((0.6, [0]), (1.9, [n - 1]))
     yield from ((2.2, np.flatnonzero(members)) for members in groups(x))
     if kept is None:
+        if clues.n_obs and clues.n_obs < n:
+            yield from ((1.0, training_order(n, seed)[clues.n_obs :]) for seed in USUAL_SEEDS)
         yield from ((2.6, range(head, n)) for head in (*(n - k for k in _USUAL_TRIMS), *_USUAL_HEADS) if 2 < head < n)
         return
     yield from ((0.9, range(kept, n)), (0.9, range(n - kept)))

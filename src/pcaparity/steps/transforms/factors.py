@@ -21,7 +21,10 @@ Factors = tuple[tuple[int, float], ...]  # a position in the data, and its const
 
 _ROUND_OFF = (1e-11, 1e-6)  # what the reading itself can be off by, in float64 and in float32 or where it is ill-posed
 _ROUNDING_GROWTH = 10
-_LEAST_CHANGE = 0.01  # No two units are closer. Smaller constants would only absorb a solver's error.
+# Some column must be multiplied by a constant this far from 1. No two units are closer, and smaller constants could
+# pass off a solver's error as a change of units. It decides verdicts.
+LEAST_CHANGE = 0.01
+_MOST_DISAGREEMENT = 0.003  # between the components. If they ask for different constants, there are none to find.
 _MOST_LISTED = 4
 _SCALING_CORRELATION = -0.8  # Constants that fall so closely with the columns' sd are a scaling that we do not know.
 
@@ -45,7 +48,7 @@ def read_factors(x: Prepared, clues: Clues) -> Iterator[tuple[float, Factors]]:
 def _proposal(x: Prepared, clues: Clues, estimate: Floats, error: float) -> Iterator[tuple[float, Factors]]:
     changed = np.flatnonzero(np.abs(estimate - 1) > error)
     free = 1 + int((np.diff(np.log(np.sort(estimate[changed]))) > 2 * error).sum())
-    if not (np.abs(estimate - 1) > _LEAST_CHANGE).any() or not clues.confirms(free) or free > regression.MOST_COLUMNS:
+    if not (np.abs(estimate - 1) > LEAST_CHANGE).any() or not clues.confirms(free) or free > regression.MOST_COLUMNS:
         return
     is_each_its_own = free > max(2, len(estimate) / 2)
     sd = x.statistics.sd()[changed]
@@ -78,7 +81,11 @@ def _from_scores(x: Prepared, scores: Rounded, loadings: Rounded | None) -> Iter
     ) / scores.lengths**2
     if loadings is not None and loadings.width >= scores.width and not x.standardized:
         vectors = (loadings.values / loadings.lengths)[:, : scores.width]
-        yield (vectors * products).sum(axis=1) / (products**2).sum(axis=1)
+        estimate = (vectors * products).sum(axis=1) / (products**2).sum(axis=1)
+        disagreement = np.nansum((vectors - estimate[:, None] * products) ** 2) ** 0.5
+        rounding = loadings.relative_error[: scores.width].max() + scores.relative_error.max()
+        if disagreement <= _MOST_DISAGREEMENT + _ROUNDING_GROWTH * rounding:
+            yield estimate
     elif len(x.columns) <= regression.MOST_COLUMNS:
         table = x.head(4 * len(x.columns) + 200)
         if (fit := regression.exact_fit(table, scores.take(slice(len(table))))) is not None:

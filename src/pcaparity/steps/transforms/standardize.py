@@ -26,6 +26,7 @@ class Standardize(Step):
     changes = Aspect.VALUES
     depends = Aspect.ROWS | Aspect.VALUES
     earlier_rarity = 0.6
+    work = 4  # with the limits of its columns, which a cap needs
     degree = 0
 
     @classmethod

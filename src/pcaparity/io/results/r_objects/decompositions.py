@@ -44,6 +44,8 @@ def _of_table(d: Floats, by_row: Any, by_variable: Any, known: dict[str, Any]) -
 def prcomp_irlba(fit: RObject) -> PCAResult:
     """Only its centre keeps the names of the variables."""
     center, total = stated(fit.get("center")), fit.first("totalvar")
+    if total is not None and stated(fit.get("scale")) is not None and not np.isclose(total, len(fit["rotation"])):
+        total = None  # Given a vector as its scale, irlba stores a number that is not the total variance.
     return PCAResult(
         sdev=fit["sdev"],
         proportions=None if total is None else fit["sdev"] ** 2 / total,
