@@ -245,6 +245,11 @@ def test_least_change_of_units(factor, cause):
     assert causes(pp.audit(X, pca(X), pca(X * [1, factor, 1, 1, 1]))) == {cause}
 
 
+@pytest.mark.parametrize(("weight", "cause"), [(2.34, "weights"), (2.3401, "weights"), (2.345, "unexplained")])
+def test_weight_digits_and_error(weight, cause):
+    assert causes(pp.audit(X, pca(z(X)), pca(z(X) * np.sqrt([1, weight, 3, 0.5, 1 / 3])))) == {cause}
+
+
 def test_no_rotation_is_invented_beside_a_huge_column():
     rng = np.random.default_rng(1)
     x = np.c_[rng.lognormal(23, 1.5, 1000), rng.normal([45, 170, 75], [12, 9, 14], (1000, 3))]

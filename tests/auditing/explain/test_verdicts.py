@@ -49,7 +49,7 @@ def test_the_data_settles_a_tie_at_the_cut():
 def test_a_cause_has_this_datas_numbers_and_a_library():
     audit = pp.audit(X, pp.prcomp(X, scale=True), make_pipeline(StandardScaler(), PCA()).fit(X))
     assert audit.headline == (
-        "The same analysis in other conventions: they differ in the divisor (n or n − 1) used for scaling"
+        "The same analysis in other conventions: A and B differ in the divisor (n or n − 1) used for scaling"
     )
     assert audit.causes[0].text == (
         "B scaled each column by a standard deviation that divides by n (here 60), not by n − 1. "
@@ -116,7 +116,10 @@ def test_an_unexplained_side_is_located_and_the_other_still_described():
     loadings = b.loadings.copy()
     loadings.loc["g1", "PC2"] *= -1
     audit = pp.audit(X, pca(X), b.replace(loadings=loadings))
-    assert (audit.headline, causes(audit)) == ("Unexplained: no recipe reproduces B", {"unexplained"})
+    assert (audit.headline, causes(audit)) == (
+        "Unexplained: the audit found no way to get B from this data",
+        {"unexplained"},
+    )
     assert "It gives B's sdev and scores, but not its loading of g1 on PC2" in text(audit, "unexplained")
     assert "The audit varied how the variables were centred" in text(audit, "unexplained")
     assert (bool(audit.a.python), audit.b.r) == (True, None)
@@ -126,7 +129,7 @@ def test_identical_results_from_other_data_are_the_same_and_flagged():
     other = pca(table(seed=1))
     audit = pp.audit(X, other, other)
     assert (audit.ok, audit.causes) == (True, ())
-    assert audit.headline == "The same PCA, but no recipe reproduces it from this data"
+    assert audit.headline == "The same PCA, but the audit found no way to get it from this data"
 
 
 def test_a_recipe_with_a_loose_tolerance_cannot_overrule_compare():
@@ -342,9 +345,13 @@ def test_after_a_rotation_the_rotated_numbers_are_quoted():
 
 def test_the_library_named_follows_the_evidence():
     scores = pca(z(X, 0), "scores")
-    assert pp.audit(X, pca(z(X)), scores).causes[0].resembles.startswith("In this, B is like scikit-learn's PCA after")
+    assert (
+        pp.audit(X, pca(z(X)), scores)
+        .causes[0]
+        .resembles.startswith("In this respect, B is like scikit-learn's PCA after")
+    )
     of_r = pp.audit(X, pca(z(X)), scores.replace(tool="princomp"))
-    assert of_r.causes[0].resembles == "In this, B is like princomp(cor = TRUE)."
+    assert of_r.causes[0].resembles == "In this respect, B is like princomp(cor = TRUE)."
 
 
 def test_several_causes_are_ranked_by_their_share_of_the_gap():
@@ -357,7 +364,7 @@ def test_several_causes_are_ranked_by_their_share_of_the_gap():
 
 def test_the_fix_is_in_the_sides_own_terms():
     audit = pp.audit(X, pp.prcomp(X), pca(z(X)))
-    assert audit.causes[0].fix == "To make A match B in this: prcomp(x, scale. = TRUE)."
+    assert audit.causes[0].fix == "To make A match B in this respect: prcomp(x, scale. = TRUE)."
 
 
 def test_every_cause_has_plain_words_for_the_headline():

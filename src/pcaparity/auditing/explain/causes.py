@@ -45,7 +45,7 @@ def _fix(cause: str, side: Solved, other: Solved) -> str:
     if call is None or side.name == "prcomp":
         return ""
     where = f", where `chosen` names {other.name}'s variables" * ("chosen" in call)
-    return f"To make {side.name} match {other.name} in this: {call}{where}."
+    return f"To make {side.name} match {other.name} in this respect: {call}{where}."
 
 
 def _overlap(cause: str, a: Solved, b: Solved) -> Iterator[str]:
@@ -129,7 +129,7 @@ def _resemblance(cause: str, a: Solved, b: Solved) -> str:
         alike = [] if side.pipelines else alike  # The headline names it.
         if alike and not any(library.name in ("prcomp", "prcomp(scale. = TRUE)") for library in in_this):
             names = listing([library.name for library in alike[:3]], quote=False)
-            sentences.append(f"In this, {side.name} is like {names}.")
+            sentences.append(f"In this respect, {side.name} is like {names}.")
     return " ".join(sentences)
 
 

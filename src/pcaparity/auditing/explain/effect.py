@@ -31,8 +31,8 @@ class Effect:
 def effect(a: Solved, b: Solved) -> Effect:
     k = min(_LEADING, *(min(side.solution.side.width, side.solution.exact.rank) for side in (a, b)))
     (shares_a, scores_a), (shares_b, scores_b) = _leading(a.solution, k), _leading(b.solution, k)
-    first = "The first component" if a.solution.recipe.is_rearranged or b.solution.recipe.is_rearranged else "PC1"
-    text = f"{first} holds {shares_a[0]:.1%} of the variance in {a.name} and {shares_b[0]:.1%} in {b.name}"
+    prefix = "component " if a.solution.recipe.is_rearranged or b.solution.recipe.is_rearranged else "PC"
+    text = f"{'PC1' if prefix == 'PC' else 'Component 1'} holds {shares_a[0]:.1%} of the variance in {a.name} and {shares_b[0]:.1%} in {b.name}"
     x, y = a.solution.table, b.solution.table
     in_a, in_b = Lines.rows(x).shared_with(Lines.rows(y))
     correlations = None
@@ -40,7 +40,7 @@ def effect(a: Solved, b: Solved) -> Effect:
         correlations = np.nan_to_num(np.abs((_unit(scores_a[in_a]) * _unit(scores_b[in_b])).sum(axis=0)))
         text += f", and the two sides' scores on it correlate at {_rounded_down(correlations[0])}"
         if k > 1 and (worst := int(correlations.argmin())):
-            text += f"; on component {worst + 1} they correlate at {_rounded_down(correlations[worst])}"
+            text += f"; on {prefix}{worst + 1} they correlate at {_rounded_down(correlations[worst])}"
     return Effect((shares_a, shares_b), correlations, f"{text}.")
 
 

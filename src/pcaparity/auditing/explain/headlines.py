@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pcaparity.text import listing
 
-# Each follows "they differ in".
+# Each follows "A and B differ in".
 SUBJECTS = {
     "transposed-input": "which way round the table went in",
     "rows": "which rows were used",
@@ -49,5 +49,5 @@ def summary(causes: list[str], *, inaccuracies_first: bool = False) -> str:
     """What the sides differ in, and what cost digits. Signs and ties do not matter, and are left out."""
     differences = subjects(causes)
     losses = listing((words for cause, words in INACCURACIES.items() if cause in causes), quote=False)
-    clauses = [differences and f"they differ in {differences}", losses and f"digits were lost to {losses}"]
+    clauses = [differences and f"A and B differ in {differences}", losses and f"digits were lost to {losses}"]
     return "; ".join(filter(None, reversed(clauses) if inaccuracies_first else clauses))

@@ -24,7 +24,7 @@ from pcaparity.text import count, listing
 _CONVENTIONS = {"scale-divisor", "variance-divisor", "proportion-formula", "score-scaling", "loading-scaling"}
 _MEANINGS = {
     "conventions": "Both are right, and lead to the same conclusions. Only the way the numbers are reported differs.",
-    "large": "This matters: the two answer different questions. Choose one, and use it on both sides.",
+    "large": "This matters: the two can lead to different conclusions. Choose one analysis, and use it on both sides.",
     "small": (
         "On this data the effect is small: the leading components nearly agree. "
         "To make the numbers match, choose one analysis and use it on both sides."
@@ -159,7 +159,7 @@ def _is_convention(cause: str, pair: Pairing) -> bool:
 
 def _alternative(rival: Pairing, evidence: Investigation) -> Alternative:
     a, b = Solved(evidence.a.given, rival.a), Solved(evidence.b.given, rival.b)
-    opening = f"Another explanation fits just as well: they differ in {subjects(rival.causes)}."
+    opening = f"Another explanation fits just as well: A and B differ in {subjects(rival.causes)}."
     return Alternative(
         rival.causes, " ".join([opening, *(described(c, a, b, rival.causes).text for c in rival.causes)])
     )
@@ -182,9 +182,9 @@ def _unexplained(evidence: Investigation) -> _Conclusion:
     solutions = evidence.a.likeliest(), evidence.b.likeliest()
     lost = [side for side, solution in zip((evidence.a, evidence.b), solutions, strict=True) if solution is None]
     if len(lost) == 2 and evidence.direct().ok:
-        headline = "The same PCA, but no recipe reproduces it from this data"
+        headline = "The same PCA, but the audit found no way to get it from this data"
         return _Conclusion("same", headline, solutions, notes=(unexplained(lost[0]),))
-    headline = f"Unexplained: no recipe reproduces {' or '.join(side.name for side in lost)}"
+    headline = f"Unexplained: the audit found no way to get {' or '.join(side.name for side in lost)} from this data"
     text = " ".join(
         [*map(unexplained, lost), *[_OWN_TABLES] * (evidence.tables is None and not evidence.against_prcomp)]
     )

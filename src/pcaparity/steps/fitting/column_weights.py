@@ -4,12 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from pcaparity.steps.clues import Clues
 from pcaparity.steps.code import CodePair, number
 from pcaparity.steps.prepared import Prepared
 from pcaparity.steps.scaling import Scaling
 from pcaparity.steps.step import Aspect, Step
 from pcaparity.steps.transforms.factors import Factors, describe_factors, factors_code, per_column, read_factors
+
+# Weights that differ from column to column must be numbers that someone could have typed: within this relative error of
+# this many digits. Otherwise every unknown scaling would pass for a weighting. They decide verdicts.
+WEIGHT_DIGITS, WEIGHT_ERROR = 3, 1e-4
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class ColumnWeights(Step):
     def propose(cls, x: Prepared, clues: Clues) -> Iterator[tuple[float, Self]]:
         for rarity, roots in read_factors(x, clues) if x.standardized else ():
             # One constant for all columns is a matter of the divisor or the report, and no weighting.
-            if len(roots) < len(x.columns) or len({root for _, root in roots}) > 1:
+            if (len(roots) < len(x.columns) or len({root for _, root in roots}) > 1) and _were_chosen(roots, x):
                 yield rarity, cls(roots)
                 yield from [(rarity, cls(roots, unweighted_loadings=True))] * (clues.loadings is not None)
 
@@ -56,3 +62,12 @@ class ColumnWeights(Step):
     @property
     def choice(self) -> Factors:
         return self.roots
+
+
+def _were_chosen(roots: Factors, x: Prepared) -> bool:
+    weights = {root**2 for _, root in roots}
+    are_grouped = np.count_nonzero(np.diff(np.log(sorted(weights))) > WEIGHT_ERROR) < max(2, len(x.columns) // 2)
+    return are_grouped or all(
+        any(abs(float(f"{number:.{WEIGHT_DIGITS}g}") / number - 1) <= WEIGHT_ERROR for number in (weight, 1 / weight))
+        for weight in weights
+    )
