@@ -87,8 +87,12 @@ def audit_given(tables: Sequence[Any], a: Given, b: Given | None, *, thorough: b
     statement = [line for table, prepared in zip(tables, data, strict=True) for line in _statement(table, prepared)]
     with np.errstate(all="ignore"), progress("Trying recipes", 2) as advance:
         budget = partial(Budget.for_table, data[0], advance, thorough=thorough)
+        evidence = _investigated(data, a, b, budget)
+        if any(found.table.transposed for side in (evidence.a, evidence.b) if (found := side.likeliest())):
+            advice = {line for t in tables if isinstance(t, LoadedTable) for line in t.cautions if "transpose" in line}
+            statement = [line for line in statement if line not in advice]  # The audit has turned the table itself.
         return judged(
-            _investigated(data, a, b, budget),
+            evidence,
             statement=(*statement, *(side.statement for side in given)),
             provenance=partial(_provenance, tables, data, given, thorough),
         )

@@ -31,8 +31,9 @@ class Effect:
 def effect(a: Solved, b: Solved) -> Effect:
     k = min(_LEADING, *(min(side.solution.side.width, side.solution.exact.rank) for side in (a, b)))
     (shares_a, scores_a), (shares_b, scores_b) = _leading(a.solution, k), _leading(b.solution, k)
-    prefix = "component " if a.solution.recipe.is_rearranged or b.solution.recipe.is_rearranged else "PC"
-    text = f"{'PC1' if prefix == 'PC' else 'Component 1'} holds {shares_a[0]:.1%} of the variance in {a.name} and {shares_b[0]:.1%} in {b.name}"
+    is_rearranged = a.solution.recipe.is_rearranged or b.solution.recipe.is_rearranged
+    first, prefix = ("Component 1", "component ") if is_rearranged else ("PC1", "PC")
+    text = f"{first} holds {shares_a[0]:.1%} of the variance in {a.name} and {shares_b[0]:.1%} in {b.name}"
     x, y = a.solution.table, b.solution.table
     in_a, in_b = Lines.rows(x).shared_with(Lines.rows(y))
     correlations = None

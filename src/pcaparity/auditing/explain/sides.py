@@ -48,7 +48,8 @@ def caveats(side: Searched, solution: Solution) -> Iterator[str]:
     if side.search.bits < LEAST_BITS:
         yield f"{name} has so few digits that a recipe which was not tried could fit it too. Save it with more."
     kept = {other.exact for other in side.solutions()} - {solution.exact}
+    own = " and ".join(whole_recipe(solution))  # A step can say in one phrase what the PCA's scaling says in two.
     for other in side.search.likeliest():
         is_rival = other.exact in kept and other.rarity < solution.rarity + 1 and other.proof.holds
-        if is_rival and (instead := [words for words in whole_recipe(other) if words not in whole_recipe(solution)]):
+        if is_rival and (instead := [words for words in whole_recipe(other) if words not in own]):
             yield f"{name}'s numbers fit just as well if it {sentence(instead)}."
