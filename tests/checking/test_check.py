@@ -173,7 +173,7 @@ def test_a_table_with_no_pca_is_refused_before_r_is_fetched(cli, table, monkeypa
     [
         (["--scale"], "Give a table"),
         (["--log2"], "Give a DATA file"),
-        (["--r", "4.5", "--r", "9.9"], "9.9 is not on offer"),
+        (["--r", "4.5", "--r", "four"], "'four' does not name a version"),
         (["--route", "svd"], "with --impl or --command"),
         (["--impl", "sklearn", "--command", "x {data} {out}"], "not both"),
         (["--impl", "sklearn", "--timeout", "0"], "positive number"),

@@ -18,7 +18,10 @@ def install(
         typer.Option("--with", metavar="PACKAGE", help="A conda-forge package too, such as r-factominer. Repeatable."),
     ] = None,
 ) -> None:
-    """Fetch a private R and rpy2 from conda-forge, or the mirror in your conda settings, into your cache."""
+    """Fetch a private R and rpy2 into your cache.
+
+    They come from conda-forge, or from the mirror in your conda settings.
+    """
     from pcaparity.bridge import private
     from pcaparity.views.r import SCRIPTS_ONLY
 
