@@ -91,7 +91,10 @@ def is_anndata(x: object) -> bool:
 
 def main_matrix(data: Any) -> Any:
     """An AnnData's X, or None. One that was opened from a file without an X raises for it."""
-    return None if data.isbacked and "X" not in data.file else data.X
+    if data.isbacked and "X" not in data.file:
+        return None
+    values = data.X
+    return None if getattr(values, "shape", None) is None else values  # anndata 0.12.0 saves None without a shape
 
 
 def is_dask(x: object) -> bool:
