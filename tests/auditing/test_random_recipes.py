@@ -65,6 +65,14 @@ def test_pipelines_are_recovered_and_no_cause_is_wrong():
     assert len(seeds["recovered"]) >= 0.9 * 12
 
 
+def test_a_side_gains_from_one_that_is_found_late():
+    assert judge_pipelines(24) == "recovered"
+
+
+def test_units_are_read_off_uncentred_scores():
+    assert judge_pipelines(38) == "recovered"
+
+
 def test_results_of_perturbed_data_stay_unexplained():
     assert seeds_by_outcome(judge_perturbed, 4)["wrong"] == []
 

@@ -67,6 +67,6 @@ def audit(
         evidence=result.to_dict() if as_json else None,
         report=report,
         inputs=inputs,
-        cautions=tables[0].cautions,
+        cautions=[caution for caution in tables[0].cautions if caution in result.statement],
     )
     raise typer.Exit(SAME if result.ok else DIFFERENT)

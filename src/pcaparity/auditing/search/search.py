@@ -275,6 +275,7 @@ def search_both(first: Search, second: Search) -> None:
     first.run(second, 0.3)
     second.follow(first)
     second.run(first, 0.3)
+    was_second_found = bool(second.solutions)
     for side, other in ((first, second), (second, first)):
         side.follow(other)
         if side.preparer.data.has_counts:
@@ -289,6 +290,10 @@ def search_both(first: Search, second: Search) -> None:
             side.climb()
             side.fit_estimates()
             side.fit_parameters(other)
+    if second.solutions and not (was_second_found or first.solutions):
+        with first.budget.aside(first.budget.total):
+            first.run(second, 0.3)
+        first.climb()
     first.find_rule_for_columns()
     second.find_rule_for_columns()
     first.follow(second)

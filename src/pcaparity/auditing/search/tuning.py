@@ -18,6 +18,7 @@ _FIRST_STEP, _REACH = 0.05, log(1e6)  # of the parameter's logarithm
 _FIRST_ROUNDS, _PROMISING = 4, 0.3  # A fit that has not come this much nearer by then is given up.
 # Each grid has a step, in the parameter's logarithm, and so many steps on each side of the best value so far.
 _COARSE_GRIDS, _FINE_GRIDS = ((1.0, 4), (1 / 2, 1), (1 / 4, 2), (1 / 8, 2)), ((1 / 64, 12), (1 / 256, 3))
+_LAST_STEP = 1e-8
 _FOUND = 1e-3  # times the distance that it began at. A minimum above that is only the best of a wrong recipe.
 _ERRORS = (1e-2, 1e-4, 1e-6, 1e-9, 0.0)  # The number with the fewest digits is tried first.
 _FITTED_RARITY, _DIGIT_RARITY = 1.5, 0.1
@@ -67,7 +68,15 @@ def _along(trial: Trial, trials: Trials, at: int, start: float, credible: float)
             return
     best = minimum(EVALUATIONS)
     if best.fun < (_FOUND * trial.misfit.distance) ** 2 or misfit(best.x).passed:
-        yield from map(candidate, dict.fromkeys(shortest(start * exp(best.x), error) for error in _ERRORS))
+        value = start * exp(_vertex(squared_distance, best.x) if best.fun < _LAST_STEP**2 else best.x)
+        yield from map(candidate, dict.fromkeys(shortest(value, error) for error in _ERRORS))
+
+
+def _vertex(function: Callable[[float], float], near: float) -> float:
+    """Of the parabola through three close points. SciPy stops within 1e-11, and the proof needs 1e-14."""
+    below, at, above = (function(near + side * _LAST_STEP) for side in (-1, 0, 1))
+    curvature = below - 2 * at + above
+    return near + _LAST_STEP * (below - above) / (2 * curvature) if curvature > 0 else near
 
 
 def _scanned(distance: Callable[[float], float]) -> tuple[float, float] | None:

@@ -76,6 +76,7 @@ def _estimates(x: Prepared, clues: Clues) -> Iterator[Floats]:
 
 
 def _from_scores(x: Prepared, scores: Rounded, loadings: Rounded | None) -> Iterator[Floats]:
+    scores = Rounded(scores.values - scores.values.mean(axis=0), scores.rounding)  # They may have been left uncentred.
     products = (
         x.transposed_times(scores.values) - np.outer(x.statistics.mean, scores.values.sum(axis=0))
     ) / scores.lengths**2
