@@ -15,9 +15,9 @@ from pcaparity.auditing.outcome import Audit
 from pcaparity.auditing.reported import Reported
 from pcaparity.auditing.search.budget import Budget
 from pcaparity.auditing.search.placement import placements
-from pcaparity.auditing.search.preparing import Preparation, Preparer
+from pcaparity.auditing.search.preparing import Preparer
 from pcaparity.auditing.search.search import Search, search_both
-from pcaparity.auditing.tables.relation import oriented_like, related
+from pcaparity.auditing.tables.relation import Ancestry, lined_up_with, related
 from pcaparity.comparing import compare
 from pcaparity.errors import InputError
 from pcaparity.io.choice import Choice
@@ -107,10 +107,10 @@ def _investigated(data: list[Prepared], a: Given, b: Given | None, budget: Calla
     own = theirs = Preparer(data[0], components)
     tables = None
     if len(data) > 1:
-        theirs = Preparer(oriented_like(data[1], data[0]), components)
+        theirs = Preparer(lined_up_with(data[1], data[0]), components)
         tables = related(own, theirs, budget())
 
-    def searched(side: Given, preparer: Preparer, ancestry: Preparation | None) -> Searched:
+    def searched(side: Given, preparer: Preparer, ancestry: Ancestry | None) -> Searched:
         found = placements(side.result, preparer.data.dataset, side.title)
         return Searched(side, Search(found, preparer, budget(has_vectors=bool(found[0].side.tables))), ancestry)
 

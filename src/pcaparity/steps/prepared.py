@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,12 +19,20 @@ Mask = NDArray[np.bool_]
 Projection = Literal["centred", "scaled", "raw", "separately"]
 
 ADDED = -1  # the position of a column that the data does not have
+UNPAIRED = -2  # the position, in the other side's data, of a line that it does not have
 MOST_DENSE_CELLS = 100_000_000  # 800 MB. A larger sparse table gets only the steps that keep it sparse.
 GLANCE = 40  # rows, which are enough to tell what kind of numbers a table holds
 
 _NO_ANNOTATIONS = pd.DataFrame()
 _WHOLE_SHARE = 0.3
 _BEYOND_LOGARITHMS = 100  # Estimated counts have zeros and large values. Their logarithms have only the zeros.
+
+
+class Counterparts(NamedTuple):
+    """For each of a dataset's rows, or columns, its position among the `names` of the other side's dataset."""
+
+    names: pd.Index
+    positions: Positions
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +44,8 @@ class Dataset:
     column_names: pd.Index
     annotations: pd.DataFrame
     is_turned: bool = False  # whether the user's table lies the other way round
+    row_counterparts: Counterparts | None = None  # set where labels do not pair the two sides' data
+    column_counterparts: Counterparts | None = None
     remembered: dict[Hashable, Floats] = field(default_factory=dict, repr=False)  # costly sums that steps took of it
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 
 from pcaparity.auditing.dataset import unprepared
 from pcaparity.auditing.tables.cells import SharedCells
-from pcaparity.auditing.tables.relation import oriented_like
+from pcaparity.auditing.tables.relation import lined_up_with
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
 from pcaparity.tracing.call import WatchedCall
@@ -26,7 +26,7 @@ def inputs_of(a: WatchedCall, b: WatchedCall) -> Inputs:
         return Inputs("unknown", f"The table behind {' and '.join(unseen)} could not be seen.")
     try:
         x = unprepared(a.table)
-        y = oriented_like(unprepared(b.table), x)
+        y = lined_up_with(unprepared(b.table), x)
     except InputError as error:
         return Inputs("unknown", str(error))
     cells = SharedCells.of(x, y)

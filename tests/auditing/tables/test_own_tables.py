@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 from auditing.helpers import causes, counts, pca, table, text, to_total, z
 from auditing.test_kinds import assert_reproduces, in_python
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler
 
 import pcaparity as pp
+from pcaparity.auditing.dataset import unprepared
+from pcaparity.auditing.tables.cells import SharedCells
 from pcaparity.errors import InputError
 
 X, COUNTS = table(40, 8), counts()
@@ -61,6 +64,64 @@ def test_tables_that_each_have_columns_of_their_own():
     audit = audited(X.iloc[:, :6], X.iloc[:, 1:])
     assert causes(audit) == {"columns"}
     assert "5 of 7 are shared. Only A has 'g0'. Only B has 'g6' and 'g7'." in text(audit, "columns")
+
+
+def scaled_in_the_pca(x):
+    return pca(z(x))
+
+
+LOST = ["s5", "s17", "s30"]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "wanted", "words"),
+    [
+        (X, X.drop(LOST), {"rows"}, "Only A has 's5', 's17' and 's30'."),
+        (X.reset_index(drop=True), X.drop(LOST), {"rows"}, "Only A has rows 6, 18 and 31."),
+        (X.drop(LOST), X, {"rows"}, "Only B has rows 6, 18 and 31."),
+        (X, X.iloc[10:25], {"rows"}, "15 of 40 are shared. Only A has 's0'"),
+        (X, X.drop(LOST)[::-1], {"rows"}, "Only A has 's5', 's17' and 's30'."),
+        (X, np.log(X.drop(LOST)), {"rows", "log-transform"}, "Only A has 's5', 's17' and 's30'."),
+        (X, X.drop(columns="g2"), {"columns"}, "Only A has 'g2'."),
+        (X.drop(columns="g2"), X, {"columns"}, "Only B has column 3."),
+        (X, X.iloc[:30] * RNG.uniform(0.1, 9, (30, 8)), {"rows"}, "Neither labels nor numbers pair any of their rows"),
+        (X, X.sort_values("g1"), set(), "B has its rows in another order"),
+        (X, X.iloc[:, ::-1], set(), "B has its columns in another order"),
+        (X, edited(X).iloc[:, ::-1], {"input-matrix"}, "3 cells, most in (s12, g1)"),
+    ],
+)
+def test_a_standardised_array_is_paired_by_its_numbers(a, b, wanted, words):
+    audit = audited(a, z(b).to_numpy(), first=scaled_in_the_pca)
+    assert causes(audit) == wanted
+    assert words in " ".join([*(cause.text for cause in audit.causes), *audit.notes])
+
+
+@pytest.mark.parametrize(
+    ("scaler", "words"), [(MinMaxScaler, "its range"), (RobustScaler, "interquartile"), (MaxAbsScaler, "largest")]
+)
+def test_another_scaler_before_the_pca_is_named(scaler, words):
+    b = scaler().fit_transform(np.log(X))
+    audit = audited(np.log(X), b, first=scaled_in_the_pca)
+    assert (causes(audit), words in text(audit, "scaling")) == ({"scaling"}, True)
+    assert causes(audited(X, b, first=scaled_in_the_pca)) == {"scaling", "log-transform"}
+
+
+def test_the_divisor_n_before_the_pca_and_within_it_is_no_difference():
+    a = pp.princomp(X, cor=True)
+    assert causes(pp.audit(X, a, pca(z(X, 0)), data_b=z(X, 0))) == {"variance-divisor"}
+
+
+def test_a_dropped_row_hides_no_wrong_cell():
+    audit = audited(edited(X).drop(LOST), z(X).to_numpy(), first=scaled_in_the_pca)
+    assert causes(audit) == {"rows", "input-matrix"}
+    assert "3 cells, most in (s12, g1): 55.3 against" in text(audit, "input-matrix")
+
+
+def test_a_difference_behind_a_standardisation_is_located_and_given_in_the_datas_units():
+    curved = audited(X, z(X.assign(g2=np.arcsinh(X["g2"]))), first=scaled_in_the_pca)
+    assert "differ only in 'g2'" in text(curved, "input-matrix")
+    assert "rise with A's" in text(curved, "input-matrix")
+    assert "against 55.3, in A's units" in text(audited(X, z(edited(X)), first=scaled_in_the_pca), "input-matrix")
 
 
 def test_labels_line_the_tables_up_in_any_order_and_either_way_round():

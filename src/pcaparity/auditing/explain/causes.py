@@ -54,6 +54,9 @@ def _overlap(cause: str, a: Solved, b: Solved) -> Iterator[str]:
     only = {a.name: first.describe_others(second, cause[:-1]), b.name: second.describe_others(first, cause[:-1])}
     if x.transposed == y.transposed and (all(only.values()) or x.dataset is not y.dataset):
         shared, most = len(first.shared_with(second)[0]), max(len(first.positions), len(second.positions))
+        if not shared and x.dataset is not y.dataset:
+            yield f"Neither labels nor numbers pair any of their {cause}."
+            return
         yield f"They chose different {cause}: {shared:,} of {most:,} are shared."
         yield from (f"Only {name} has {lines}." for name, lines in only.items() if lines)
 

@@ -9,7 +9,7 @@ from pcaparity.auditing.inputs import Given
 from pcaparity.auditing.search.preparing import Preparation
 from pcaparity.auditing.search.search import Search
 from pcaparity.auditing.search.solution import Solution
-from pcaparity.auditing.tables.relation import TableRelation
+from pcaparity.auditing.tables.relation import Ancestry, TableRelation
 from pcaparity.auditing.thresholds import BITS_TO_BE_CLOSER, MUCH_CLOSER
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.tools import Tool
@@ -21,7 +21,7 @@ class Searched:
 
     given: Given
     search: Search
-    ancestry: Preparation | None = None
+    ancestry: Ancestry | None = None
 
     @property
     def name(self) -> str:
@@ -79,10 +79,14 @@ class Investigation:
     tables: TableRelation | None = None
 
 
-def _from_ancestor(solution: Solution, ancestry: Preparation) -> Solution:
-    own = solution.preparation
-    whole = Preparation((*ancestry.steps, *own.steps), (*ancestry.tables[:-1], *own.tables))
-    recipe = replace(solution.recipe, steps=(*ancestry.steps, *solution.recipe.steps))
+def _from_ancestor(solution: Solution, ancestry: Ancestry) -> Solution:
+    own, earlier, scaling = solution.preparation, ancestry.preparation, solution.recipe.scaling
+    if ancestry.scaling is not None:
+        if own.steps or scaling.center != "mean":
+            return solution  # A recipe has no place for a scaling in the middle, so it keeps to its own table.
+        scaling = replace(ancestry.scaling, center="mean") if scaling.scale == "none" else scaling
+    whole = Preparation((*earlier.steps, *own.steps), (*earlier.tables[:-1], *own.tables))
+    recipe = replace(solution.recipe, steps=(*earlier.steps, *solution.recipe.steps), scaling=scaling)
     return replace(solution, recipe=recipe, preparation=whole, own=solution)
 
 

@@ -1,13 +1,18 @@
 """What the sides' own tables add to the causes that their recipes show."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+
+import numpy as np
 
 from pcaparity.auditing.explain.differences import Pairing
 from pcaparity.auditing.explain.overlap import Lines
 from pcaparity.auditing.outcome import Cause
+from pcaparity.auditing.search.solution import Solution
 from pcaparity.auditing.tables.cells import SharedCells
 from pcaparity.auditing.tables.relation import TableRelation
 from pcaparity.comparison.compare import compare_results
+from pcaparity.steps.prepared import UNPAIRED, Dataset
 from pcaparity.steps.registry import STEPS
 from pcaparity.steps.step import Aspect
 
@@ -18,12 +23,14 @@ _OF_VALUES = {kind.cause for kind in STEPS if kind.changes == Aspect.VALUES} - {
 
 def with_tables(pair: Pairing, tables: TableRelation) -> tuple[Pairing, list[Cause]]:
     """The pair, less any causes that the tables undo; and the cause that lies in the tables, if it has an effect."""
-    if _are_one_pca(pair):
+    if any(_are_one_pca(pair, factors) for factors in _factors(pair)):
         return replace(pair, causes=tuple(cause for cause in pair.causes if cause not in _OF_VALUES)), []
     prepared = SharedCells.of(pair.a.table, pair.b.table)
     if tables.is_known or not tables.cells.unequal.any():
         is_explained = {*pair.causes} & {*(kind.cause for kind in STEPS), "centering", "scale-divisor", "step-order"}
         return pair, [] if is_explained else [Cause(INPUT_MATRIX, prepared.describe())]
+    if {*pair.causes} & {"rows", "columns"} and _both_standardize(pair) and prepared.differ_only_in_scale:
+        return pair, []  # One side's table was standardised beforehand, on its own rows.
     # One side's table may already have had a step that the other's recipe takes.
     if _OF_VALUES & {*pair.causes} and prepared.a.size and prepared.correlation > tables.cells.correlation:
         rest = tuple(cause for cause in pair.causes if cause not in _OF_VALUES)
@@ -31,15 +38,39 @@ def with_tables(pair: Pairing, tables: TableRelation) -> tuple[Pairing, list[Cau
     return pair, [Cause(INPUT_MATRIX, tables.cells.describe())]
 
 
-def _are_one_pca(pair: Pairing) -> bool:
+def reordered(b: Dataset) -> Iterator[str]:
+    """A note for each kind of line that B's table has in another order, where no labels show it."""
+    for noun, known in (("rows", b.row_counterparts), ("columns", b.column_counterparts)):
+        if known is not None and (np.diff(known.positions[known.positions != UNPAIRED]) < 0).any():
+            yield (
+                f"B has its {noun} in another order than A, and no labels show it. They were paired by their numbers. "
+                f"Put them in one order before you compare the {'scores' if noun == 'rows' else 'loadings'} yourself."
+            )
+
+
+def _both_standardize(pair: Pairing) -> bool:
+    return all((side.recipe.center, side.recipe.scale) == ("mean", "sd") for side in (pair.a, pair.b))
+
+
+def _factors(pair: Pairing) -> set[tuple[float, ...]]:
+    """What each side's exact answer is multiplied by: without the divisor of a last scaling, and with it."""
+
+    def of_divisor(side: Solution) -> float:
+        own = (side.own or side).recipe.scaling
+        return next(factor for _, scaling, factor in replace(own, ddof=1).multiples(side.exact.n) if scaling == own)
+
+    sides = pair.a, pair.b
+    return {tuple(side.factor for side in sides), tuple(side.factor * of_divisor(side) for side in sides)}
+
+
+def _are_one_pca(pair: Pairing, factors: tuple[float, ...]) -> bool:
     """Whether the two exact answers agree, as when the tables differ only in a shift that centring removes."""
     x, y = pair.a.table, pair.b.table
     if not (Lines.rows(x).are_those_of(Lines.rows(y)) and Lines.columns(x).are_those_of(Lines.columns(y))):
         return False
     answers = []
     lines = Lines.rows(x).shared_with(Lines.rows(y)), Lines.columns(x).shared_with(Lines.columns(y))
-    for side, rows, columns in zip((pair.a, pair.b), *lines, strict=True):
-        exact, factor = side.exact, side.factor
+    for exact, factor, rows, columns in zip((pair.a.exact, pair.b.exact), factors, *lines, strict=True):
         lined_up = replace(
             exact, loadings=exact.loadings[columns], center=exact.center[columns], scale=exact.scale[columns] / factor
         )

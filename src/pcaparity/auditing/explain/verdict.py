@@ -11,7 +11,7 @@ from pcaparity.auditing.explain.effect import effect
 from pcaparity.auditing.explain.evidence import Investigation, Solved
 from pcaparity.auditing.explain.headlines import subjects, summary
 from pcaparity.auditing.explain.inaccuracies import inaccuracies, is_noticeable, look_alikes
-from pcaparity.auditing.explain.own_tables import INPUT_MATRIX, with_tables
+from pcaparity.auditing.explain.own_tables import INPUT_MATRIX, reordered, with_tables
 from pcaparity.auditing.explain.shares import shares
 from pcaparity.auditing.explain.sides import audited, caveats
 from pcaparity.auditing.explain.unexplained import unexplained
@@ -59,7 +59,11 @@ def judged(
     pairs = pairings(first, second, (evidence.a.given.origin, evidence.b.given.origin))
     found = _explained(evidence, pairs) if pairs else _unexplained(evidence)
     solved = list(zip(sides, found.solutions, strict=True))
-    notes = (*found.notes, *(note for side, solution in solved if solution for note in caveats(side, solution)))
+    notes = (
+        *reordered(evidence.b.search.preparer.data.dataset),
+        *found.notes,
+        *(note for side, solution in solved if solution for note in caveats(side, solution)),
+    )
     a, b = (audited(side.given, solution) for side, solution in solved)
     said = (found.verdict, found.headline, found.meaning, found.causes, found.alternatives, notes)
     return Audit(*said, a, b, statement, evidence.direct, provenance)

@@ -15,6 +15,7 @@ from pcaparity.auditing.search.locations import Location
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.auditing.search.preparing import Preparation, Preparer
 from pcaparity.auditing.tables.cells import SharedCells
+from pcaparity.auditing.tables.unlabelled import paired_with
 from pcaparity.comparison.lineup.labels import is_positional, match
 from pcaparity.numerics.blocks import Floats
 from pcaparity.result import PCAResult
@@ -25,7 +26,21 @@ from pcaparity.steps.step import Steps
 from pcaparity.steps.transforms.standardize import Standardize
 
 _SCALINGS = (Scaling("none", "none"), Scaling(), Scaling(scale="sd"))
+# Those of scikit-learn's other scalers, and of chemometrics.
+_RARER_SCALINGS = (
+    *(Scaling("min", "range"), Scaling("median", "iqr"), Scaling("none", "max"), Scaling("none", "sd")),
+    *(Scaling("mean", "range"), Scaling("mean", "pareto"), Scaling("median", "mad")),
+)
+_GLANCED_ROWS = 8
 _SHARE_OF_BUDGET = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Ancestry:
+    """The steps that make one side's table from the other's, and a last scaling for which there is no step."""
+
+    preparation: Preparation
+    scaling: Scaling | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +48,20 @@ class TableRelation:
     """`a_from_b` and `b_from_a` are the known steps that make one table from the other, if any do."""
 
     cells: SharedCells
-    a_from_b: Preparation | None = None
-    b_from_a: Preparation | None = None
+    a_from_b: Ancestry | None = None
+    b_from_a: Ancestry | None = None
 
     @property
     def is_known(self) -> bool:
         return self.a_from_b is not None or self.b_from_a is not None
 
 
-def oriented_like(data: Prepared, model: Prepared) -> Prepared:
+def lined_up_with(data: Prepared, model: Prepared) -> Prepared:
+    """One side's data, turned like the other's, and paired with it by its numbers where labels are lacking."""
+    return paired_with(_oriented_like(data, model), model)
+
+
+def _oriented_like(data: Prepared, model: Prepared) -> Prepared:
     """The data, transposed if its labels, or failing those its shape, say that it lies the other way round."""
 
     def shared(first: pd.Index, second: pd.Index) -> int:
@@ -64,7 +84,7 @@ def related(a: Preparer, b: Preparer, budget: Budget) -> TableRelation:
     return TableRelation(cells, a_from_b=_steps_between(b, a.data, SharedCells.of(b.data, a.data), budget))
 
 
-def _steps_between(start: Preparer, goal: Prepared, cells: SharedCells, budget: Budget) -> Preparation | None:
+def _steps_between(start: Preparer, goal: Prepared, cells: SharedCells, budget: Budget) -> Ancestry | None:
     """The search for a result's recipe, with the goal's cells in the place of the screen and the proof."""
     data, nothing = start.data, PCAResult(sdev=[1.0])
     rows, columns = (
@@ -83,12 +103,12 @@ def _steps_between(start: Preparer, goal: Prepared, cells: SharedCells, budget: 
         made = candidate and not candidate.by_sorting and start.prepare(candidate.steps, budget)
         if made and not placement.mismatch(made.table):
             budget.spend(CALL)
-            if (steps := _completed(made, cells)) is not None:
-                return start.prepare(steps, budget)
+            if (found := _completed(made, cells)) and (whole := start.prepare(found[0], budget)):
+                return Ancestry(whole, found[1])
     return None
 
 
-def _completed(made: Preparation, cells: SharedCells) -> Steps | None:
+def _completed(made: Preparation, cells: SharedCells) -> tuple[Steps, Scaling | None] | None:
     """The steps, or a multiple of them, or those and then a scaling, if they give the goal's cells."""
     x = made.table
 
@@ -97,9 +117,18 @@ def _completed(made: Preparation, cells: SharedCells) -> Steps | None:
         goal, allowed = cells.b[:rows], cells.rounding[:rows]
         return bool(((np.abs(found - goal) <= 1.001 * allowed) | (np.isnan(found) & np.isnan(goal))).all())
 
-    for scaling in _SCALINGS:
+    is_rescaled = _are_proportional(x.head(_GLANCED_ROWS), cells.b[:_GLANCED_ROWS])
+    for scaling in (*_SCALINGS, *_RARER_SCALINGS * is_rescaled):
         for factor, _, recipe in multiples_of(Recipe(made.steps, scaling), len(x.rows)):
             if all(gives_goal(scaling, factor, rows) for rows in (2, len(cells.b))):
+                if scaling in _RARER_SCALINGS:
+                    return recipe.steps, recipe.scaling
                 is_scaled = scaling.scale == "sd" and not x.standardized
-                return (*recipe.steps, *[Standardize(recipe.scaling.ddof)] * is_scaled)
+                return (*recipe.steps, *[Standardize(recipe.scaling.ddof)] * is_scaled), None
     return None
+
+
+def _are_proportional(a: Floats, b: Floats) -> bool:
+    """A quick look at whether each column of B could be A's, rescaled."""
+    a, b = (np.nan_to_num((table - table.mean(axis=0)) / table.std(axis=0), posinf=0, neginf=0) for table in (a, b))
+    return bool(np.median(np.abs(a - b)) < 0.01)

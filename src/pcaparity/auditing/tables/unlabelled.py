@@ -1,0 +1,133 @@
+"""Pairing the rows or the columns of two tables by their numbers, where labels cannot.
+
+An array has no labels, so a dropped row or a sort shifts the others. Only ranks are used, so it does not matter which
+side took logarithms or scaled its columns.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import lgamma, log
+
+import numpy as np
+import pandas as pd
+
+from pcaparity.auditing.explain.overlap import Lines
+from pcaparity.auditing.tables.cells import rising_columns
+from pcaparity.auditing.thresholds import LEAST_BITS
+from pcaparity.comparison.lineup.labels import is_positional
+from pcaparity.numerics.blocks import Floats
+from pcaparity.steps.prepared import UNPAIRED, Counterparts, Positions, Prepared
+
+_GLANCED_ROWS, _GLANCED_COLUMNS = 300, 20
+_MOST_PAIRS = 20_000_000  # that are weighed. Beyond this the lines stay unpaired.
+
+_Pairs = tuple[Positions, Positions]
+_NO_PAIRS: _Pairs = np.empty(0, np.intp), np.empty(0, np.intp)
+
+
+def paired_with(data: Prepared, model: Prepared) -> Prepared:
+    """The data, knowing which of its columns and rows are which of the model's."""
+    if _lack_labels(Lines.columns(data), Lines.columns(model)):
+        own, theirs = (rows[:_GLANCED_ROWS] for rows in _by_label_or_position(Lines.rows(data), Lines.rows(model)))
+        if pairs := _paired_columns(data.block(own, data.columns), model.block(theirs, model.columns)):
+            known = _counterparts(pairs, data.column_names, model.column_names)
+            data = replace(data, dataset=replace(data.dataset, column_counterparts=known))
+    if _lack_labels(Lines.rows(data), Lines.rows(model)):
+        own, theirs = (each[:_GLANCED_COLUMNS] for each in Lines.columns(data).shared_with(Lines.columns(model)))
+        if pairs := _paired_rows(_columns(data, own), _columns(model, theirs)):
+            known = _counterparts(pairs, data.row_names, model.row_names)
+            data = replace(data, dataset=replace(data.dataset, row_counterparts=known))
+    return data
+
+
+def _lack_labels(first: Lines, second: Lines) -> bool:
+    """Row numbers with gaps are labels, also beside numbers that only count."""
+    counting = [is_positional(lines.names) for lines in (first, second)]
+    is_as_long = len(first.positions) == len(second.positions)
+    return all(counting) or (any(counting) and (is_as_long or not len(first.shared_with(second)[0])))
+
+
+def _by_label_or_position(first: Lines, second: Lines) -> _Pairs:
+    is_unknown = _lack_labels(first, second) and len(first.positions) != len(second.positions)
+    return _NO_PAIRS if is_unknown else first.shared_with(second)
+
+
+def _columns(x: Prepared, positions: Positions) -> Floats:
+    return np.asarray(x.values[:, positions].toarray() if x.is_sparse else x.values[:, positions])
+
+
+def _counterparts(pairs: _Pairs, own_names: pd.Index, their_names: pd.Index) -> Counterparts:
+    positions = np.full(len(own_names), UNPAIRED)
+    positions[pairs[0]] = pairs[1]
+    return Counterparts(their_names, positions)
+
+
+def _paired_columns(x: Floats, y: Floats) -> _Pairs | None:
+    """A pair counts if one column rises with the other. None if equally many are best paired by position."""
+
+    def confirmed(own: Positions, theirs: Positions) -> _Pairs:
+        rises = rising_columns(x[:, own], y[:, theirs]) & (_bits_of_an_order(len(x)) > LEAST_BITS)
+        return own[rises], theirs[rises]
+
+    every, is_as_wide = np.arange(x.shape[1]), x.shape == y.shape
+    in_place = len(confirmed(every, every)[0]) if is_as_wide else 0
+    if in_place == len(every):
+        return None
+    best = max(_candidates(_ranks(x).T, _ranks(y).T), key=lambda pairs: len(confirmed(*pairs)[0]))
+    if not is_as_wide:
+        return confirmed(*best)
+    return best if len(confirmed(*best)[0]) > max(in_place, len(every) / 2) else None
+
+
+def _paired_rows(x: Floats, y: Floats) -> _Pairs | None:
+    """The pairs count if most columns then rise together, beyond what choosing the rows could bring about.
+
+    None if equally many are best paired by position.
+    """
+    is_as_long, shorter = len(x) == len(y), min(len(x), len(y))
+    if is_as_long and 2 * rising_columns(x[:_GLANCED_ROWS], y[:_GLANCED_ROWS]).sum() >= x.shape[1]:
+        return None
+    freedom = _bits_of_an_order(max(len(x), len(y))) - _bits_of_an_order(abs(len(x) - len(y)))
+    for own, theirs in _candidates(_ranks(x), _ranks(y)):
+        rising = int(rising_columns(x[own], y[theirs]).sum()) if len(own) else 0
+        if 2 * rising >= x.shape[1] and rising * _bits_of_an_order(shorter) > freedom + LEAST_BITS:
+            return own, theirs
+    return None if is_as_long else _NO_PAIRS
+
+
+def _candidates(x: Floats, y: Floats) -> Iterator[_Pairs]:
+    """Each row of the shorter table with one of the longer: first keeping their order, then in any order."""
+    yield _closest_in_order(x, y)
+    if x.size and len(x) * len(y) <= _MOST_PAIRS:
+        from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+        from scipy.spatial.distance import cdist
+
+        yield linear_sum_assignment(cdist(x, y, "cityblock"))
+
+
+def _bits_of_an_order(length: int) -> float:
+    return lgamma(length + 1) / log(2)
+
+
+def _ranks(table: Floats) -> Floats:
+    """Within each column, from 0 to 1. A missing cell gets the middle."""
+    return np.asarray(pd.DataFrame(table).rank(pct=True).fillna(0.5), float)
+
+
+def _closest_in_order(x: Floats, y: Floats) -> _Pairs:
+    """The rows of both, paired: all of the shorter table's, and those of the longer that are closest in that order."""
+    if len(x) > len(y):
+        theirs, own = _closest_in_order(y, x)
+        return own, theirs
+    spare = len(y) - len(x)
+    if not x.size or len(x) * spare > _MOST_PAIRS:
+        return _NO_PAIRS
+    # costs[i, s] is the least cost of pairing the rows up to i, if s rows of y have been skipped by then.
+    costs, before = np.empty((len(x), spare + 1)), np.zeros(spare + 1)
+    for i, row in enumerate(x):
+        costs[i] = before + np.abs(y[i : i + spare + 1] - row).sum(axis=1)
+        before = np.minimum.accumulate(costs[i])
+    skipped = np.empty(len(x), np.intp)
+    for i in reversed(range(len(x))):
+        skipped[i] = spare = int(costs[i, : spare + 1].argmin())
+    return np.arange(len(x)), np.arange(len(x)) + skipped
