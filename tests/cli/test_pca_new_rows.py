@@ -51,6 +51,15 @@ def test_a_line_skipped_in_the_training_file_is_not_lost_from_the_new_one(cli, a
     assert record(cli, "assay.csv", "--skip-rows", 3, "--exclude", "batch", "--new", "new.csv")["new"]["n_rows"] == 5
 
 
+def test_the_new_file_has_its_own_lines_to_skip(cli, assay):
+    new = assay.iloc[:20, :5]
+    pd.concat([new, new.mean().to_frame("Mean").T]).to_csv("new.csv")
+    arguments = "assay.csv", "--exclude", "batch", "--new", "new.csv"
+    assert "--new-skip-rows 22" in cli("pca", *arguments).err
+    found = record(cli, *arguments, "--new-skip-rows", 22)
+    assert (found["new"]["n_rows"], found["outliers"]["n_rows"]) == (20, 90)
+
+
 def test_a_missing_variable_is_named_and_nothing_is_written(cli, assay):
     assay.drop(columns="c").to_csv("new.csv")
     done = cli("pca", "assay.csv", "--new", "new.csv", "--out", "out")

@@ -39,6 +39,9 @@ def pca(
         Path | None,
         typer.Option(metavar="FILE", help="Say whether and how these rows differ from DATA."),
     ] = None,
+    new_skip_rows: Annotated[
+        list[str] | None, typer.Option(metavar="2,14", help="Skip these lines of the --new file.")
+    ] = None,
     samples: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A sample sheet with the --group, --adjust or --color column.")
     ] = None,
@@ -67,6 +70,9 @@ def pca(
     _require_a_group(group, adjust, samples if color is None else None)
     if join_on is not None and samples is None:
         raise InputError("--join-on needs --samples FILE, the sample sheet to join.")
+    if new_skip_rows and new is None:
+        raise InputError("--new-skip-rows needs --new FILE. To skip lines of DATA, give --skip-rows.")
+    new_lines = TableOptions.checked(command_line=True, skip_rows=new_skip_rows).skip_rows
     inputs = [*data_files(data), *(data_files(new) if new else ()), *filter(None, [samples])]
     outputs = [] if out is None else [out / name for name in FIT_FILES]
     if report is not None and report.resolve() in map(Path.resolve, outputs):
@@ -80,7 +86,7 @@ def pca(
     study = open_study(data, table_options, labels=labels, samples=samples, join_on=join_on)
     fit = prcomp_at_least(rank, study.data, scale=scale)
     groups = None if group is None else study.column(group)
-    batch = None if new is None else open_new_batch(new, table_options, fit.rotation.index)
+    batch = None if new is None else open_new_batch(new, table_options, fit.rotation.index, new_lines)
     overview = explore(
         fit,
         rank=rank,

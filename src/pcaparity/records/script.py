@@ -1,6 +1,7 @@
 """A user's own R script as a question: running it, and telling whether a record still answers it."""
 
 import hashlib
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -56,6 +57,18 @@ class Script:
 
     def ask(self, r: str | None) -> ScriptRecord:
         """Run it in a fresh R, in its own folder."""
+        try:
+            return self._asked(r)
+        except ScriptError as error:
+            if self.path.parent.resolve() == self.root.resolve() or "cannot open" not in str(error):
+                raise
+            from_root = Path(os.path.relpath(self.path, self.root)).as_posix()
+            raise ScriptError(
+                f"{error}\nThe script ran in its own folder. If its paths start from the project's root, pin a script "
+                f"in the root that holds only source({json.dumps(from_root, ensure_ascii=False)})."
+            ) from None
+
+    def _asked(self, r: str | None) -> ScriptRecord:
         question, home = self.question, self.path.parent
         pin = {"variables": dict(self.variables), "named": self.named}
         with watched_run(Path(self.path.name), r=r, timeout=DEFAULT_TIMEOUT, cwd=home, pin=pin) as folder:

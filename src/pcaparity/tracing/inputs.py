@@ -7,8 +7,10 @@ import numpy as np
 from pcaparity.auditing.dataset import unprepared
 from pcaparity.auditing.tables.cells import SharedCells
 from pcaparity.auditing.tables.relation import lined_up_with
+from pcaparity.auditing.tables.unlabelled import reordered
 from pcaparity.errors import InputError
 from pcaparity.numerics.blocks import Floats
+from pcaparity.steps.prepared import Prepared
 from pcaparity.tracing.call import WatchedCall
 
 _STANDARDIZED = 1e-5  # in standard deviations, which covers float32
@@ -29,6 +31,11 @@ def inputs_of(a: WatchedCall, b: WatchedCall) -> Inputs:
         y = lined_up_with(unprepared(b.table), x)
     except InputError as error:
         return Inputs("unknown", str(error))
+    found = _of_tables(x, y)
+    return found._replace(text=" ".join([found.text, *reordered(y)]))
+
+
+def _of_tables(x: Prepared, y: Prepared) -> Inputs:
     cells = SharedCells.of(x, y)
     is_equal = bool(cells.a.size) and not cells.unequal.any()
     is_standardized = bool(cells.a.size) and not is_equal and _is_one_standardized(cells.a, cells.b)

@@ -27,6 +27,8 @@ def trace_document(trace: Trace, *, for_report: bool = False) -> Document:
         width = 2 if trace.b else 3
         blocks.append(Table(["Line", "Call", "What it does"][:width], [row[:width] for row in rows], align="l" * width))
     blocks += map(Paragraph, trace.notes)
+    if trace.ok and trace.b:
+        blocks.append(Paragraph("This covers the fits, and not what follows them, such as predict or transform."))
     scripts = {script["file"]: f"SHA-256 {script['sha256']}" for script in trace.provenance["scripts"].values()}
     return Document(
         "The PCAs of two scripts compared" if trace.b else "The PCAs of a script",
@@ -53,7 +55,9 @@ def _pair(pair: TracedPair, number: int) -> Iterator[Block]:
     if rows := [[cause.id, str(cause)] for cause in pair.causes if str(cause) != pair.inputs.text]:
         yield Table(["Cause", "What differs"], rows, align="ll")
     if pair.audit is not None and not pair.ok:
-        yield from map(Paragraph, filter(None, [pair.audit.meaning, *pair.audit.notes]))
+        yield from map(
+            Paragraph, (text for text in (pair.audit.meaning, *pair.audit.notes) if text not in pair.inputs.text)
+        )
         yield from (Paragraph(rival.text, "warning") for rival in pair.audit.alternatives)
 
 

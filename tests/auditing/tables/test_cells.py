@@ -1,17 +1,17 @@
 """A case on each side of each number that decides how two input tables are said to differ."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from auditing.helpers import table
 
+from pcaparity.auditing.dataset import unprepared
 from pcaparity.auditing.tables.cells import SharedCells, half_unit
 
 X = table(40, 10).to_numpy()
 
 
 def cells(a, b):
-    return SharedCells(a, b, pd.RangeIndex(len(a)), pd.RangeIndex(a.shape[1]))
+    return SharedCells.of(unprepared(a), unprepared(b))
 
 
 def with_doubled(x, number):

@@ -9,8 +9,6 @@ from auditing.test_kinds import assert_reproduces, in_python
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler
 
 import pcaparity as pp
-from pcaparity.auditing.dataset import unprepared
-from pcaparity.auditing.tables.cells import SharedCells
 from pcaparity.errors import InputError
 
 X, COUNTS = table(40, 8), counts()

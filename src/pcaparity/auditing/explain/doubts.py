@@ -30,7 +30,7 @@ def doubts(pair: Pairing, evidence: Investigation, *, is_exact: bool) -> Iterato
         yield Doubt("too few digits to tell", "One recipe fits both sides, but too little is left to compare them.")
     if clash := _clashing_labels(pair, evidence):
         yield Doubt("A and B put the same numbers under other labels", clash)
-    if is_exact and (cell := _contradiction(pair, evidence)):
+    if is_exact and not evidence.reorderings and (cell := _contradiction(pair, evidence)):
         reason = (
             f"One recipe fits both sides to within round-off, yet they differ by more than the data allows: {cell}."
         )

@@ -10,6 +10,7 @@ from pcaparity.auditing.search.preparing import Preparation
 from pcaparity.auditing.search.search import Search
 from pcaparity.auditing.search.solution import Solution
 from pcaparity.auditing.tables.relation import Ancestry, TableRelation
+from pcaparity.auditing.tables.unlabelled import reordered
 from pcaparity.auditing.thresholds import BITS_TO_BE_CLOSER, MUCH_CLOSER
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.tools import Tool
@@ -77,6 +78,11 @@ class Investigation:
     direct: Callable[[], Comparison]
     against_prcomp: bool
     tables: TableRelation | None = None
+
+    @property
+    def reorderings(self) -> tuple[str, ...]:
+        """Where there are any, `direct` holds the wrong lines against each other."""
+        return reordered(self.b.search.preparer.data)
 
 
 def _from_ancestor(solution: Solution, ancestry: Ancestry) -> Solution:

@@ -1,9 +1,6 @@
 """What the sides' own tables add to the causes that their recipes show."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-
-import numpy as np
 
 from pcaparity.auditing.explain.differences import Pairing
 from pcaparity.auditing.explain.overlap import Lines
@@ -12,7 +9,6 @@ from pcaparity.auditing.search.solution import Solution
 from pcaparity.auditing.tables.cells import SharedCells
 from pcaparity.auditing.tables.relation import TableRelation
 from pcaparity.comparison.compare import compare_results
-from pcaparity.steps.prepared import UNPAIRED, Dataset
 from pcaparity.steps.registry import STEPS
 from pcaparity.steps.step import Aspect
 
@@ -36,16 +32,6 @@ def with_tables(pair: Pairing, tables: TableRelation) -> tuple[Pairing, list[Cau
         rest = tuple(cause for cause in pair.causes if cause not in _OF_VALUES)
         return replace(pair, causes=rest), [Cause(INPUT_MATRIX, f"After each side's own steps: {prepared.describe()}")]
     return pair, [Cause(INPUT_MATRIX, tables.cells.describe())]
-
-
-def reordered(b: Dataset) -> Iterator[str]:
-    """A note for each kind of line that B's table has in another order, where no labels show it."""
-    for noun, known in (("rows", b.row_counterparts), ("columns", b.column_counterparts)):
-        if known is not None and (np.diff(known.positions[known.positions != UNPAIRED]) < 0).any():
-            yield (
-                f"B has its {noun} in another order than A, and no labels show it. They were paired by their numbers. "
-                f"Put them in one order before you compare the {'scores' if noun == 'rows' else 'loadings'} yourself."
-            )
 
 
 def _both_standardize(pair: Pairing) -> bool:

@@ -31,7 +31,7 @@ def audited(given: Given, solution: Solution | None) -> AuditedSide:
     return AuditedSide(given.name, given.result.source, given.holds, *found)
 
 
-def caveats(side: Searched, solution: Solution) -> Iterator[str]:
+def caveats(side: Searched, solution: Solution, *, has_own_table: bool) -> Iterator[str]:
     name = side.name
     if solution.placement.note:
         if side.given.result.assumed:
@@ -51,5 +51,7 @@ def caveats(side: Searched, solution: Solution) -> Iterator[str]:
     own = " and ".join(whole_recipe(solution))  # A step can say in one phrase what the PCA's scaling says in two.
     for other in side.search.likeliest():
         is_rival = other.exact in kept and other.rarity < solution.rarity + 1 and other.proof.holds
+        # Whether a table that was standardised beforehand is scaled again makes no difference.
+        is_rival &= not (has_own_table and other.recipe.steps == (solution.own or solution).recipe.steps)
         if is_rival and (instead := [words for words in whole_recipe(other) if words not in own]):
             yield f"{name}'s numbers fit just as well if it {sentence(instead)}."

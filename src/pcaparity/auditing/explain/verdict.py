@@ -11,7 +11,7 @@ from pcaparity.auditing.explain.effect import effect
 from pcaparity.auditing.explain.evidence import Investigation, Solved
 from pcaparity.auditing.explain.headlines import subjects, summary
 from pcaparity.auditing.explain.inaccuracies import inaccuracies, is_noticeable, look_alikes
-from pcaparity.auditing.explain.own_tables import INPUT_MATRIX, reordered, with_tables
+from pcaparity.auditing.explain.own_tables import INPUT_MATRIX, with_tables
 from pcaparity.auditing.explain.shares import shares
 from pcaparity.auditing.explain.sides import audited, caveats
 from pcaparity.auditing.explain.unexplained import unexplained
@@ -60,9 +60,9 @@ def judged(
     found = _explained(evidence, pairs) if pairs else _unexplained(evidence)
     solved = list(zip(sides, found.solutions, strict=True))
     notes = (
-        *reordered(evidence.b.search.preparer.data.dataset),
+        *evidence.reorderings,
         *found.notes,
-        *(note for side, solution in solved if solution for note in caveats(side, solution)),
+        *(note for side, own in solved if own for note in caveats(side, own, has_own_table=bool(evidence.tables))),
     )
     a, b = (audited(side.given, solution) for side, solution in solved)
     said = (found.verdict, found.headline, found.meaning, found.causes, found.alternatives, notes)
@@ -174,7 +174,7 @@ def _what_the_data_added(evidence: Investigation, pair: Pairing) -> Iterator[str
         yield f"{evidence.tables.cells.describe()} That has no effect on this PCA."
     if evidence.against_prcomp and pair.b.recipe.choices("missing-values"):
         yield f"prcomp itself refuses missing cells, so it {phrase('missing-values', pair.b)} first."
-    if not evidence.against_prcomp and not (direct := evidence.direct()).ok:
+    if not (evidence.against_prcomp or evidence.reorderings) and not (direct := evidence.direct()).ok:
         reason = next(iter(direct.problems), None) or "".join(f"{cell}." for cell in direct.differences[:1])
         yield (
             f'Without the data, compare says "{direct.verdict}". {reason} The data settles it: one recipe reproduces '

@@ -11,7 +11,16 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.auditing.explain.overlap import Lines
-from pcaparity.auditing.thresholds import EQUAL_CELLS, FEW_CELLS, FEW_FALLS, FEW_IN_SMALL_TABLE, LEAST_CELLS_FOR_FUNCTION, LEAST_LINES_FOR_MAP, MOST_DECIMALS, ROUNDED_CELLS
+from pcaparity.auditing.thresholds import (
+    EQUAL_CELLS,
+    FEW_CELLS,
+    FEW_FALLS,
+    FEW_IN_SMALL_TABLE,
+    LEAST_CELLS_FOR_FUNCTION,
+    LEAST_LINES_FOR_MAP,
+    MOST_DECIMALS,
+    ROUNDED_CELLS,
+)
 from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.names import named
 from pcaparity.steps.prepared import MOST_DENSE_CELLS, Mask, Prepared
@@ -42,7 +51,9 @@ class SharedCells:
     @cached_property
     def rounding(self) -> Floats:
         """How far each of B's cells may be from what it was computed as."""
-        return np.asarray(half_unit(self.b) + ROUNDED_CELLS * np.abs(self.b) + EQUAL_CELLS * np.nanmax(np.abs(self.b), initial=0))
+        return np.asarray(
+            half_unit(self.b) + ROUNDED_CELLS * np.abs(self.b) + EQUAL_CELLS * np.nanmax(np.abs(self.b), initial=0)
+        )
 
     @property
     def are_nearly_all_equal(self) -> bool:
@@ -90,7 +101,9 @@ class SharedCells:
         if not differs.all():
             which = named(self.columns.names, self.columns.positions[differs], "column")
             words = f"{opening} inputs differ only in {which}: {self._worst(off, found)}."
-        is_curved = len(self.a) >= LEAST_CELLS_FOR_FUNCTION and rising_columns(self.a[:, differs], self.b[:, differs]).all()
+        is_curved = (
+            len(self.a) >= LEAST_CELLS_FOR_FUNCTION and rising_columns(self.a[:, differs], self.b[:, differs]).all()
+        )
         return words + " There B's values rise with A's, as when a logarithm or a power differs." * bool(is_curved)
 
     def _off(self, found: "_Map") -> Mask:

@@ -40,6 +40,17 @@ def paired_with(data: Prepared, model: Prepared) -> Prepared:
     return data
 
 
+def reordered(b: Prepared) -> tuple[str, ...]:
+    """A note for each kind of line that B's table, once paired, turns out to have in another order."""
+    kinds = ("rows", "scores", b.dataset.row_counterparts), ("columns", "loadings", b.dataset.column_counterparts)
+    return tuple(
+        f"B has its {lines} in another order than A, and no labels show it. They were paired by their numbers. "
+        f"Put them in one order before you compare the {quantity} yourself."
+        for lines, quantity, known in kinds
+        if known is not None and (np.diff(known.positions[known.positions != UNPAIRED]) < 0).any()
+    )
+
+
 def _lack_labels(first: Lines, second: Lines) -> bool:
     """Row numbers with gaps are labels, also beside numbers that only count."""
     counting = [is_positional(lines.names) for lines in (first, second)]
