@@ -68,7 +68,7 @@ class ScannedTable(Described):
         return ScannedTable(self._source, self._options, [*self._asked, *distinct]).labels if distinct else first[[]]
 
     @cached_property
-    def description(self) -> TableDescription:
+    def description(self) -> TableDescription:  # type: ignore[override]
         return TableDescription(self._source, self._options, self._final, *self._totals()[:2])
 
     def _totals(self) -> tuple[int, int, pd.DataFrame]:
