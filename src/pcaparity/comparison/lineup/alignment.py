@@ -1,5 +1,6 @@
 """Putting B's rows and variables in A's order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -69,7 +70,7 @@ def align(a: PCAResult, b: PCAResult) -> Alignment:
     return sides
 
 
-def likeliest_that_fits(options: list[T], misfits: list[float]) -> T:
+def likeliest_that_fits(options: list[T], misfits: Sequence[float]) -> T:
     """`options` are in the order of their likelihood."""
     return next(
         each for each, misfit in zip(options, misfits, strict=True) if not misfit > _CLEARLY_BETTER * min(misfits)
