@@ -73,7 +73,8 @@ def shifted_blocks(matrix: Matrix, rows: range, shift: Floats | None) -> Iterato
             # NumPy is slow to broadcast along short rows.
             tiled = np.tile(shift, (size if buffer.flags.c_contiguous and p < 256 else 1, 1))
         with np.errstate(invalid="ignore", over="ignore"):
-            shifted = np.subtract(block, tiled[: len(block)], out=buffer[: len(block)])
+            shifts, target = tiled[: len(block)], buffer[: len(block)]
+            shifted = np.subtract(block, shifts, out=target)
         yield where, shifted
 
 

@@ -65,7 +65,8 @@ class Perturbation:
 
     def sdev_error(self, sdev: Any) -> Any:
         """Weyl's bound: how far a standard deviation of this size can move."""
-        size = np.maximum(np.abs(sdev), np.maximum(np.sqrt(self.covariance) / 2, np.finfo(float).tiny))
+        least = np.maximum(np.sqrt(self.covariance) / 2, np.finfo(float).tiny)
+        size = np.maximum(np.abs(sdev), least)
         return self.data + self.covariance / size
 
     def angle(self, first: Any, second: Any) -> Any:

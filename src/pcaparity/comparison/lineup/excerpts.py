@@ -39,7 +39,8 @@ class Magnitudes:
 
     def fit(self, lines: Lines | int, other: "Magnitudes", other_lines: Lines) -> NDArray[np.bool_]:
         """For each pair of lines, whether they look the same."""
-        errors = np.abs(self.values[lines] - other.values[other_lines])
+        own, theirs = self.values[lines], other.values[other_lines]
+        errors = np.abs(own - theirs)
         floor = np.finfo(np.float32).eps * self.values.max()  # for components that hold only round-off
         return np.asarray((errors <= self.slack[lines] + other.slack[other_lines] + floor).all(axis=1))
 

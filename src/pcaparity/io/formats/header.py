@@ -61,7 +61,9 @@ def _chance_of_roundness(first: Floats, below: Floats) -> float:
 def _chance_of_distance(first: Floats, below: Floats) -> float:
     """That a row lies so far outside the range of the others. One column counts, as an outlier is far in all."""
     low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-    ranges_away = (np.fmax(np.fmax(first - high, low - first), 0) / (high - low))[high > low]
+    beyond = np.fmax(first - high, low - first)
+    shares = np.fmax(beyond, 0) / (high - low)
+    ranges_away = shares[high > low]
     tail = min(len(below) / 4, 2)  # the range of a few rows says little of the spread
     return float((1 + np.median(ranges_away)) ** -tail) if len(ranges_away) else 1.0
 

@@ -61,6 +61,7 @@ def is_rescaled_copy(part: Part, original: Part) -> bool:
         found = np.arange(len(rows))
     k = min(part.table.shape[1], original.table.shape[1])
     copy, source = part.values[:, :k], original.values[found, :k]
-    factors = np.nan_to_num((copy * source).sum(axis=0) / (source * source).sum(axis=0))
+    products, squares = (copy * source).sum(axis=0), (source * source).sum(axis=0)
+    factors = np.nan_to_num(products / squares)
     errors = cell_errors(part)[:, :k] + np.abs(factors) * cell_errors(original)[found, :k]
     return bool((np.linalg.norm(copy - factors * source, axis=0) <= np.linalg.norm(errors, axis=0)).all())
