@@ -36,6 +36,7 @@ def test_a_difference_that_only_a_socket_worker_makes_is_found(script, own_r):
         """
     result = pp.trace(script("a.R", CLUSTER.format(START)), script("b.R", plain))
     assert [(pair.a.line, pair.b.line, pair.ok) for pair in result.pairs] == [(2, 2, True), (5, 4, False), (5, 3, True)]
+    assert [call.in_worker for call in result.a + result.b] == [False, True, True, False, False, False]
 
 
 def test_socket_workers_that_are_not_watched_leave_no_verdict(script, own_r):

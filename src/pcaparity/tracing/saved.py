@@ -78,7 +78,7 @@ def _from_r(path: Path) -> tuple[WatchedCall, int]:
         layer = matrix(saved["table"], saved)
         table = labelled_table(layer.values, layer.rows, layer.columns)
     options = {name: saved["options"].first(name) for name in saved["options"]}
-    call = WatchedCall(file, line, function, options, table, result, in_worker=bool(saved.first("in_worker")))
+    call = WatchedCall(file, line, function, options, table, result, in_worker=saved.first("in_worker") == "TRUE")
     return call, int(saved.first("last"))
 
 
