@@ -46,23 +46,20 @@ def multiply_rate():
 
 
 def large_tables(rivals):
-    rate = multiply_rate()
-    print(f"Matrix multiplication: {rate / 1e9:.0f} GFLOP/s")
-    print_header("Shape", "Scaled", "pcaparity", "Share of that rate", "Floor", *rivals)
+    print(f"Matrix multiplication: {multiply_rate() / 1e9:.0f} GFLOP/s")
+    print_header("Shape", "Scaled", "pcaparity", *rivals)
     ratios = {name: [] for name in rivals}
     for n, p in SHAPES:
         x = correlated(n, p)
-        products = 3 * n * p * min(n, p) / rate  # one symmetric product and one general one
-        floor = products + best_time(partial(np.linalg.svd, np.linalg.qr(x if n > p else x.T, mode="r")))
         for scale in (True, False):
             seconds = best_time(partial(ours, x, scale))
-            cells = [f"{seconds:.3f} s", f"{products / seconds:.0%}", f"{floor:.3f} s"]
+            cells = [f"{seconds:.3f} s"]
             for name, rival in rivals.items():
                 theirs = rival(x, scale)
                 cells.append(f"{theirs:.2f} s ({theirs / seconds:.1f}×)")
                 ratios[name].append(theirs / seconds)
             print_row(f"{n:,} × {p:,}", "yes" if scale else "no", *cells)
-    print_row("Geometric mean", "", "", "", "", *(f"{statistics.geometric_mean(r):.1f}×" for r in ratios.values()))
+    print_row("Geometric mean", "", "", *(f"{statistics.geometric_mean(r):.1f}×" for r in ratios.values()))
 
 
 def small_table():

@@ -20,6 +20,8 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+import annotationlib
+
 from pcaparity.tracing.watchers.callers import being_imported, is_library, is_own_call, module_of, starts_worker
 from pcaparity.tracing.watchers.functions import CARRIERS, WATCHED, Watched
 
@@ -136,7 +138,8 @@ class Watcher(MetaPathFinder):
             print(line, file=file)
 
 
-_signature = functools.cache(inspect.signature)
+# A library's annotations may name what only a type checker imports, so they are not evaluated.
+_signature = functools.cache(functools.partial(inspect.signature, annotation_format=annotationlib.Format.STRING))
 
 
 def start() -> None:
