@@ -67,7 +67,7 @@ class ColumnWeights(Step):
 def _were_chosen(roots: Factors, x: Prepared) -> bool:
     weights = {root**2 for _, root in roots}
     are_grouped = np.count_nonzero(np.diff(np.log(sorted(weights))) > WEIGHT_ERROR) < max(2, len(x.columns) // 2)
-    return are_grouped or all(
+    return bool(are_grouped) or all(
         any(abs(float(f"{number:.{WEIGHT_DIGITS}g}") / number - 1) <= WEIGHT_ERROR for number in (weight, 1 / weight))
         for weight in weights
     )
