@@ -86,14 +86,19 @@ class Climb:
                 yield from [(_REORDERING_RARITY, moved)] * step.can_come_earlier
         for kind in (kind for kind in STEPS if Aspect.VALUES in kind.changes):
             rivals = [at for at, step in enumerate(steps) if kind.cause in _RIVALS.get(step.cause, [step.cause])]
-            places = [(at, at + 1, 0.0) for at in rivals[:1]]
+            places = [(steps[:at], steps[at + 1 :], 0.0) for at in rivals[:1]]
+            # Another normalisation may fit only if it comes after the choice of columns.
+            for head, tail, _ in places[: kind.cause == "normalization"]:
+                if tail and tail[0].only_selects:
+                    places.append(((*head, tail[0]), tail[1:], _REORDERING_RARITY))
             if not any(isinstance(step, kind) for step in steps):
-                places.append((at := usual_place(kind, steps), at, kind.rarity))
-            for first, last, added in places:
-                x = self._table(steps[:first])
+                at = usual_place(kind, steps)
+                places.append((steps[:at], steps[at:], kind.rarity))
+            for head, tail, added in places:
+                x = self._table(head)
                 for rarity, step in kind.propose(x, self._clues) if x else ():
                     if added + rarity <= _RAREST_CHANGE:
-                        yield added + rarity, (*steps[:first], step, *steps[last:])
+                        yield added + rarity, (*head, step, *tail)
 
     def _filter(self, start: Trial, *, usual_only: bool) -> None:
         """Look for a filter of columns, which can show in nothing but the rows' totals."""
