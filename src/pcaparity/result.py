@@ -80,6 +80,8 @@ class PCAResult:
         True if `sdev` holds singular values, which are √(n − 1) times as large.
     unchecked
         The names of the parts that the source held and that are not compared, such as FactoMineR's "var$contrib".
+    contradicted_by
+        The name of a cumulative row or column of the source that does not add up its proportions.
     unidentified
         By name, the tables of the source that could be scores or loadings, but whose role is not known.
     excerpts
@@ -111,6 +113,7 @@ class PCAResult:
     whitened: bool | None
     singular: bool
     unchecked: tuple[str, ...]
+    contradicted_by: str
     unidentified: Mapping[str, UnidentifiedTable]
     excerpts: Mapping[str, Excerpt]
     places: tuple[int, ...] | None
@@ -139,6 +142,7 @@ class PCAResult:
         whitened: bool | None = None,
         singular: bool = False,
         unchecked: Iterable[str] = (),
+        contradicted_by: str = "",
         unidentified: Mapping[str, UnidentifiedTable] | None = None,
         excerpts: Mapping[str, Excerpt] | None = None,
         places: Iterable[int] | None = None,
@@ -172,6 +176,7 @@ class PCAResult:
             whitened=None if whitened is None else bool(whitened),
             singular=bool(singular) and state["sdev"] is not None,
             unchecked=(unchecked,) if isinstance(unchecked, str) else tuple(unchecked),
+            contradicted_by=contradicted_by,
             unidentified=dict(unidentified or {}),
             excerpts=excerpts,
             places=_name_by_places(state, places),

@@ -30,7 +30,7 @@ def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison
         )
         tried.append(replace(comparison, coverage=replace(comparison.coverage, assumed=assumed)))
         if comparison.ok:
-            return _unless_by_chance(tried[-1], len(pairs))
+            return _unless_contradicted(_unless_by_chance(tried[-1], len(pairs)), first, second)
     for each in tried:  # The numbers agree by this reading, and something else is in doubt.
         if each.verdict == "inconclusive" and any(one.status == "verified" for one in each.components):
             return each
@@ -78,6 +78,16 @@ def _agree_but_for(quantity: str, side: PCAResult, other: PCAResult, compare: Co
 def _first_error(comparison: Comparison) -> float:
     cells = comparison.components[0].cells if comparison.components else ()
     return sum(cell.error / (max(abs(cell.a), abs(cell.b)) or 1.0) for cell in cells)
+
+
+def _unless_contradicted(comparison: Comparison, a: PCAResult, b: PCAResult) -> Comparison:
+    doubts = tuple(
+        f"{name}'s {side.contradicted_by} is not the running total of its proportions, which agree with the other "
+        "side. Copy the table again as it is, or leave that part out."
+        for name, side in (("A", a), ("B", b))
+        if side.contradicted_by
+    )
+    return replace(comparison, verdict="inconclusive", problems=doubts) if doubts else comparison
 
 
 def _unless_by_chance(comparison: Comparison, tries: int) -> Comparison:

@@ -13,6 +13,7 @@ from pcaparity.io.results.loose.geometry import cell_errors, is_orthogonal
 from pcaparity.io.results.loose.names import (
     QUANTITIES,
     SPECTRUM,
+    component_number,
     is_position,
     names_components,
     quantity_named,
@@ -21,6 +22,7 @@ from pcaparity.io.results.loose.part import Part
 from pcaparity.io.results.loose.places import components_only, in_common_places
 from pcaparity.result import PCAResult
 from pcaparity.stats.printing import SHARE_DECIMALS
+from pcaparity.text import listing
 
 _SHORT_HEADINGS = {"var": "variances", "ratio": "proportions", "prop": "proportions", "pct": "proportions"}
 _WIDEST_SUMMARY = 6  # a table with more columns is data, even if one of them is called "sd"
@@ -39,9 +41,38 @@ def spectrum_in(part: Part) -> dict[str, Part]:
         if way.table.shape[1] <= _WIDEST_SUMMARY:
             labels = reversed(list(enumerate(way.table.columns)))
             found = {_quantity_heading(label, way.values[:, j]): j for j, label in labels}
-            if spectrum := {name: _as_r_rounds(way.take([found[name]])) for name in SPECTRUM if name in found}:
-                return spectrum
+            if kept := {name: found[name] for name in SPECTRUM if name in found}:
+                totals = _running_totals(way) if "proportions" in kept else {}
+                beside = way.only([*kept.values(), *(j for j, agrees in totals.items() if agrees)]).beside
+                wrong = listing(way.table.columns[j] for j, agrees in totals.items() if not agrees)
+                way = replace(way, beside=beside, contradicted_by="" if all(totals.values()) else wrong)
+                return {name: _as_r_rounds(way.take([j])) for name, j in kept.items()}
     return {}
+
+
+def _running_totals(part: Part) -> dict[int, bool]:
+    """The cumulative columns, and whether each adds up the shares or another column, be it in percent or not."""
+    numbers = [component_number(label) or i + 1 for i, label in enumerate(part.table.index)]
+    if part.extents[0] and part.extents[0].tail:
+        return {}
+    # The step to a component is known only if the one before it is shown.
+    is_known = np.diff(numbers, prepend=0) == 1
+    is_known[0] &= names_components(part.table.index) or part.table.index[0] in (0, 1)
+    columns = [_as_r_rounds(part.take([j])) for j in range(part.table.shape[1])]
+
+    def adds_up(total: Part, terms: Part) -> bool:
+        steps, errors = np.diff(total.values[:, 0], prepend=0), cell_errors(total)[:, 0]
+        errors = errors + np.r_[0, errors[:-1]]
+        return any(
+            (np.abs(steps - unit * terms.values[:, 0]) <= errors + unit * cell_errors(terms)[:, 0])[is_known].all()
+            for unit in (1, 100, 0.01)
+        )
+
+    return {
+        j: any(adds_up(total, terms) for terms in columns if terms is not total)
+        for j, total in enumerate(columns)
+        if is_known.any() and re.match("(?i)cum", str(part.table.columns[j]))
+    }
 
 
 def _quantity_heading(label: object, values: np.ndarray) -> str | None:
@@ -54,7 +85,7 @@ def _quantity_heading(label: object, values: np.ndarray) -> str | None:
 def _as_r_rounds(column: Part) -> Part:
     """The summary of a prcomp rounds the shares, and printing or saving them with fewer decimals rounds them again."""
     on_grid = np.allclose(column.values, column.values.round(SHARE_DECIMALS), rtol=0, atol=np.finfo(float).eps)
-    if column.table.columns[0] != "Proportion of Variance" or not on_grid:
+    if column.table.columns[0] not in ("Proportion of Variance", "Cumulative Proportion") or not on_grid:
         return column
     unit = 10.0**-SHARE_DECIMALS
     return replace(column, rounding=unit / 2 + np.where(column.rounding < unit, 0.0, column.rounding))
@@ -75,8 +106,9 @@ def assemble(parts: Mapping[str, Part], **known: Any) -> PCAResult:
         given[name] = _one_row(part, name) if name in SPECTRUM else components_only(upright(part, width))
         width = given[name].table.shape[1] if name == "loadings" else None
     given, places, cut = in_common_places(given)
-    if cut:
-        known["unchecked"] = [*known.get("unchecked", ()), *cut]
+    beside = (name for part in given.values() for name in part.beside)
+    known["unchecked"] = dict.fromkeys([*known.get("unchecked", ()), *beside, *cut])
+    known.setdefault("contradicted_by", max((part.contradicted_by for part in given.values()), default=""))
     known.setdefault("places", places)
     known.setdefault(
         "excerpts",

@@ -201,4 +201,4 @@ def converted(meaning: str, part: Part) -> tuple[str, Part]:
     shown = len(column.table) - (column.extents[0].tail if column.extents[0] else 0)
     percent = "%" if column.values[-1, 0] > 1 + column.rounding[-1, 0] + ROUND_OFF else "proportions"
     steps = pd.DataFrame(np.diff(column.values, axis=0, prepend=0), column.table.index, [percent])
-    return "proportions", Part(steps[:shown], rounding[:shown], part.origin, part.is_float32)
+    return "proportions", Part(steps[:shown], rounding[:shown], part.origin, part.is_float32, beside=part.beside)

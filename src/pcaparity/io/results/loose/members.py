@@ -104,4 +104,6 @@ def _joined(parts: dict[str, Part], fit: PCAResult | None) -> PCAResult | None:
     if not fit:
         return result
     added = {role: table for role in ROLES if (table := getattr(result, role)) is not None}
-    return fit.replace(**added, rounding=result.rounding, excerpts=result.excerpts)
+    return fit.replace(
+        **added, rounding=result.rounding, excerpts=result.excerpts, unchecked=[*fit.unchecked, *result.unchecked]
+    )

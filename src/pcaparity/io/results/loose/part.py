@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pcaparity.errors import InputError
 from pcaparity.io.results.loose.names import is_result_heading
 from pcaparity.result import Excerpt, is_float32, real_numbers
+from pcaparity.text import listing
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Part:
 
     `extents` has an Excerpt for the rows, and one for the columns, if they may be only some of them.
     `is_upright` if the components are known to be in the columns.
+    `beside` names the numbers that lay beside it and were left out, and `contradicted_by` those that disagree with it.
     """
 
     table: pd.DataFrame
@@ -26,6 +28,8 @@ class Part:
     is_float32: bool = False
     extents: tuple[Excerpt | None, Excerpt | None] = (None, None)
     is_upright: bool = False
+    beside: tuple[str, ...] = ()
+    contradicted_by: str = ""
 
     @property
     def values(self) -> NDArray[np.float64]:
@@ -44,6 +48,14 @@ class Part:
 
     def take(self, columns: list[int]) -> "Part":
         return replace(self, table=self.table.iloc[:, columns], rounding=self.rounding[:, columns])
+
+    def only(self, columns: list[int]) -> "Part":
+        """Those columns, with the others named in `beside`. One that counts the rows is only their label."""
+        counts = np.arange(1, len(self.table) + 1)[:, None]
+        is_left_out = (self.values != counts).any(axis=0)
+        is_left_out[columns] = False
+        names = [listing(self.table.columns[is_left_out], most=3)] if is_left_out.any() else []
+        return replace(self.take(columns), beside=(*self.beside, *names))
 
 
 def part_in_memory(value: Any, origin: str) -> Part:

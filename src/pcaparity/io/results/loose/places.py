@@ -19,11 +19,11 @@ def components_only(part: Part) -> Part:
     if not found:
         return part
     if _are_rotated(part):
-        return part.take(list(found))
+        return part.only(list(found))
     order = sorted(found, key=lambda j: int(found[j][2]))
     if len({int(match[2]) for match in found.values()}) < len(found):
         raise InputError(f"{part.origin} holds {listing(part.table.columns[order])}. Keep each component once.")
-    return part if order == list(range(part.table.shape[1])) else part.take(order)
+    return part if order == list(range(part.table.shape[1])) else part.only(order)
 
 
 def widened(cells: pd.DataFrame) -> pd.DataFrame | None:

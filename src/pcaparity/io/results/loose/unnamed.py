@@ -41,7 +41,7 @@ def as_candidate(part: Part) -> Part | None:
         is_code = (values == values.round()).all(axis=0) & values.any(axis=0)
         if is_code.all():
             return None
-        part = upright(part.take(np.flatnonzero(~is_code).tolist()))
+        part = upright(part.only(np.flatnonzero(~is_code).tolist()))
     with suppress(InputError):
         part = components_only(part)
     return part if len(part.table) > 1 else None
@@ -61,11 +61,11 @@ def columns_of_components(part: Part) -> Part:
         while len(run) > 1 and not is_orthogonal(part.take(run)):
             run.pop()
         if len(run) > 1:
-            return part.take(sorted(run))
+            return part.only(sorted(run))
     stem = re.sub(r"\d+$", "", headings[fractional[-1]]) if fractional else ""
     numbered = [j for j in fractional if re.fullmatch(rf"{re.escape(stem)}\d+", headings[j])]
     kept = numbered if len(numbered) > 1 else fractional
-    return part.take(kept) if kept else part
+    return part.only(kept) if kept else part
 
 
 @np.errstate(all="ignore")

@@ -88,14 +88,14 @@ def read_printout(text: str, origin: str, named: str | None = None) -> Printout:
         shown = [replace(shown[0], clue=clue)]
     usable = [each for each in shown if each.clue.stated != OTHER]
     wanted = [each for each in usable if not _is_aside(each)] or usable
-    tables = [GuessedTable(each.name, found) for each in wanted if (found := guesses(each.part, each.clue))]
+    tables = {each: GuessedTable(each.name, found) for each in wanted if (found := guesses(each.part, each.clue))}
     if not tables:
         raise InputError(
             f"{origin} holds no numbers of a PCA. Copy some of its variances, loadings or scores, or save it to a file."
         )
     observations = _OBSERVATIONS.search(text)
-    passed_over = list(dict.fromkeys(each.name for each in shown if each not in wanted))
-    return Printout(tables, passed_over, tool, int(observations[1]) if observations else None)
+    passed_over = list(dict.fromkeys(each.name for each in shown if each not in tables))
+    return Printout(list(tables.values()), passed_over, tool, int(observations[1]) if observations else None)
 
 
 def _tables(blocks: list[PrintedBlock], origin: str, tool: Tool | None) -> list[_Shown]:
@@ -122,7 +122,7 @@ def _tables(blocks: list[PrintedBlock], origin: str, tool: Tool | None) -> list[
                 found[-1] = _Shown(above.name, above.part.as_lines(None), replace(above.clue, stated="loadings"))
             # They are the variances only of loadings that were scaled by sdev, and not rotated.
             if part.table.columns[0] != "PC1" or (found and tool != "psych::principal"):
-                continue
+                name, clue = "'SS loadings'", Clue(OTHER)
         if found and clue.is_tail and list(part.table.columns) == list(found[-1].part.table.columns):
             found[-1] = replace(found[-1], part=_stacked(found[-1].part, part))
         else:
@@ -151,7 +151,8 @@ def _one_list_each(shown: _Shown) -> list[_Shown]:
             j for j, each in enumerate(hints) if set(each) & SPECTRA.keys() and is_like_spectrum(way.values[:, j])
         ]
         if listed and not names_components(way.table.columns) and len(way.table) > 1:
-            return [_Shown(repr(labels[j]), way.take([j]), Clue(hints=hints[j])) for j in listed]
+            way = way.only(listed)
+            return [_Shown(repr(labels[j]), way.take([i]), Clue(hints=hints[j])) for i, j in enumerate(listed)]
     return [shown]
 
 
