@@ -26,7 +26,7 @@ def all_subsets(length: int, size: int) -> Iterable[tuple[int, ...]]:
 @lru_cache(len(SEEDS))
 def training_order(n: int, seed: int) -> Positions:
     """The rows in such an order that scikit-learn's `train_test_split` with this `random_state` trains on the first."""
-    return np.random.RandomState(seed).permutation(n)[::-1]
+    return np.asarray(np.random.RandomState(seed).permutation(n)[::-1], dtype=np.intp)
 
 
 def groups(x: Prepared) -> Iterator[Mask]:
