@@ -112,7 +112,8 @@ def _investigated(data: list[Prepared], a: Given, b: Given | None, budget: Calla
 
     def searched(side: Given, preparer: Preparer, ancestry: Ancestry | None) -> Searched:
         found = placements(side.result, preparer.data.dataset, side.title)
-        return Searched(side, Search(found, preparer, budget(has_vectors=bool(found[0].side.tables))), ancestry)
+        search = Search(found, preparer, budget(has_vectors=bool(found[0].side.tables)))
+        return Searched(side, search, ancestry, may_be_scaled=tables is not None and not tables.share_a_scaling)
 
     first = searched(a, own, tables.a_from_b if tables else None)
     second = searched(b or _prcomp(own, budget()), theirs, tables.b_from_a if tables else None)

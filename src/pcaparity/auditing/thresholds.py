@@ -50,6 +50,7 @@ BLANK = 10  # A zero with this many times the rounding of the other loadings was
 # How two input tables differ.
 EQUAL_CELLS = 1e-12  # of a column's largest value. Cells this close are equal: R writes 15 digits.
 ROUNDED_CELLS = 2e-6  # of the cell. Cells this close differ only by rounding: float32 and R's print keep 7 digits.
+STANDARDIZED = 1e-5  # Means this close to 0, with sds this close to 1, are those of z-scores, also in float32.
 MOST_DECIMALS = 8  # A table whose cells need more decimals counts as saved in full, and not as rounded.
 FEW_CELLS = 0.05  # of all cells. If no more differ, they are named as exceptions, and no step or map is sought.
 FEW_IN_SMALL_TABLE = 5  # cells, which are named as exceptions whatever their share

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from auditing.helpers import causes, counts, pca, table, text, to_total, z
 from auditing.test_kinds import assert_reproduces, in_python
+from sklearn.decomposition import PCA
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler
 
 import pcaparity as pp
@@ -102,6 +103,34 @@ def test_another_scaler_before_the_pca_is_named(scaler, words):
     audit = audited(np.log(X), b, first=scaled_in_the_pca)
     assert (causes(audit), words in text(audit, "scaling")) == ({"scaling"}, True)
     assert causes(audited(X, b, first=scaled_in_the_pca)) == {"scaling", "log-transform"}
+
+
+@pytest.mark.parametrize(
+    ("b", "wanted"),
+    [
+        (z(X, 0), {"scale-divisor"}),
+        (z(X.iloc[1:]), {"rows"}),
+        (z(X).iloc[1:], {"rows"}),
+        (z(X.iloc[[*range(40), 3, 8]].reset_index(drop=True)), {"rows"}),
+        (z(edited(X)), {"input-matrix"}),
+        (z(X.T), {"transposed-input"}),
+        (edited(X), {"input-matrix", "scaling"}),
+    ],
+)
+@pytest.mark.parametrize("is_a_scaled_first", [False, True])
+def test_a_table_that_was_standardised_beforehand_counts_as_scaled(b, wanted, is_a_scaled_first):
+    audit = audited(z(X), b) if is_a_scaled_first else audited(X, b, first=scaled_in_the_pca)
+    assert causes(audit) == wanted
+
+
+@pytest.mark.parametrize("prepare", [z, lambda x: x])
+def test_a_table_in_float32_is_the_same_input_and_hides_no_other(prepare):
+    def in_float32(x):
+        single = prepare(x).astype("float32")
+        return pp.audit(X, pca(prepare(X)), PCA(svd_solver="full").fit(single), data_b=single)
+
+    assert in_float32(X).ok
+    assert "input-matrix" in causes(in_float32(X + np.eye(40, 8) * 1e-3))
 
 
 def test_the_divisor_n_before_the_pca_and_within_it_is_no_difference():

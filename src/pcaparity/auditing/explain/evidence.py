@@ -10,6 +10,7 @@ from pcaparity.auditing.search.preparing import Preparation
 from pcaparity.auditing.search.search import Search
 from pcaparity.auditing.search.solution import Solution
 from pcaparity.auditing.tables.relation import Ancestry, TableRelation
+from pcaparity.auditing.tables.standardized import with_earlier_scaling
 from pcaparity.auditing.tables.unlabelled import reordered
 from pcaparity.auditing.thresholds import BITS_TO_BE_CLOSER, MUCH_CLOSER
 from pcaparity.comparison.outcome import Comparison
@@ -23,6 +24,7 @@ class Searched:
     given: Given
     search: Search
     ancestry: Ancestry | None = None
+    may_be_scaled: bool = False  # whether its own table may have had a scaling that the other's has not
 
     @property
     def name(self) -> str:
@@ -33,6 +35,8 @@ class Searched:
         found = [solution for solution in found if not solution.placement.result.unidentified] or found
         if self.ancestry is not None:
             found = [_from_ancestor(solution, self.ancestry) for solution in found]
+        elif self.may_be_scaled:
+            found = [*map(with_earlier_scaling, found)]
         result = self.given.result
         if result.scores is None and (result.whitened or (other_whitens and result.whitened is not None)):
             # A fitted model holds no scores, but says whether it would whiten them.

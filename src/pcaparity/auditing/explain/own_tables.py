@@ -21,6 +21,8 @@ def with_tables(pair: Pairing, tables: TableRelation) -> tuple[Pairing, list[Cau
     """The pair, less any causes that the tables undo; and the cause that lies in the tables, if it has an effect."""
     if any(_are_one_pca(pair, factors) for factors in _factors(pair)):
         return replace(pair, causes=tuple(cause for cause in pair.causes if cause not in _OF_VALUES)), []
+    if pair.a.table.transposed != pair.b.table.transposed and _are_scaled_across(pair, tables.cells):
+        return pair, []
     prepared = SharedCells.of(pair.a.table, pair.b.table)
     if tables.is_known or not tables.cells.unequal.any():
         is_explained = {*pair.causes} & {*(kind.cause for kind in STEPS), "centering", "scale-divisor", "step-order"}
@@ -32,6 +34,13 @@ def with_tables(pair: Pairing, tables: TableRelation) -> tuple[Pairing, list[Cau
         rest = tuple(cause for cause in pair.causes if cause not in _OF_VALUES)
         return replace(pair, causes=rest), [Cause(INPUT_MATRIX, f"After each side's own steps: {prepared.describe()}")]
     return pair, [Cause(INPUT_MATRIX, tables.cells.describe())]
+
+
+def _are_scaled_across(pair: Pairing, cells: SharedCells) -> bool:
+    """Whether the cells differ because a table was scaled along its other side. If both were, nothing more shows."""
+    turned = SharedCells(cells.b.T, cells.a.T, cells.columns, cells.rows)
+    were_both_scaled = all(side.own is not None and side.recipe.scale == "sd" for side in (pair.a, pair.b))
+    return were_both_scaled or cells.differ_only_in_scale or turned.differ_only_in_scale
 
 
 def _both_standardize(pair: Pairing) -> bool:
@@ -56,13 +65,14 @@ def _are_one_pca(pair: Pairing, factors: tuple[float, ...]) -> bool:
         return False
     answers = []
     lines = Lines.rows(x).shared_with(Lines.rows(y)), Lines.columns(x).shared_with(Lines.columns(y))
-    for exact, factor, rows, columns in zip((pair.a.exact, pair.b.exact), factors, *lines, strict=True):
+    for side, factor, rows, columns in zip((pair.a, pair.b), factors, *lines, strict=True):
+        exact = side.exact
         lined_up = replace(
             exact, loadings=exact.loadings[columns], center=exact.center[columns], scale=exact.scale[columns] / factor
         )
         answers.append(
-            replace(
-                lined_up, sdev=exact.sdev * factor, total=exact.total * factor, scores=exact.scores[rows] * factor
-            ).result()
+            replace(lined_up, sdev=exact.sdev * factor, total=exact.total * factor, scores=exact.scores[rows] * factor)
+            .result()
+            .replace(precision=side.side.precision)
         )
     return compare_results(*answers, derive=False).ok

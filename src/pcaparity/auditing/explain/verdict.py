@@ -80,7 +80,8 @@ def _explained(evidence: Investigation, pairs: list[Pairing]) -> _Conclusion:
         headline = "The same PCA, but both are inaccurate in the same way"
         return _Conclusion("same", headline, solutions, harmless, notes=tuple(map(str, flaws)))
     closed = shares(ids, best.a, best.b, evidence.a.search)
-    of_recipes = [replace(described(cause, a, b, ids), share=closed.get(cause)) for cause in ids]
+    every = (*ids, *(cause.id for cause in of_tables))
+    of_recipes = [replace(described(cause, a, b, every), share=closed.get(cause)) for cause in ids]
     causes = (*of_tables, *sorted(of_recipes, key=lambda cause: -(cause.share or 0)), *flaws, *harmless)
     rivals = (*(_alternative(rival, evidence) for rival in pairs[1:]), *look_alikes(a), *look_alikes(b))
     is_different = bool(of_tables) or not all(_is_convention(cause, best) for cause in ids)

@@ -55,6 +55,13 @@ class TableRelation:
     def is_known(self) -> bool:
         return self.a_from_b is not None or self.b_from_a is not None
 
+    @property
+    def share_a_scaling(self) -> bool:
+        """Whether any scaling of one table is also the other's, as when rows were dropped after it."""
+        if ancestry := self.a_from_b or self.b_from_a:
+            return ancestry.scaling is None and Recipe(ancestry.preparation.steps).scale == "none"
+        return bool(self.cells.a.size) and self.cells.are_nearly_all_equal
+
 
 def lined_up_with(data: Prepared, model: Prepared) -> Prepared:
     """One side's data, turned like the other's, and paired with it by its numbers where labels are lacking."""
