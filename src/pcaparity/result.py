@@ -264,7 +264,9 @@ def _quantities(given: dict[str, Any], rounding: Mapping[str, Any]) -> tuple[dic
     bounds = {}
     for keyword, value in given.items():
         numbers = real_numbers(keyword, value)
-        bound: NDArray[np.float64] = np.broadcast_to(np.asarray(rounding.get(keyword, 0.0), dtype=float), numbers.shape)
+        stored = stored_rounding(value, numbers)
+        bound: NDArray[np.float64] = np.asarray(rounding.get(keyword, 0.0), dtype=float)
+        bound = np.broadcast_to(bound + stored if np.ndim(stored) else bound, numbers.shape)
         name = {"variances": "sdev", "rotation": "loadings", "components": "loadings"}.get(keyword, keyword)
         if name in ("sdev", "proportions"):
             numbers, bound = _vector(keyword, numbers), bound.ravel()
@@ -276,7 +278,7 @@ def _quantities(given: dict[str, Any], rounding: Mapping[str, Any]) -> tuple[dic
             if keyword == "components":
                 numbers, bound = numbers.T, bound.T
             state[name] = _table(keyword, numbers, labels)
-        if keyword in rounding and bound.any():
+        if (keyword in rounding or np.ndim(stored)) and bound.any():
             bounds[name] = bound.reshape(state[name].shape)
     return state, bounds
 
@@ -302,9 +304,26 @@ def _dtypes(value: Any) -> set[Any]:
 
 
 def is_float32(value: Any) -> bool:
-    """Whether an array, or any column of a frame, is held in single precision."""
+    """Whether an array, or any column of a frame, is held in single precision. float16 is only stored, from float32."""
+    return _is_held_as(value, "float32", "complex64", "float16")
+
+
+@np.errstate(all="ignore")
+def stored_rounding(value: Any, numbers: NDArray[np.float64]) -> NDArray[np.float64] | float:
+    """How far an array's type has rounded its `numbers`, beyond what the precision allows for."""
+    if not _is_held_as(value, "float16"):
+        return 0.0
+    return np.where(numbers.astype(np.float16) == numbers, float16_rounding(numbers), 0.0)  # Columns' types may vary.
+
+
+@np.errstate(all="ignore")
+def float16_rounding(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.nan_to_num(np.spacing(np.abs(numbers).astype(np.float16)).astype(float), posinf=0) / 2
+
+
+def _is_held_as(value: Any, *types: str) -> bool:
     dtypes = set(value.dtypes) if hasattr(value, "columns") else _dtypes(value)
-    return any(str(dtype).lower() in ("float32", "complex64") for dtype in dtypes)
+    return any(str(dtype).lower() in types for dtype in dtypes)
 
 
 def _labels(value: Any, *, across: bool) -> pd.Index | None:

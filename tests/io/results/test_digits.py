@@ -145,3 +145,30 @@ def test_a_share_above_one_is_a_percentage(first, share):
 def test_how_many_cells_show_that_a_column_has_its_own_decimals(rows, bound, saved):
     text = "PC1,PC2\n" + "".join(["1.25,1.1234\n", "2.75,2.4321\n", "3.25,3.1235\n"][:rows])
     np.testing.assert_allclose(as_result(saved(text, "scores.csv")).rounding["scores"][:, 0], bound)
+
+
+@pytest.fixture(scope="module")
+def small_fit():
+    return pp.prcomp(np.random.default_rng(1).normal(size=(30, 4)) * [0.4, 0.3, 0.2, 0.1])
+
+
+@pytest.mark.parametrize(("dtype", "error"), [("float32", 2e-5), ("float16", 3e-3)])
+@pytest.mark.parametrize("form", ["%.6f", "%.18e", "%s", "npz", "array", "result", "paste"])
+def test_scores_in_fewer_bits_agree_and_a_wrong_one_does_not(dtype, error, form, small_fit, tmp_path):
+    def verdict(scores):
+        scores = scores.astype(dtype)
+        np.savez(tmp_path / "a.npz", scores=scores)
+        np.savetxt(tmp_path / "scores.txt", scores, fmt=form if "%" in form else "%s")
+        forms = {"npz": tmp_path / "a.npz", "array": scores, "result": pp.PCAResult(scores=scores)}
+        forms["paste"] = f"{scores[:5]!r}\n"
+        return pp.compare(small_fit, forms.get(form, tmp_path / "scores.txt")).verdict
+
+    scores = np.array(small_fit.x)
+    assert verdict(scores) == "same"
+    scores[0, 0] += error
+    assert verdict(scores) == "different"
+
+
+def test_float32_is_not_assumed_of_digits_that_rule_it_out(small_fit, tmp_path):
+    np.savetxt(tmp_path / "scores.txt", small_fit.x + 1e-7, fmt="%.10f")
+    assert pp.compare(small_fit, tmp_path / "scores.txt").verdict == "different"

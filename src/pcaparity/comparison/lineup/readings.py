@@ -11,6 +11,7 @@ from pcaparity.comparison import thresholds
 from pcaparity.comparison.lineup.alignment import likeliest_that_fits
 from pcaparity.comparison.lineup.elsewhere import found_elsewhere
 from pcaparity.comparison.lineup.excerpts import bits_shown
+from pcaparity.comparison.lineup.precision import agreement_in_float32
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.result import PCAResult
 
@@ -31,6 +32,11 @@ def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison
         tried.append(replace(comparison, coverage=replace(comparison.coverage, assumed=assumed)))
         if comparison.ok:
             return _unless_contradicted(_unless_by_chance(tried[-1], len(pairs)), first, second)
+    for ((_, first), (_, second)), strict in zip(pairs, tried, strict=True):
+        if strict.verdict == "different" and (found := agreement_in_float32(first, second, compare)) is not None:
+            assumed = (*strict.coverage.assumed, "the rounded numbers were computed in float32")
+            found = replace(found, coverage=replace(found.coverage, assumed=assumed))
+            return _unless_contradicted(_unless_by_chance(found, len(pairs)), first, second)
     for each in tried:  # The numbers agree by this reading, and something else is in doubt.
         if each.verdict == "inconclusive" and any(one.status == "verified" for one in each.components):
             return each

@@ -21,6 +21,8 @@ def stored_part(value: Any, origin: str) -> Part:
         raise InputError(f"{origin} is not an array of numbers, and pickles are never loaded. Save plain numbers.")
     exact = part_in_memory(value, origin)
     rounded = with_rounding(exact.table, origin)
+    if exact.rounding.any():  # float16
+        return exact
     return replace(rounded, is_float32=exact.is_float32 or rounded.is_float32)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pcaparity.errors import InputError
 from pcaparity.io.results.loose.names import is_result_heading
-from pcaparity.result import Excerpt, is_float32, real_numbers
+from pcaparity.result import Excerpt, is_float32, real_numbers, stored_rounding
 from pcaparity.text import listing
 
 
@@ -77,7 +77,9 @@ def part_in_memory(value: Any, origin: str) -> Part:
         raise InputError(f"{origin} must be a table, but has the shape {numbers.shape}.")
     labels = (value.index, value.columns) if isinstance(value, pd.DataFrame) else ()
     table = pd.DataFrame(numbers, *labels, copy=False)
-    return Part(table, np.broadcast_to(0.0, table.shape), origin, is_float32(value))
+    return Part(
+        table, np.broadcast_to(stored_rounding(value, table.to_numpy()), table.shape), origin, is_float32(value)
+    )
 
 
 def _are_names(cells: pd.Series) -> bool:

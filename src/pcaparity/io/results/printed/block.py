@@ -22,7 +22,7 @@ class PrintedBlock:
     tails: tuple[int, int] = (0, 0)
     lengths: tuple[int | None, int | None] = (None, None)
     drops_zeros: bool = False  # 0.5 may stand for 0.500
-    is_float32: bool = False
+    dtype: str = ""  # what the print says of its type, such as "float32"
     factor: float = 1.0  # what MATLAB and Octave take out of every cell, and print above them
     is_aside: bool = False  # later columns whose last rows were not copied, or the data before hidden components
 

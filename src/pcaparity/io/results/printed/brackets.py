@@ -66,4 +66,4 @@ def _block(rows: list[list[str]], trailer: str, line: int, origin: str) -> Print
     if "im = " in trailer and np.prod(stated) == cells.size:  # R's dput() lists a matrix column after column
         cells = cells.reshape(stated, order="F")
     lengths = (stated[-2] if len(stated) > 1 else None, stated[-1] if stated else None)
-    return PrintedBlock(line, pd.DataFrame(cells), lengths=lengths, drops_zeros=True, is_float32="float32" in trailer)
+    return PrintedBlock(line, pd.DataFrame(cells), lengths=lengths, drops_zeros=True, dtype=trailer)

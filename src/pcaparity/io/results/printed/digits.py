@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pcaparity.io.formats.cells import as_text, matches
 from pcaparity.io.results.loose.part import Part
+from pcaparity.result import float16_rounding
 
 Floats = NDArray[np.float64]
 
@@ -21,6 +22,8 @@ _FEWEST_DIGITS_OF_R = 4  # that it prints by default
 _WORKED_EXAMPLE = (16, 100)  # at most so many whole numbers or halves, each below this size, are taken as exact
 _FLOAT32_DIGITS = 7  # a shorter number says nothing about the precision that it came from
 _FLOAT32_BY_CHANCE = 1e-3  # numbers count as float32 if other numbers would look so less often than this
+_FLOAT16_DIGITS = 4
+_FLOAT16_BY_CHANCE = 1e-6  # far rarer, since float16 excuses an error in the fourth digit
 _PARTS = r"^[+-]?0*(?P<whole>\d*)\.?(?P<fraction>\d*)(?:[eE]\+?(?P<exponent>-?\d{1,4}))?$"
 
 
@@ -29,11 +32,14 @@ def with_rounding(table: pd.DataFrame, origin: str, text: Callable[[], pa.Array]
     values = table.to_numpy()
     sample = _sample_of(values)
     digits = Digits.of_values(sample)
-    if (is_float32 := are_float32(digits)) and _hold_every_bit(digits):
+    is_float16 = are_float16(sample)
+    if (is_float32 := is_float16 or are_float32(digits)) and not is_float16 and _hold_every_bit(digits):
         return Part(table.astype(np.float32).astype(float), np.zeros(values.shape), origin, is_float32)
     if sample is not values:  # among so many cells, trailing zeros tell nothing more
-        return Part(table, digits.extended_to(values), origin, is_float32)
-    return Part(table, (Digits(text(), values) if text else digits).rounding(), origin, is_float32)
+        rounding = digits.extended_to(values)
+    else:
+        rounding = (Digits(text(), values) if text else digits).rounding()
+    return Part(table, with_float16(values, rounding) if is_float16 else rounding, origin, is_float32)
 
 
 class Digits:
@@ -150,6 +156,26 @@ def are_float32(digits: Digits) -> bool:
     chances = np.minimum(2 * bound / np.spacing(np.abs(single)), 1)
     is_long = digits.significant[digits.informative] >= _FLOAT32_DIGITS  # 4, 1 and 0.25 fit any precision
     return bool(np.log(chances[is_long]).sum() < np.log(_FLOAT32_BY_CHANCE))
+
+
+@np.errstate(all="ignore")
+def are_float16(values: Floats) -> bool:
+    """The same for float16. Numbers such as 2.125, which need fewer bits than it has, say nothing."""
+    digits = Digits.of_values(values)
+    half, shown = values.astype(np.float16), digits.informative
+    if (np.abs(half - values) > digits.as_printed() + np.spacing(np.abs(values)))[shown].any():
+        return False
+    chances = np.minimum(digits.as_printed() / float16_rounding(values), 1)
+    uses_last_bit = (half.view(np.uint16) % 2 == 1)[shown].any()
+    is_long = shown & (digits.significant >= _FLOAT16_DIGITS)
+    return bool(uses_last_bit and np.log(chances[is_long]).sum() < np.log(_FLOAT16_BY_CHANCE))
+
+
+@np.errstate(all="ignore")
+def with_float16(values: Floats, rounding: Floats) -> Floats:
+    """They were rounded to float16 and then to text, which is at worst the shortest that tells them apart."""
+    stored = float16_rounding(values)
+    return stored + np.fmax(rounding, np.nan_to_num(np.abs(values.astype(np.float16) - values)))
 
 
 def _hold_every_bit(digits: Digits) -> bool:

@@ -12,7 +12,7 @@ from pcaparity.io.results.loose.names import component_number, names_components
 from pcaparity.io.results.loose.part import Part
 from pcaparity.io.results.loose.places import widened
 from pcaparity.io.results.printed.block import PrintedBlock
-from pcaparity.io.results.printed.digits import Digits, are_float32, rounding_of_print
+from pcaparity.io.results.printed.digits import Digits, are_float16, are_float32, rounding_of_print, with_float16
 from pcaparity.io.results.printed.lines import is_number
 from pcaparity.result import Excerpt
 
@@ -36,10 +36,12 @@ def numbers_of(block: PrintedBlock, origin: str, *, is_by_r: bool, may_have_blan
     values = parse(text, ".")[0].reshape(cells.shape, order="F")
     digits = Digits(text, values)
     rounding = rounding_of_print(digits, drops_zeros=block.drops_zeros, is_by_r=is_by_r)
-    is_float32 = block.is_float32 or are_float32(digits)
+    is_float32 = "float32" in block.dtype or are_float32(digits)
     values, rounding = values * block.factor, rounding * block.factor
     if is_float32:  # The shortest text of a float32 number may be half a step from it.
         rounding = np.maximum(rounding, np.nan_to_num(np.spacing(np.abs(values).astype(np.float32))) / 2)
+    if "float16" in block.dtype or are_float16(values):
+        is_float32, rounding = True, with_float16(values, rounding)
     if is_blank.any() and not may_have_blanks:
         row = int(is_blank.any(axis=1).argmax())
         raise InputError(f"{origin}: line {block.line + row} should hold a number under each heading. Copy it again.")

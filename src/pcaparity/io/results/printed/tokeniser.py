@@ -93,7 +93,7 @@ class _Scanner:
             lengths = int(size[1].replace(",", "")), int(size[2]) if size[2] else None
             block = replace(block, lengths=lengths if size[2] or len(block.cells) > 1 else lengths[::-1])
         if caption and caption[-1].startswith(("┌", "Series:")):  # Polars
-            block = replace(block, drops_zeros=True, is_float32="f32" in caption[-1])
+            block = replace(block, drops_zeros=True, dtype="float32" if "f32" in caption[-1] else "")
         if first_column > 1:
             self._widen_last_block(block, first_column)
         elif self.blocks and _is_footer(caption, self.blocks[-1]) and (joined := _continued(self.blocks[-1], block)):
@@ -234,7 +234,7 @@ class _Scanner:
         elif (series := _SERIES_END.fullmatch(text)) and block.cells.shape[1] == 1:
             cells = block.cells.set_axis([series["name"]], axis=1) if series["name"] else block.cells
             length = int(series["length"]) if series["length"] else None
-            block = replace(block, cells=cells, lengths=(length, None), is_float32=series["type"] == "float32")
+            block = replace(block, cells=cells, lengths=(length, None), dtype=series["type"])
         else:
             return False
         self.blocks[-1] = block
