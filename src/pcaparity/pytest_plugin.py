@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _FOLDER = "pca_records"
 _KNOWN = "Known deviation from R."
-_ANSWERS: "pytest.StashKey[StoredAnswers]" = pytest.StashKey()
+_ANSWERS: pytest.StashKey[StoredAnswers] = pytest.StashKey()
 _PASSED = pytest.StashKey[bool]()
 _RECORDED = pytest.StashKey[set[Path]]()  # the test modules that have records
 _REMARKS = pytest.StashKey[set[str]]()
@@ -41,7 +41,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture
-def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
+def r_pca(request: pytest.FixtureRequest) -> Iterator[RPca]:
     """R's prcomp, princomp, eigen_pca and your own scripts, replayed from records that `pytest --pca-record` stores."""
     from pcaparity.records.replay import RPca, StoredAnswers
 
@@ -59,7 +59,7 @@ def r_pca(request: pytest.FixtureRequest) -> "Iterator[RPca]":
 
 
 @pytest.fixture
-def r_pca_case(request: pytest.FixtureRequest) -> "PcaCase":
+def r_pca_case(request: pytest.FixtureRequest) -> PcaCase:
     """Each seeded case that needs only center and scale: `.x`, `.center`, `.scale` and R's `.expected`."""
     from pcaparity.checking.cases import recorded_cases
     from pcaparity.checking.parametrized import PcaCase
@@ -97,7 +97,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
 # This must wrap the hook that turns a pass into an xpass. It says `hookwrapper`, since pytest 7 refuses `wrapper`.
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any]:
     report = (yield).get_result()
     if report.when == "call" and report.passed:
         item.stash[_PASSED] = True

@@ -41,7 +41,7 @@ class Excerpt:
 class Reading(NamedTuple):
     """Something else that the same cells could be. `note` completes "A fits the data only if ..."."""
 
-    result: "PCAResult"
+    result: PCAResult
     note: str
 
 
@@ -147,7 +147,7 @@ class PCAResult:
         excerpts: Mapping[str, Excerpt] | None = None,
         places: Iterable[int] | None = None,
         assumed: str = "",
-        other_readings: Iterable[tuple["PCAResult", str]] = (),
+        other_readings: Iterable[tuple[PCAResult, str]] = (),
         source: str = "",
     ) -> None:
         given = _one_of(sdev=sdev, variances=variances) | _one_of(proportions=proportions)
@@ -200,7 +200,7 @@ class PCAResult:
         """For each quantity that is held, its number of components."""
         return {name: held.shape[-1] for name in _QUANTITIES if (held := getattr(self, name)) is not None}
 
-    def replace(self, **changes: Any) -> "PCAResult":
+    def replace(self, **changes: Any) -> PCAResult:
         """A copy with some fields changed.
 
         A replaced quantity loses its rounding and its excerpt, and ends the other readings.

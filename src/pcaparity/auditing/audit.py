@@ -148,7 +148,7 @@ def _provenance(
         return {"sha256": table_sha256(x.values), "rows": x.shape[0], "variables": x.shape[1]}
 
     return {
-        **dict(zip(("input", "input_b"), map(described, tables, data), strict=False)),
+        **dict(zip(("input", "input_b"), map(described, tables, data, strict=True), strict=False)),
         "results": {side.name.lower(): side.to_dict() for side in sides},
         "options": {"thorough": thorough},
         "versions": python_versions(),

@@ -28,7 +28,7 @@ class Given:
     path: Path | None
 
     @classmethod
-    def read(cls, name: str, value: Any, options: TableOptions | None = None, pick: str | None = None) -> "Given":
+    def read(cls, name: str, value: Any, options: TableOptions | None = None, pick: str | None = None) -> Given:
         is_path = isinstance(value, os.PathLike) or (isinstance(value, str) and not is_paste(value))
         return cls(
             name,

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
 
 from pcaparity.auditing.conventions.forms import Form
 from pcaparity.numerics.blocks import Floats
@@ -11,8 +10,6 @@ from pcaparity.steps.scaling import Center, Scale, Scaling
 from pcaparity.steps.step import Step, Steps
 from pcaparity.steps.transforms.clip import Clip
 from pcaparity.steps.transforms.standardize import Standardize
-
-S = TypeVar("S", bound=Step)
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Recipe:
     order: tuple[int, ...] | None = None
     rotation: FactorRotation | None = None
 
-    def step(self, kind: type[S]) -> S | None:
+    def step[S: Step](self, kind: type[S]) -> S | None:
         return next((step for step in self.steps if isinstance(step, kind)), None)
 
     def choices(self, cause: str) -> frozenset[Hashable]:

@@ -31,7 +31,7 @@ class Reported:
     center: Floats | None
 
     @classmethod
-    def of(cls, result: PCAResult) -> "Reported":
+    def of(cls, result: PCAResult) -> Reported:
         quantities = {}
         for name in FORMS:
             if (held := getattr(result, name)) is not None:
@@ -42,10 +42,10 @@ class Reported:
         center = None if result.center is None or "loadings" in result.excerpts else result.center.to_numpy()
         return cls(quantities, result.precision, result.route, places, result.excerpts, center)
 
-    def with_quantities(self, **changes: Rounded) -> "Reported":
+    def with_quantities(self, **changes: Rounded) -> Reported:
         return replace(self, quantities=self.quantities | changes)
 
-    def take(self, components: Positions | slice) -> "Reported":
+    def take(self, components: Positions | slice) -> Reported:
         taken = {quantity: held.take(np.s_[:, components]) for quantity, held in self.quantities.items()}
         return replace(self, quantities=taken, places=self.places[: max(held.width for held in taken.values())])
 

@@ -23,7 +23,7 @@ def end_family(mark: str, began: float, *known: int) -> None:
                 is_young = process.create_time() > began - _CLOCK_SLACK
                 if pid in known or (is_young and mark in process.environ()):
                     found |= {process, *process.children(recursive=True)}
-            except (psutil.Error, OSError):  # It has ended, or is another user's.
+            except psutil.Error, OSError:  # It has ended, or is another user's.
                 continue
         return found
 

@@ -60,7 +60,7 @@ class Child:
         _close(self.process)
         _close(self._guardian)
 
-    def __enter__(self) -> "subprocess.Popen[bytes]":
+    def __enter__(self) -> subprocess.Popen[bytes]:
         return self.process
 
     def __exit__(self, *_: object) -> None:
@@ -121,7 +121,7 @@ class Worker:
             pickle.dump(request, process.stdin, protocol=5)
             process.stdin.flush()
             return pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):  # A broken pipe is a plain OSError on Windows.
+        except EOFError, OSError, pickle.UnpicklingError:  # A broken pipe is a plain OSError on Windows.
             if late.is_set():
                 raise TimeoutError(f"did not answer in {seconds:g} s") from None
             raise ChildProcessError(describe_end(process.wait(), self._log.read_bytes())) from None
@@ -140,7 +140,7 @@ def final_lines(output: bytes) -> list[str]:
     return [line for line in output[-2000:].decode(errors="replace").splitlines() if line.strip()][-8:]
 
 
-def _close(process: "subprocess.Popen[bytes]") -> None:
+def _close(process: subprocess.Popen[bytes]) -> None:
     process.kill()
     process.wait()
     for pipe in filter(None, (process.stdin, process.stdout)):

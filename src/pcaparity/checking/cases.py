@@ -35,10 +35,10 @@ class Case:
         """Of the R that answered."""
         return next(iter(self.records.values())).versions
 
-    def only(self, function: str) -> "Case":
+    def only(self, function: str) -> Case:
         return Case(self.name, self.about, {function: self.records[function]})
 
-    def asked_again(self, session: "Session") -> "Case":
+    def asked_again(self, session: Session) -> Case:
         """The same questions, with live R's answers."""
         return Case(self.name, self.about, {name: old.question.ask(session) for name, old in self.records.items()})
 

@@ -125,7 +125,7 @@ def _implementation(impl: Any, command: str | None, timeout: float) -> Implement
     return None if impl is None else from_function(impl, timeout)
 
 
-def _sessions(versions: Sequence[str]) -> "list[Session]":
+def _sessions(versions: Sequence[str]) -> list[Session]:
     from pcaparity.bridge.connect import connect_all
 
     return connect_all(versions)

@@ -34,7 +34,7 @@ class UserTable:
     why_not_eigen: str
 
     @classmethod
-    def of(cls, data: Any, options: Mapping[str, bool], *, both_routes: bool) -> "UserTable":
+    def of(cls, data: Any, options: Mapping[str, bool], *, both_routes: bool) -> UserTable:
         """From a path, a table that was loaded from one, or any array or frame."""
         from pcaparity.io.tables.table import LoadedTable, counted_from_one, load_table
 
@@ -54,7 +54,7 @@ class UserTable:
         statement = f"The table has {count(n, 'row')} and {count(p, 'variable')}."
         return cls(description, (statement,), tuple(questions), ours, why_not_eigen)
 
-    def ask(self, session: "Session") -> Case:
+    def ask(self, session: Session) -> Case:
         records = {question.function: question.ask(session) for question in self.questions}
         return Case(self.description["name"] or "table", " ".join(self.statement), records)
 

@@ -25,10 +25,10 @@ class Values:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def first(self, k: int) -> "Values":
+    def first(self, k: int) -> Values:
         return Values(self.numbers[:k], self.rounding[:k])
 
-    def over(self, divisor: float) -> "Values":
+    def over(self, divisor: float) -> Values:
         return Values(self.numbers / divisor, self.rounding / divisor)
 
 

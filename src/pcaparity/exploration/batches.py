@@ -63,7 +63,7 @@ class _Covariate:
     levels: int | None
 
     @classmethod
-    def of(cls, labels: pd.Series, used: NDArray[np.bool_]) -> "_Covariate":
+    def of(cls, labels: pd.Series, used: NDArray[np.bool_]) -> _Covariate:
         name = "adjust" if labels.name is None else str(labels.name)
         if not is_measure(labels):
             categories = as_categories(labels.where(used))

@@ -58,7 +58,7 @@ class BatchEffect(Displayed):
     confounding: Confounding | None
     unlabelled: tuple[Hashable, ...]
     lookalikes: tuple[tuple[str, ...], ...]
-    unadjusted: "BatchEffect | None"
+    unadjusted: BatchEffect | None
     _variables: Callable[[], pd.DataFrame]
 
     @cached_property

@@ -93,7 +93,7 @@ class _Model:
     unit: float
 
     @classmethod
-    def of(cls, fit: Fit, rows: int, rank: int) -> "_Model":
+    def of(cls, fit: Fit, rows: int, rank: int) -> _Model:
         sdev = fit.sdev.to_numpy()
         variances = (sdev / sdev[0]) ** 2 * (rows / max(rows - 1, 1) if fit.result.tool == "princomp" else 1.0)
         center = 0.0 if fit.center is None else fit.center.to_numpy()

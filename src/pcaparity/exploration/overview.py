@@ -87,9 +87,9 @@ def explore(
     fit: Any,
     *,
     rank: int | None = None,
-    group: "pd.Series | None" = None,
+    group: pd.Series | None = None,
     adjust: Sequence[pd.Series] = (),
-    color: "pd.Series | None" = None,
+    color: pd.Series | None = None,
     data: Any = None,
     newdata: Any = None,
 ) -> Overview:

@@ -54,7 +54,7 @@ class _Pairing:
     def option(self) -> str:
         return f"--join-on {shlex.quote(f'{self.table_column}={self.sheet_column}')}"
 
-    def contradicts(self, other: "_Pairing") -> bool:
+    def contradicts(self, other: _Pairing) -> bool:
         return bool(((self.places != other.places) & (self.places >= 0) & (other.places >= 0)).any())
 
     def is_by_names(self, first_in_sheet: str) -> bool:

@@ -27,7 +27,7 @@ class Study:
     joined: Joined | None = None
 
     @property
-    def data(self) -> "pd.DataFrame | Stream":
+    def data(self) -> pd.DataFrame | Stream:
         data = self.table.data
         return Stream(lambda: map(counted_from_one, data)) if isinstance(data, Stream) else counted_from_one(data)
 
@@ -87,5 +87,5 @@ def open_study(
     return Study(table, samples, join(sheet, names, rows, variables, join_on))
 
 
-def _blocks(table: LoadedTable | ScannedTable) -> "Stream | list[pd.DataFrame]":
+def _blocks(table: LoadedTable | ScannedTable) -> Stream | list[pd.DataFrame]:
     return table.data if isinstance(table.data, Stream) else [table.data]

@@ -19,12 +19,12 @@ class Choice:
     options: TableOptions = TableOptions()  # noqa: RUF009 - it is frozen
 
     @classmethod
-    def for_side(cls, side: str, name: str | None, options: TableOptions | None = None) -> "Choice":
+    def for_side(cls, side: str, name: str | None, options: TableOptions | None = None) -> Choice:
         """Which PCA of the result A, or of B."""
         return cls(name, f"pick_{side.lower()}", options or TableOptions())
 
     @classmethod
-    def of_layer(cls, options: TableOptions) -> "Choice":
+    def of_layer(cls, options: TableOptions) -> Choice:
         return cls(options.layer, "layer" if options.for_data else "", options)
 
     def among(self, names: Collection[str], holder: object, things: str) -> str:

@@ -121,7 +121,7 @@ def _is_ours(folder: Path, name: str) -> bool:
             for block in blocks:
                 rows, squares = rows + len(block), squares + np.square(block.to_numpy() / unit).sum()
         return bool(abs(squares / (max(rows - 1, 1) if name == SCORES else 1) - 1) < _AGREEMENT)
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         return False
 
 

@@ -42,7 +42,7 @@ class TableOptions:
     for_data: bool = field(default=True, compare=False, repr=False)
 
     @classmethod
-    def checked(cls, *, command_line: bool = False, **typed: Any) -> "TableOptions":
+    def checked(cls, *, command_line: bool = False, **typed: Any) -> TableOptions:
         """From what a user typed, in Python or on the command line. This is the only place that checks options."""
         caller = cls(command_line=command_line)
         options = cls(
@@ -107,7 +107,7 @@ class TableOptions:
         unsplit = {item for item in items if item in known or not self.command_line}
         return [name for item in items for name in ([item] if item in unsplit else map(str.strip, item.split(",")))]
 
-    def for_other_file(self) -> "TableOptions":
+    def for_other_file(self) -> TableOptions:
         """What carries over from the data's file to a sample sheet or a result."""
         return TableOptions(encoding=self.encoding, command_line=self.command_line, for_data=False)
 

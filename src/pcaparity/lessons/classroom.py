@@ -56,7 +56,7 @@ def _fault(exercise: Exercise, answer: object, right: _Numbers, mistaken: list[_
     name, wanted = f"`{exercise.answer}`", _describe(right.shape)
     try:
         given = np.squeeze(np.real_if_close(np.asarray(answer, dtype=complex)))  # np.linalg.eig may add 0j
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return f"{name} should be {wanted}, and this {type(answer).__name__} is not. {exercise.hint}"
     if given.shape == right.shape[::-1] != right.shape:
         return f"{name} should be {wanted}, and yours lies the other way round. `.T` swaps rows and columns."

@@ -42,7 +42,7 @@ class RSide:
         return {key: np.array(part) for key, part in value.items()} if isinstance(value, dict) else np.squeeze(value)
 
 
-def ask(lesson: Lesson, session: "Session") -> RSide:
+def ask(lesson: Lesson, session: Session) -> RSide:
     runner = Path(__file__).with_name("run_steps.R").read_text(encoding="utf-8")
     found = _plain(session.run(runner, **_request(lesson)))
     attempts = iter(found["attempts"].values())
@@ -60,7 +60,7 @@ def recorded(lesson: Lesson) -> RSide:
     return RSide(**record)
 
 
-def record(lesson: Lesson, session: "Session") -> None:
+def record(lesson: Lesson, session: Session) -> None:
     content = {"format": _FORMAT, "code_sha256": _fingerprint(lesson), **asdict(ask(lesson, session))}
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
     with written_whole(_path(lesson)) as draft:

@@ -76,7 +76,7 @@ def _wrapped(printed: str) -> str:
     return "\n".join(textwrap.fill(line, _PROSE_WIDTH) if len(line) > _WIDEST_TABLE else line for line in lines)
 
 
-def _draw(step: LessonStep, scope: dict[str, Any], ax: "Axes") -> None:
+def _draw(step: LessonStep, scope: dict[str, Any], ax: Axes) -> None:
     from pcaparity.plot.style import is_narrow
 
     figure = ax.figure

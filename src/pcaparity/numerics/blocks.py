@@ -1,7 +1,7 @@
 """Passes over a matrix in blocks of rows that stay in the processor's cache."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from pcaparity.numerics.threads import BROAD, fold, shares
 
 Floats = NDArray[np.float64]
-R = TypeVar("R")
 
 _BLOCK_CELLS = 160_000
 _LEAST_ROWS = 1024
@@ -42,7 +41,7 @@ def slices(rows: range, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, rows.stop)) for start in rows[::size])
 
 
-def over_rows(matrix: Matrix, work: Callable[[range], R], merge: Callable[[R, R], R]) -> R:
+def over_rows[R](matrix: Matrix, work: Callable[[range], R], merge: Callable[[R, R], R]) -> R:
     """Share the rows out among as many threads as have room for a block and two p × p matrices each."""
     n, p = matrix.shape
     size = block_rows(p)

@@ -39,7 +39,7 @@ class DenseCells:
         n, p = self.shape
         return n >= p if max(n, p) > _LONG * min(n, p) else self.matrix.strides[0] >= self.matrix.strides[1]
 
-    def shifted(self, shift: Floats) -> "DenseCells":
+    def shifted(self, shift: Floats) -> DenseCells:
         """The table as first given, less these values."""
         return replace(self, shift=shift if shift.any() else None)
 
@@ -81,7 +81,7 @@ class SparseCells:
     dense: DenseCells | None = None
 
     @classmethod
-    def of(cls, matrix: Any) -> "SparseCells":
+    def of(cls, matrix: Any) -> SparseCells:
         size = max(_SPARSE_STRIP_CELLS, _SPARSE_STRIP_LINES * matrix.shape[matrix.format == "csr"])
         count = 1 if matrix.nnz < size / 4 else 4 * -(-matrix.nnz // (4 * size))  # to share among 2 or 4 threads
         ends = matrix.indptr.searchsorted(np.arange(1, count) * matrix.nnz // count)
@@ -100,7 +100,7 @@ class SparseCells:
     def bytes(self) -> int:
         return int(self.matrix.data.nbytes + self.matrix.indices.nbytes)
 
-    def shifted(self, shift: Floats) -> "SparseCells":
+    def shifted(self, shift: Floats) -> SparseCells:
         """The table as first given, less these values."""
         if not (full := np.flatnonzero(shift)).size:
             return SparseCells(self.matrix, self.strips)
@@ -110,7 +110,7 @@ class SparseCells:
             columns[strip.rows, held] = block
         return SparseCells(self.matrix, self.strips, full, DenseCells(columns, shift[full]))
 
-    def with_transposes(self, spare_bytes: float) -> "SparseCells":
+    def with_transposes(self, spare_bytes: float) -> SparseCells:
         """The same, with as many strips stored both ways as there is room for. CSR multiplies quicker than CSC."""
         share = spare_bytes / (self.bytes + 8 * len(self.strips) * self.shape[self.by_rows])
 

@@ -47,12 +47,12 @@ class Plan:
     storage: Storage
 
     @classmethod
-    def of(cls, n: int, p: int, stored: int | None = None) -> "Plan":
+    def of(cls, n: int, p: int, stored: int | None = None) -> Plan:
         """For a float64 array, or a sparse matrix that stores so many cells."""
         return cls(n, p, n * p, 8 * n * p, ARRAY) if stored is None else cls(n, p, stored, 12 * stored, SPARSE)
 
     @classmethod
-    def for_cells(cls, cells: Cells) -> "Plan":
+    def for_cells(cls, cells: Cells) -> Plan:
         n, p = cells.shape
         if isinstance(cells, SparseCells):
             return cls(n, p, cells.matrix.nnz, cells.bytes, SPARSE)

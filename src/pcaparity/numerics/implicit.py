@@ -38,7 +38,7 @@ class Implicit:
     is_transposed: bool
 
     @classmethod
-    def of(cls, cells: Cells, center: Choice, scale: Choice) -> "Implicit":
+    def of(cls, cells: Cells, center: Choice, scale: Choice) -> Implicit:
         n, p = cells.shape
         shift, rest, spread = _moments(cells)
         origin = shift + rest if center is True else given(center)
@@ -61,10 +61,10 @@ class Implicit:
     def shape(self) -> tuple[int, int]:
         return self.cells.shape[self.is_transposed], self.cells.shape[not self.is_transposed]
 
-    def held_as(self, transposed: bool) -> "Implicit":
+    def held_as(self, transposed: bool) -> Implicit:
         return replace(self, is_transposed=transposed)
 
-    def for_iteration(self, spare_bytes: float) -> "Implicit":
+    def for_iteration(self, spare_bytes: float) -> Implicit:
         """The same table, held so that `gram_times` is quickest."""
         if isinstance(self.cells, DenseCells):
             return self.held_as(not self.cells.by_rows)

@@ -21,7 +21,7 @@ class ColumnMoments:
     high: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "ColumnMoments":
+    def of(cls, values: Floats) -> ColumnMoments:
         low, high = (extreme.reduce(values, axis=0, initial=np.nan) for extreme in (np.fmin, np.fmax))
         missing = np.isnan(values)
         count = len(values) - np.count_nonzero(missing, axis=0)
@@ -38,7 +38,7 @@ class ColumnMoments:
             return cls(len(values), count, np.where(count, low + unit * mean, 0.0), norm, low, high)
 
     @classmethod
-    def of_sparse(cls, values: Any) -> "ColumnMoments":
+    def of_sparse(cls, values: Any) -> ColumnMoments:
         """Of a CSR matrix without gaps or repeated entries."""
         (n, p), columns = values.shape, values.indices
         low, high = (extreme(axis=0).toarray().ravel() for extreme in (values.min, values.max))
@@ -47,7 +47,7 @@ class ColumnMoments:
         squares = np.bincount(columns, (values.data - mean[columns]) ** 2, p) + zeros * mean**2
         return cls(n, np.full(p, n), mean, np.sqrt(squares), low, high)
 
-    def merge(self, other: "ColumnMoments") -> "ColumnMoments":
+    def merge(self, other: ColumnMoments) -> ColumnMoments:
         mean, between = pooled(self.count, self.mean, other.count, other.mean)
         norm = np.hypot(np.hypot(self.norm, other.norm), between)
         low, high = np.fmin(self.low, other.low), np.fmax(self.high, other.high)

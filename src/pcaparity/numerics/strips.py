@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from pcaparity.numerics.blocks import Floats, slices
 from pcaparity.numerics.threads import fold, shares
-
-R = TypeVar("R")
 
 EVERY = slice(None)
 _SUM_CELLS = 2_000_000  # Each thread holds two arrays of this size, so a larger product is made in parts.
@@ -27,7 +25,7 @@ class Strip:
         return (self.columns, self.rows) if transposed else (self.rows, self.columns)
 
 
-def over_strips(strips: Sequence[Strip], work: Callable[[Sequence[Strip]], R], merge: Callable[[R, R], R]) -> R:
+def over_strips[R](strips: Sequence[Strip], work: Callable[[Sequence[Strip]], R], merge: Callable[[R, R], R]) -> R:
     def split(threads: int) -> list[Sequence[Strip]]:
         return [strips[part.start : part.stop] for part in shares(len(strips), threads)]
 

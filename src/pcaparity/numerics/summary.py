@@ -32,7 +32,7 @@ class Summary:
         """The triangular factor of X − center; of the centred rows if that is None."""
         return self.factor[1:, 1:] if center is None else triangle(self._moved_to(center)[:, 1:])
 
-    def merge(self, later: "Summary") -> "Summary":
+    def merge(self, later: Summary) -> Summary:
         n = self.n + later.n
         # A shift near the joint mean avoids cancellation when the means are large or drift between blocks.
         shift = self.shift + (later.shift - self.shift) * (later.n / n)

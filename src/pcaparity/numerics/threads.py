@@ -10,12 +10,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache, reduce
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 BROAD = 600  # From this many columns on, BLAS shares a product out well by itself.
 
@@ -77,7 +74,7 @@ def shares(length: int, parts: int) -> list[range]:
     return [range(*ends) for ends in pairwise(length * i // parts for i in range(parts + 1))]
 
 
-def fold(
+def fold[T, R](
     work: Callable[[T], R],
     split: Callable[[int], Sequence[T]],
     merge: Callable[[R, R], R],

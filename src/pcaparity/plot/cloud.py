@@ -37,8 +37,8 @@ class _Key:
 def draw_cloud(
     ax: Axes,
     xy: NDArray[np.float64],
-    color: "pd.Series | None",
-    marker: "pd.Series | None",
+    color: pd.Series | None,
+    marker: pd.Series | None,
     *,
     ellipses: bool,
     plain: str = BLUE,
@@ -102,7 +102,7 @@ def _outline(ax: Axes, xy: NDArray[np.float64], members: NDArray[np.bool_], colo
     ax.update_datalim(outline.clip(xy.min(axis=0) - room, xy.max(axis=0) + room))
 
 
-def _key(labels: "pd.Series | None", most: int, rows: int) -> _Key:
+def _key(labels: pd.Series | None, most: int, rows: int) -> _Key:
     if labels is None:
         return _Key(None, np.zeros(rows, dtype=np.intp), [], None)
     categories = as_categories(labels)

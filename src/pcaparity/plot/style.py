@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -24,7 +24,6 @@ Entry = tuple[Artist | None, object]  # of a legend: a symbol and its label
 SPACE: Entry = (None, "")
 
 _LONGEST_LABEL = 32
-_AnyText = TypeVar("_AnyText", bound=Text)
 
 
 class NarrowFigure(Figure):
@@ -46,7 +45,7 @@ def axes(ax: Axes | None, height: float = 4.8) -> Axes:
     return ax
 
 
-def write(text: _AnyText, label: object, longest: int = _LONGEST_LABEL) -> _AnyText:
+def write[AnyText: Text](text: AnyText, label: object, longest: int = _LONGEST_LABEL) -> AnyText:
     """Put a user's label into `text`: never as mathematics, on one line, in a font that has its characters."""
     text.set(text=plain_label(label, longest), parse_math=False, usetex=False)
     add_fallback_fonts(text)

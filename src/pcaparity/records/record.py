@@ -65,7 +65,7 @@ class Question:
         options = [f"{name} = {_in_r(name, v)}" for name, v in self.options.items()]
         return f"reference_{self.function}({', '.join(['x'] * (self.data is not None) + options)})"
 
-    def ask(self, session: "Session") -> "Record":
+    def ask(self, session: Session) -> Record:
         """Put the question to live R."""
         answer = session.call(f"reference_{self.function}", x=self.values, **self.options)
         return Record(self, {part: np.asarray(v, dtype=np.float64) for part, v in answer.items()}, session.versions)
@@ -80,7 +80,7 @@ class Record:
     versions: Mapping[str, str]
 
     @cached_property
-    def result(self) -> "Reference":
+    def result(self) -> Reference:
         """The answer with the table's labels. Like every PCAResult, it has scores only for the rows analysed."""
         data, parts = self.question.data, dict[str, Any](self.answer)
         if data is not None:
@@ -124,7 +124,7 @@ def _plain(name: str, value: Any) -> Any:
         return int(float(value)) if float(value).is_integer() else float(value)
     try:
         return np.array(value, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be True, False, a number or an array of numbers, not {value!r}.") from None
 
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import numpy as np
 
@@ -24,14 +24,12 @@ if TYPE_CHECKING:
     from pcaparity.bridge.session import Session
 
 Mode = Literal["replay", "live", "record"]
-P = ParamSpec("P")
-R = TypeVar("R", Record, ScriptRecord)
 
 
 class RPca:
     """R's PCA functions, with the options of pcaparity's own. Each returns R's answer as a PCAResult."""
 
-    def __init__(self, answers: "StoredAnswers", folder: Path, root: Path) -> None:
+    def __init__(self, answers: StoredAnswers, folder: Path, root: Path) -> None:
         """`folder` is the test's, and `root` the project's."""
         self._answers, self._folder, self._root = answers, folder, root
         self.prcomp = _answered_by_r(prcomp, answers)
@@ -48,7 +46,7 @@ class RPca:
         return self._answers.answer_of_script(Script(found, named, variables, self._root))
 
 
-def _answered_by_r(function: Callable[P, Any], answers: "StoredAnswers") -> Callable[P, Reference]:
+def _answered_by_r[**P](function: Callable[P, Any], answers: StoredAnswers) -> Callable[P, Reference]:
     @spelling_checked
     @wraps(function)
     def ask(*args: P.args, **kwargs: P.kwargs) -> Reference:
@@ -113,12 +111,14 @@ class StoredAnswers:
             scripts = [record for record in self._used + unreached if isinstance(record, ScriptRecord)]
             write_records(self._path, RecordFile(self._test, records, scripts))
 
-    def _session(self) -> "Session":
+    def _session(self) -> Session:
         from pcaparity.bridge.connect import connect
 
         return connect(self._r_version)
 
-    def _settled(self, call: str, known: list[R], stale: Callable[[R], str], ask: Callable[[R | None], R]) -> R:
+    def _settled[R: (Record, ScriptRecord)](
+        self, call: str, known: list[R], stale: Callable[[R], str], ask: Callable[[R | None], R]
+    ) -> R:
         """The record that answers a call. `ask` puts a stored record's question to live R, or else the test's."""
         record = next((old for old in known if not stale(old)), None)
         if record is None and self._mode != "record":
@@ -132,7 +132,7 @@ class StoredAnswers:
             self._used.append(record)
         return record
 
-    def _is_confirmed(self, stored: R, live: R) -> bool:
+    def _is_confirmed[R: (Record, ScriptRecord)](self, stored: R, live: R) -> bool:
         """A record that R still agrees with is kept as it is, so that recording again changes no file."""
         comparison = compare_results(stored.result, live.result)
         if comparison.verdict != "different":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any
 
 import dask
 import numpy as np
@@ -10,12 +10,10 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 
-T = TypeVar("T")
-
 _FAN_IN = 8
 
 
-def summarise_collection(x: Any, summarise: Callable[[Any], T], merge: Callable[[T, T], T]) -> T:
+def summarise_collection[T](x: Any, summarise: Callable[[Any], T], merge: Callable[[T, T], T]) -> T:
     """Summarise each block of rows where it lies, and merge neighbours in a tree."""
     delayed: Any = dask.delayed  # type: ignore[attr-defined]
     blocks = x.to_delayed() if _is_frame(x) else _whole_rows(x).to_delayed().ravel()

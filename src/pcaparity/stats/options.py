@@ -5,7 +5,7 @@ import inspect
 import numbers
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,11 @@ from pcaparity.errors import InputError, OptionError
 from pcaparity.numerics.standardize import Choice
 from pcaparity.text import count, listing
 
-P = ParamSpec("P")
-R = TypeVar("R")
-
 _OTHER_NAMES: dict[str, tuple[str, ...]] = {"centre": ("center",), "na_rm": ("na_action",)}
 _OTHER_NAMES |= dict.fromkeys(["n_components", "ncp", "nv", "k", "rank"], ("rank", "n"))
 
 
-def spelling_checked(function: Callable[P, R]) -> Callable[P, R]:
+def spelling_checked[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Answer `scale_=` or `rank.=` with the option that was meant."""
     parameters = inspect.signature(function).parameters
     known = frozenset(parameters)

@@ -28,7 +28,7 @@ class Prcomp(Fit):
     _function = "prcomp"
 
     @classmethod
-    def from_result(cls, result: PCAResult, variable_sdev: Floats | None = None) -> "Prcomp":
+    def from_result(cls, result: PCAResult, variable_sdev: Floats | None = None) -> Prcomp:
         """A fit that can predict, from a record with sdev, loadings, and the centre and scale that were used."""
         if result.sdev is None or result.loadings is None:
             raise InputError(f"{result.source or 'The result'} needs both sdev and loadings to project new rows.")

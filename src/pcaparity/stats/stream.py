@@ -15,7 +15,7 @@ class Stream:
     Blocks are numeric data frames with the same columns, and row names as their index.
     """
 
-    read: "Callable[[], Iterable[pd.DataFrame]]"
+    read: Callable[[], Iterable[pd.DataFrame]]
 
-    def __iter__(self) -> "Iterator[pd.DataFrame]":
+    def __iter__(self) -> Iterator[pd.DataFrame]:
         return iter(self.read())

@@ -50,7 +50,7 @@ class InputTable:
     def blocks(self) -> Iterator[NDArray[Any]]:
         return (self.matrix[where] for where in slices(range(self.shape[0]), block_rows(self.shape[1])))
 
-    def take(self, positions: NDArray[np.intp]) -> "InputTable":
+    def take(self, positions: NDArray[np.intp]) -> InputTable:
         """The rows at these ascending positions."""
         rows = pd.Index(positions, copy=False) if self.rows is None else self.rows[positions]
         return InputTable(Selection(self.matrix, positions), rows, self.columns)

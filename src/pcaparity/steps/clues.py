@@ -45,7 +45,7 @@ class Rounded:
         """The same as a share of the column's length; infinite for a column of zeros."""
         return np.where(self.lengths > 0, self.absolute_error / self.lengths, np.inf)
 
-    def take(self, index: Any) -> "Rounded":
+    def take(self, index: Any) -> Rounded:
         return Rounded(self.values[index], None if self.rounding is None else self.rounding[index])
 
 

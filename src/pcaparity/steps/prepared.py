@@ -78,7 +78,7 @@ class Prepared:
     loading_divisors: Floats | None = None  # one for each column, by which the reported loadings are divided
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Prepared":
+    def of(cls, dataset: Dataset) -> Prepared:
         values, (n, p) = dataset.values, dataset.values.shape
         is_complete = not isinstance(values, np.ndarray) or np.isfinite(np.ones(n) @ values).all()
         return cls(dataset, values, np.arange(n), np.arange(p), gaps=None if is_complete else _if_any(np.isnan(values)))
@@ -183,7 +183,7 @@ class Prepared:
         totals = self.times(np.ones((len(self.columns), 1)))[:, 0] if self.gaps is None else np.nansum(self.values, 1)
         return np.asarray(totals, float)
 
-    def times_rows(self, factors: Floats) -> "Prepared | None":
+    def times_rows(self, factors: Floats) -> Prepared | None:
         """With each row multiplied by its factor. None if they have been already."""
         if self.normalized:
             return None  # A second factor would undo the first, but for a constant.
@@ -195,17 +195,17 @@ class Prepared:
         values = self.dense()
         return None if values is None else self.with_values(values * factors[:, None], normalized=True)
 
-    def with_values(self, values: Cells, shift: Floats | None = None, **changes: Any) -> "Prepared":
+    def with_values(self, values: Cells, shift: Floats | None = None, **changes: Any) -> Prepared:
         return replace(self, values=values, shift=shift, **changes)
 
-    def take_rows(self, kept: Positions) -> "Prepared | None":
+    def take_rows(self, kept: Positions) -> Prepared | None:
         """None if that is all of them, or too few for a PCA."""
         if not 2 <= len(kept) < len(self.rows):
             return None
         parts = {name: _taken(getattr(self, name), kept) for name in ("values", "rows", "weights", "pairwise")}
         return replace(self, **parts, gaps=_if_any(_taken(self.gaps, kept)))
 
-    def take_columns(self, kept: Positions) -> "Prepared | None":
+    def take_columns(self, kept: Positions) -> Prepared | None:
         """None if that is all of them, or none."""
         if not 1 <= len(kept) < len(self.columns):
             return None

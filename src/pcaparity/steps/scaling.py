@@ -133,7 +133,7 @@ class Scaling:
         scales = _SCALES[self.scale].of(x.statistics)
         return np.where(scales > 0, scales, 1.0)
 
-    def multiples(self, n: int) -> Iterator[tuple[float, "Scaling", float]]:
+    def multiples(self, n: int) -> Iterator[tuple[float, Scaling, float]]:
         """As for a step: the divisor n only multiplies the scaled table by a constant."""
         yield 0.0, self, 1.0
         if self.has_divisor:

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pcaparity.numerics.blocks import Floats, column_norms, slices
 
-Cells: TypeAlias = Any  # a float64 array, or a SciPy CSR array
+type Cells = Any  # a float64 array, or a SciPy CSR array
 
 BLOCK_CELLS = 100_000  # A block of this size stays in the cache. A copy of a large table costs more than the sums.
 

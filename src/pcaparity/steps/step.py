@@ -86,7 +86,7 @@ class Step(ABC):
         """What two sides must share for this step to be no difference between them."""
         return self
 
-    def commutes_with(self, other: "Step") -> bool:
+    def commutes_with(self, other: Step) -> bool:
         return _commute(type(self), type(other))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 from scipy import sparse
@@ -10,7 +10,7 @@ from scipy import sparse
 from pcaparity.result import PCAResult
 from pcaparity.stats.table import SparseTable
 
-Table: TypeAlias = pd.DataFrame | SparseTable
+type Table = pd.DataFrame | SparseTable
 
 
 @dataclass(frozen=True, eq=False)

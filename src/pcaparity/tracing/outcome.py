@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from pcaparity.auditing.outcome import Audit, Cause, Verdict
 from pcaparity.display import Displayed
 from pcaparity.text import count, printable
 from pcaparity.tracing.call import WatchedCall
 from pcaparity.tracing.inputs import Inputs
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -130,7 +128,7 @@ def _harmful(causes: Iterable[Cause]) -> list[str]:
     return sorted({cause.id for cause in causes} - {"sign", "ties"})
 
 
-def _tallied(items: Iterable[T], key: Callable[[T], Hashable]) -> list[tuple[T, int]]:
+def _tallied[T](items: Iterable[T], key: Callable[[T], Hashable]) -> list[tuple[T, int]]:
     first: dict[Hashable, T] = {}
     numbers: Counter[Hashable] = Counter()
     for item in items:

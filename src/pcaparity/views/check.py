@@ -59,7 +59,7 @@ def _pictures(check: Check) -> Iterator[Picture]:
         yield Picture(partial(_draw_parity, shown.main, names), caption)
 
 
-def _draw_parity(comparison: Comparison, names: tuple[str, str], ax: "Axes") -> None:
+def _draw_parity(comparison: Comparison, names: tuple[str, str], ax: Axes) -> None:
     from pcaparity.plot import parity
 
     parity(comparison, names=names, ax=ax)

@@ -126,7 +126,7 @@ def _row(cell: Cell, comparison: Comparison) -> list[str | Paragraph]:
     return [where, agrees, f"{cell.a:.7g}", f"{cell.b:.7g}", f"{cell.error:.1e}", f"{cell.tolerance:.1e}"]
 
 
-def _draw_parity(comparison: Comparison, names: tuple[str, str], ax: "Axes") -> None:
+def _draw_parity(comparison: Comparison, names: tuple[str, str], ax: Axes) -> None:
     from pcaparity.plot import parity
 
     parity(comparison, names=names, ax=ax)

@@ -58,7 +58,7 @@ class Table:
     def right_aligned(self) -> list[bool]:
         return [side == "r" for side in (self.align or "l").ljust(len(self.header), "r")]
 
-    def without_empty_columns(self) -> "Table":
+    def without_empty_columns(self) -> Table:
         filled = [at for at in range(len(self.header)) if any(row[at] for row in self.rows)]
         return Table(
             [self.header[at] for at in filled],
@@ -86,7 +86,7 @@ class SideBySide:
 class Picture:
     """Drawn only for a report, so the terminal never loads Matplotlib."""
 
-    draw: "Callable[[Axes], object]"
+    draw: Callable[[Axes], object]
     caption: str
 
 

@@ -79,7 +79,7 @@ def _dominance(overview: Overview) -> Iterator[Block]:
 
 
 def _draw(kind: str, *arguments: Any, **options: Any) -> Any:
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         from pcaparity import plot
 
         getattr(plot, kind)(*arguments, **options, ax=ax)
@@ -144,7 +144,7 @@ def _components(overview: Overview) -> Iterator[Block]:
     yield Table(["Component", "Variance", "Variables (loading)"], rows, align="lrl")
 
 
-def _weights(loadings: "pd.Series") -> str:
+def _weights(loadings: pd.Series) -> str:
     heavy = loadings[loadings.abs() >= loadings.abs().max() / 20]
     decimals = 2 if heavy.abs().max() >= 0.1 else 3
     return ", ".join(f"{name} ({value:+.{decimals}f})" for name, value in heavy.items())

@@ -20,7 +20,7 @@ def describe_r(versions: Mapping[str, str]) -> str:
     return f"R {v['r']} ({v['source']}; rpy2 {v['rpy2']}, LAPACK {v['lapack']}, {v['blas']})"
 
 
-def list_document(installed: "Sequence[PrivateR]", cache: Path) -> Document:
+def list_document(installed: Sequence[PrivateR], cache: Path) -> Document:
     if not installed:
         return Document("R", Paragraph(f"No private R in {cache}. `pcaparity r install` fetches one."), [])
     rows = [[r.version, _serves(r), ", ".join(r.packages), byte_size(r.size), r.folder.name] for r in installed]
@@ -28,16 +28,16 @@ def list_document(installed: "Sequence[PrivateR]", cache: Path) -> Document:
     return Document("R", verdict, [Table(["R", "Serves", "With", "Size", "Folder"], rows, align="lllrl")])
 
 
-def offer_document(offer: "Sequence[PrivateR]") -> Document:
+def offer_document(offer: Sequence[PrivateR]) -> Document:
     verdict = Paragraph(f"{count(len(offer), 'version')} of R on offer. `pcaparity r install VERSION` fetches one.")
     return Document("R", verdict, [Table(["R", "Serves"], [[r.version, _serves(r)] for r in offer], align="ll")])
 
 
-def _serves(r: "PrivateR") -> str:
+def _serves(r: PrivateR) -> str:
     return "everything" if r.rpy2 else "trace and scripts (no rpy2)"
 
 
-def doctor_document(system: "RStatus", privates: "Sequence[RStatus]", cache: Path, *, offline: bool) -> Document:
+def doctor_document(system: RStatus, privates: Sequence[RStatus], cache: Path, *, offline: bool) -> Document:
     """The verdict is bad if a private R is broken, or if no R works and none may be fetched."""
     blocks: list[Block] = [
         Paragraph(f"{finding.name}: works. {describe_r(finding.versions)}", "good")

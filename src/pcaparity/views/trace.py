@@ -63,7 +63,11 @@ def _pair(pair: TracedPair, number: int) -> Iterator[Block]:
 
 def _described(call: WatchedCall) -> str:
     options = ", ".join(f"{name}={value}" for name, value in call.options.items())
-    shape = "" if call.table is None else " on " + " and ".join(map(count, call.table.shape, ("row", "variable")))
+    shape = (
+        ""
+        if call.table is None
+        else " on " + " and ".join(map(count, call.table.shape, ("row", "variable"), strict=True))
+    )
     return f"{call.function}({options}){shape}"
 
 

@@ -149,7 +149,7 @@ class Origin:
     language: Language | None = None
 
     @classmethod
-    def of(cls, tool: Tool | None, language: Language | None) -> "Origin":
+    def of(cls, tool: Tool | None, language: Language | None) -> Origin:
         return cls(tool, next((library.language for library in LIBRARIES if tool and library.tool == tool), language))
 
     def likeliest(self, libraries: list[Library]) -> list[Library]:

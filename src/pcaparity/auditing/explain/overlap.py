@@ -18,14 +18,14 @@ class Lines(NamedTuple):
     dataset: Dataset
 
     @classmethod
-    def rows(cls, x: Prepared, positions: Positions | None = None) -> "Lines":
+    def rows(cls, x: Prepared, positions: Positions | None = None) -> Lines:
         return cls(x.row_names, x.rows if positions is None else positions, x.dataset)
 
     @classmethod
-    def columns(cls, x: Prepared, positions: Positions | None = None) -> "Lines":
+    def columns(cls, x: Prepared, positions: Positions | None = None) -> Lines:
         return cls(x.column_names, x.columns if positions is None else positions, x.dataset)
 
-    def shared_with(self, other: "Lines") -> tuple[Positions, Positions]:
+    def shared_with(self, other: Lines) -> tuple[Positions, Positions]:
         """Where the shared ones are among its own lines, and among the other's."""
         theirs = other.positions
         if self.names is not other.names:
@@ -35,7 +35,7 @@ class Lines(NamedTuple):
             theirs = np.where(theirs == ADDED, ADDED, translation[theirs])
         return np.intersect1d(self.positions, theirs, return_indices=True)[1:]
 
-    def _pairs(self, other: "Lines") -> tuple[Positions, Positions]:
+    def _pairs(self, other: Lines) -> tuple[Positions, Positions]:
         """Positions in its own dataset and in the other's, by counterparts where there are any, or else by label."""
         for first, second, order in ((self, other, 1), (other, self, -1)):
             for known in (first.dataset.row_counterparts, first.dataset.column_counterparts):
@@ -46,10 +46,10 @@ class Lines(NamedTuple):
         found = match(other.names, self.names)
         return found.b, found.a
 
-    def are_those_of(self, other: "Lines") -> bool:
+    def are_those_of(self, other: Lines) -> bool:
         return len(self.positions) == len(other.positions) == len(self.shared_with(other)[0])
 
-    def describe_others(self, other: "Lines", noun: str) -> str:
+    def describe_others(self, other: Lines, noun: str) -> str:
         """Those that the other lacks, or ""."""
         rest = np.delete(self.positions, self.shared_with(other)[0])
         return named(self.names, rest[rest != ADDED], noun) if (rest != ADDED).any() else ""

@@ -43,7 +43,7 @@ class Recomputed:
     route: Route = "svd"
     shown: Mapping[str, Positions] = field(default_factory=dict)
     own_sdev: Floats | None = None
-    accurate: "Recomputed | None" = None
+    accurate: Recomputed | None = None
 
     @property
     def null_sdev(self) -> float:
@@ -90,7 +90,7 @@ class Recomputed:
     def values_at(self, places: Positions) -> Floats:
         return self.values(int(places.max()) + 1)[places]
 
-    def showing(self, shown: Mapping[str, Positions]) -> "Recomputed":
+    def showing(self, shown: Mapping[str, Positions]) -> Recomputed:
         return replace(self, shown=shown) if shown else self
 
     def table(self, quantity: str, width: int = 0) -> Floats:

@@ -28,7 +28,7 @@ class Budget:
     @classmethod
     def for_table(
         cls, data: Prepared, advance: Callable[[float], None], *, thorough: bool, has_vectors: bool = True
-    ) -> "Budget":
+    ) -> Budget:
         cells = data.values.size
         of_small, of_large = _OF_COUNTS if data.has_counts else (1.0, 1.0)
         of_small *= 1 if has_vectors else 1 + 1 / (1 + cells / _TINY_TABLE)

@@ -22,7 +22,7 @@ class Preparation:
 
     steps: Steps
     tables: tuple[Prepared, ...]
-    before: "Preparation | None" = None  # held so that the preparer's weak references to it stay valid
+    before: Preparation | None = None  # held so that the preparer's weak references to it stay valid
 
     @property
     def table(self) -> Prepared:

@@ -61,7 +61,7 @@ class _Scaled:
     factors: Floats
 
     @classmethod
-    def of(cls, x: Prepared, scalings: Sequence[Scaling]) -> "_Scaled":
+    def of(cls, x: Prepared, scalings: Sequence[Scaling]) -> _Scaled:
         statistics = x.statistics
         centers = np.column_stack([scaling.centers(x) for scaling in scalings])
         factors = 1 / np.column_stack([scaling.scales(x) for scaling in scalings])
@@ -123,7 +123,7 @@ class Screen:
         near = (excess <= allowed + round_off) | (is_cut & (distances < _APPROXIMATE))
         distances = np.nan_to_num(distances, nan=np.inf)
         passed = excess <= allowed if x.pairwise is None else distances < _PAIRWISE
-        return list(map(Misfit, passed.tolist(), near.tolist(), distances.tolist()))
+        return list(map(Misfit, passed.tolist(), near.tolist(), distances.tolist(), strict=True))
 
 
 def _untested(scalings: Sequence[Scaling]) -> list[Misfit]:

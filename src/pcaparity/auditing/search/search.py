@@ -77,7 +77,7 @@ class Search(Trials):
             firsts.setdefault(solution.exact, solution)
         return list(firsts.values())[:_FOLLOWED]
 
-    def run(self, other: "Search", share: float) -> None:
+    def run(self, other: Search, share: float) -> None:
         """Search until a share of the budget is spent, starting near what the `other` side was found to be.
 
         Stop at the first solution, or look a little further if another could fit as well.
@@ -95,7 +95,7 @@ class Search(Trials):
             if candidate := queue.advance():
                 self.attempt(candidate, self.credible)
 
-    def follow(self, other: "Search") -> None:
+    def follow(self, other: Search) -> None:
         """Try the other side's steps here, all together and one cause at a time: they may fit as well as its own."""
         own = self.likeliest()
         rarity = own[0].rarity if own else 0.0
@@ -162,7 +162,7 @@ class Search(Trials):
             climb.run()
         self._climbed |= {start, climb.best}
 
-    def allow_for_inaccuracy(self, other: "Search") -> None:
+    def allow_for_inaccuracy(self, other: Search) -> None:
         """Look for a solver's error in near recipes. The `other` side's comes first: an error can favour a rare one."""
         near = [trial for trial in self.failed if trial.misfit.near]
         expected, usual, closest = self._expected(near, other), _by_rarity(near), _by_remoteness(near)
@@ -176,7 +176,7 @@ class Search(Trials):
                 reruns = (solver(computed.side, computed.exact) for solver in (nipals, incremental) if turn < 2)
                 self.prove_suspects(computed, chain(suspects(computed.side, computed.shown), *reruns))
 
-    def allow_for_wrong_labels(self, other: "Search") -> None:
+    def allow_for_wrong_labels(self, other: Search) -> None:
         """Wrong labels fail the screen, so this tries the likeliest recipes, and those whose screened table passed."""
         has_tables = {placement for placement in self.placements if placement.side.whole_tables}
         trials = [] if self.solutions else [trial for trial in self.failed if trial.candidate.placement in has_tables]
@@ -186,7 +186,7 @@ class Search(Trials):
             if not self.solutions and self.budget.spent <= allowance and (computed := self.computed(trial)):
                 self.prove_relabelled(computed)
 
-    def fit_parameters(self, other: "Search") -> None:
+    def fit_parameters(self, other: Search) -> None:
         """Fit the parameters of the `other` side's recipe and of the nearest ones, if the budget allows it."""
         cost = EVALUATIONS * (CALL + 3 * self.preparer.data.values.size)
         if self.solutions or cost > self.budget.total or not self._clues(self.placements[0]).confirms(1):
@@ -216,7 +216,7 @@ class Search(Trials):
     def _has_counts(self) -> bool:
         return self.preparer.data.has_counts
 
-    def _expected(self, trials: list[Trial], other: "Search") -> list[Trial]:
+    def _expected(self, trials: list[Trial], other: Search) -> list[Trial]:
         theirs = [(s.preparation.steps, replace(s.recipe.scaling, ddof=1)) for s in other.likeliest()]
         steps, scaling = theirs[0] if theirs else ((), Scaling())
         return [trial for trial in trials if trial.candidate.steps == steps and trial.scaling == scaling]

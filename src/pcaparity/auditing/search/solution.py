@@ -28,7 +28,7 @@ class Solution:
     exact: Recomputed
     inaccuracy: Inaccuracy | None = None
     mislabelled: tuple[Mislabelling, ...] = ()
-    own: "Solution | None" = None  # as found from its own table, if this one starts from the other side's
+    own: Solution | None = None  # as found from its own table, if this one starts from the other side's
 
     @property
     def side(self) -> Reported:
@@ -56,7 +56,7 @@ class Solution:
     def learnt_rows(self) -> Positions:
         return self.table.rows if self.table.weights is None else self.table.rows[self.table.weights > 0]
 
-    def by_steps(self, preparation: Preparation) -> "Solution":
+    def by_steps(self, preparation: Preparation) -> Solution:
         """The same solution, by other steps that make the same table. Those that it keeps keep their multiples."""
         multiples = dict(zip(self.preparation.steps, self.recipe.steps, strict=True))
         steps = tuple(multiples.get(step, step) for step in preparation.steps)

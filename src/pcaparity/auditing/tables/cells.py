@@ -37,7 +37,7 @@ class SharedCells:
     columns: Lines
 
     @classmethod
-    def of(cls, x: Prepared, y: Prepared) -> "SharedCells":
+    def of(cls, x: Prepared, y: Prepared) -> SharedCells:
         """Of a very large table, only the first rows."""
         rows, columns = Lines.rows(x).shared_with(Lines.rows(y)), Lines.columns(x).shared_with(Lines.columns(y))
         first = slice(MOST_DENSE_CELLS // 4 // max(1, len(columns[0])))
@@ -93,7 +93,7 @@ class SharedCells:
             is_rescaled = by_column and self._typical(by_column[0]) < self._typical(same) / 2
             return self._by_variable(by_column[0] if is_rescaled else same)
 
-    def _by_variable(self, found: "_Map") -> str:
+    def _by_variable(self, found: _Map) -> str:
         off = self._off(found)
         differs = off.any(axis=0)
         opening = "Apart from each variable's centre and scale, the" if found.words else "The"
@@ -106,17 +106,17 @@ class SharedCells:
         )
         return words + " There B's values rise with A's, as when a logarithm or a power differs." * bool(is_curved)
 
-    def _off(self, found: "_Map") -> Mask:
+    def _off(self, found: _Map) -> Mask:
         return _apart(found.expected, self.b, 2 * self.rounding + 2 * half_unit(self.a) * np.abs(found.slope))
 
-    def _errors(self, found: "_Map") -> Floats:
+    def _errors(self, found: _Map) -> Floats:
         """How far B is from what the map makes of A, in A's units."""
         return np.asarray((self.b - found.expected) / np.where(found.slope != 0, found.slope, 1.0))
 
-    def _typical(self, found: "_Map") -> float:
+    def _typical(self, found: _Map) -> float:
         return float(np.nanmedian(np.abs(self._errors(found))[self._off(found)]))
 
-    def _worst(self, off: Mask, found: "_Map") -> str:
+    def _worst(self, off: Mask, found: _Map) -> str:
         errors = self._errors(found)
         i, j = np.unravel_index(np.where(off, np.nan_to_num(np.abs(errors), nan=np.inf), -1.0).argmax(), off.shape)
         a = float(self.a[i, j])

@@ -57,11 +57,11 @@ class Perturbation:
     covariance: Any = 0.0  # of its covariance matrix
     shift: Any = 0.0  # of the centre, which moves all scores alike
 
-    def __add__(self, other: "Perturbation") -> "Perturbation":
+    def __add__(self, other: Perturbation) -> Perturbation:
         return Perturbation(self.data + other.data, self.covariance + other.covariance, self.shift + other.shift)
 
-    def at_most(self, other: "Perturbation") -> "Perturbation":
-        return Perturbation(*map(np.minimum, vars(self).values(), vars(other).values()))
+    def at_most(self, other: Perturbation) -> Perturbation:
+        return Perturbation(*map(np.minimum, vars(self).values(), vars(other).values(), strict=True))
 
     def sdev_error(self, sdev: Any) -> Any:
         """Weyl's bound: how far a standard deviation of this size can move."""

@@ -70,7 +70,7 @@ class Bounds:
         """The components that at least one side puts within round-off of zero."""
         return self.each.angle(self.lowest.clip(min=0), 0.0) > thresholds.DETERMINED  # type: ignore[no-any-return]
 
-    def with_floor(self, share: float) -> "Bounds":
+    def with_floor(self, share: float) -> Bounds:
         """Call a value null if it is below this share of σ₁ on one side and within round-off of zero on the other."""
         if not share:
             return self

@@ -26,7 +26,7 @@ class Vectors:
     rounding: Floats | None
 
     @classmethod
-    def of(cls, raw: Floats, rounding: Floats | None = None) -> "Vectors":
+    def of(cls, raw: Floats, rounding: Floats | None = None) -> Vectors:
         values, lengths = raw, column_norms(raw)
         if not np.isfinite(lengths).all():
             values = np.where(np.isfinite(raw), raw, 0.0)
@@ -63,7 +63,7 @@ class Vectors:
             is_safe = has_safe_size(self.divisors**2)
         return (self.values, self.divisors) if is_safe else (self.values / self.divisors, np.ones(self.width))
 
-    def cosines(self, own: Positions, other: "Vectors", theirs: Positions) -> Floats:
+    def cosines(self, own: Positions, other: Vectors, theirs: Positions) -> Floats:
         (a, a_lengths), (b, b_lengths) = self.in_range, other.in_range
         return a[:, _as_slice(own)].T @ b[:, _as_slice(theirs)] / np.outer(a_lengths[own], b_lengths[theirs])  # type: ignore[no-any-return]
 
@@ -90,7 +90,7 @@ class Pair:
     whole_peaks: Floats | None = None  # of an excerpt: each column's largest cell in all the rows that a side has
 
     @classmethod
-    def of(cls, a: PCAResult, b: PCAResult, quantity: str, rows: tuple[Any, Any] = (slice(None),) * 2) -> "Pair":
+    def of(cls, a: PCAResult, b: PCAResult, quantity: str, rows: tuple[Any, Any] = (slice(None),) * 2) -> Pair:
         """`rows` are the positions of the rows to compare on each side."""
         sides, labels = [], []
         for result, chosen in zip((a, b), rows, strict=True):

@@ -23,7 +23,7 @@ class ValuePair:
     can_verify: bool = True
 
     @classmethod
-    def of(cls, quantity: str, a: Values, b: Values, *, can_verify: bool = True) -> "ValuePair":
+    def of(cls, quantity: str, a: Values, b: Values, *, can_verify: bool = True) -> ValuePair:
         k = min(len(a), len(b))
         return cls(quantity, a.first(k), b.first(k), can_verify)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,6 @@ from pcaparity.numerics.blocks import column_norms
 from pcaparity.result import PCAResult
 from pcaparity.text import count, listing
 
-T = TypeVar("T")
 ITEMS = {"loadings": "variable", "scores": "row"}
 # The likeliest pairing or reading is kept unless another fits this many times better. Where all fit badly, the
 # closest one is so by chance, and would show the difference in the wrong place.
@@ -70,7 +69,7 @@ def align(a: PCAResult, b: PCAResult) -> Alignment:
     return sides
 
 
-def likeliest_that_fits(options: list[T], misfits: Sequence[float]) -> T:
+def likeliest_that_fits[T](options: list[T], misfits: Sequence[float]) -> T:
     """`options` are in the order of their likelihood."""
     return next(
         each for each, misfit in zip(options, misfits, strict=True) if not misfit > _CLEARLY_BETTER * min(misfits)

@@ -29,15 +29,15 @@ class Magnitudes:
     slack: Floats
 
     @classmethod
-    def of(cls, result: PCAResult, quantity: str, share: float = thresholds.VISIBLE) -> "Magnitudes":
+    def of(cls, result: PCAResult, quantity: str, share: float = thresholds.VISIBLE) -> Magnitudes:
         """A cell may be off by its rounding and by this share of its size. A spectrum becomes one line."""
         values = np.atleast_2d(np.abs(np.nan_to_num(getattr(result, quantity).to_numpy())))
         return cls(values, result.rounding.get(quantity, 0.0) + share * values)
 
-    def __getitem__(self, cells: Any) -> "Magnitudes":
+    def __getitem__(self, cells: Any) -> Magnitudes:
         return Magnitudes(self.values[cells], self.slack[cells])
 
-    def fit(self, lines: Lines | int, other: "Magnitudes", other_lines: Lines) -> NDArray[np.bool_]:
+    def fit(self, lines: Lines | int, other: Magnitudes, other_lines: Lines) -> NDArray[np.bool_]:
         """For each pair of lines, whether they look the same."""
         own, theirs = self.values[lines], other.values[other_lines]
         errors = np.abs(own - theirs)

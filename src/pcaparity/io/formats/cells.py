@@ -93,7 +93,7 @@ def as_text(cells: pa.Array | Sequence[str] | NDArray[np.float64]) -> pa.Array:
     array = cells if isinstance(cells, pa.Array) else pa.array(cells, from_pandas=True)
     try:
         array = array.cast(pa.large_string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
+    except pa.ArrowNotImplementedError, pa.ArrowInvalid:  # lists, records and raw bytes
         array = pa.array([None if cell is None else str(cell) for cell in array.to_pylist()], pa.large_string())
     return pc.utf8_trim_whitespace(array.fill_null(""))
 

@@ -80,7 +80,7 @@ class _Chunk:
     quotes: int
 
     @classmethod
-    def read(cls, path: Path, text: IO[str]) -> "_Chunk":
+    def read(cls, path: Path, text: IO[str]) -> _Chunk:
         parts = [text.read(BLOCK_CHARACTERS).encode(), _line(path, text).encode()]
         quotes = sum(_occurrences(part, '"') for part in parts)
         while quotes % 2 and parts[-1] and len(parts) < _LINES_IN_A_CELL:

@@ -3,12 +3,12 @@
 import os
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from compression import bz2, gzip, lzma, zstd
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from compression import bz2, gzip, lzma, zstd
 
 from pcaparity.errors import InputError, PcaparityError, TooLargeError
 from pcaparity.numerics.memory import require_room
@@ -53,7 +53,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     """Turn a parser's complaint into ours. On damaged bytes, parsers raise errors of every type."""
     try:
         yield
-    except (PcaparityError, MemoryError):
+    except PcaparityError, MemoryError:
         raise
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:

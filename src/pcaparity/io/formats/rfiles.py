@@ -45,7 +45,7 @@ class RObject(Mapping[str, Any]):
     def __contains__(self, name: object) -> bool:
         return name in self._nodes
 
-    def attributes(self, name: str) -> "RObject":
+    def attributes(self, name: str) -> RObject:
         """Those of a member."""
         return RObject(self.path, self._nodes[name].attributes)
 
@@ -59,7 +59,7 @@ class RObject(Mapping[str, Any]):
         shape = attributes.array("dim").tolist() if "dim" in attributes else ()
         return math.prod(shape) if len(shape) == 2 and self._nodes[name].kind in _VECTORS else 0
 
-    def only(self, names: Iterable[str]) -> "RList":
+    def only(self, names: Iterable[str]) -> RList:
         return RList(self.path, {name: self._nodes[name] for name in names})
 
     def at(self, *names: str) -> Any:

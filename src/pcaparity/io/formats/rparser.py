@@ -48,7 +48,7 @@ class Node:
 
     kind: Kind
     held: Any = None
-    attributes: "dict[str, Node]" = field(default_factory=dict)
+    attributes: dict[str, Node] = field(default_factory=dict)
 
     @property
     def value(self) -> Any:

@@ -23,7 +23,7 @@ class Block:
     def __len__(self) -> int:
         return len(self.values)
 
-    def rows(self, which: slice | NDArray[np.bool_] | NDArray[np.intp]) -> "Block":
+    def rows(self, which: slice | NDArray[np.bool_] | NDArray[np.intp]) -> Block:
         positions = pa.array(np.arange(len(self))[which])
         text = {j: cells.take(positions) for j, cells in self.text.items()}
         return Block(self.values[which], self.words[which], text, self.lines[which])

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,6 @@ from pcaparity.numerics.moments import ColumnMoments
 from pcaparity.stats.options import spelling_checked
 from pcaparity.stats.stream import Stream
 
-P = ParamSpec("P")
 STREAM_ABOVE_BYTES = 500_000_000
 _WIDEST_STREAM = 5_000  # a streamed PCA holds a variables × variables matrix
 
@@ -117,7 +116,7 @@ class ScannedTable(Described):
         self._passed = self._passed or (kept, contents.rows - kept, pd.concat(labels) if labels else pd.DataFrame())
 
 
-def _with_options_of(model: Callable[P, Any]) -> Callable[[Callable[..., Stream]], Callable[P, Stream]]:
+def _with_options_of[**P](model: Callable[P, Any]) -> Callable[[Callable[..., Stream]], Callable[P, Stream]]:
     """Give a function the model's keywords, for `help` and for editors, but for those that no stream can take."""
 
     def decorate(function: Callable[..., Stream]) -> Callable[P, Stream]:

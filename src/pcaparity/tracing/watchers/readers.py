@@ -40,7 +40,7 @@ class Seen:
     table: Table | None
 
     @classmethod
-    def before(cls, watched: Watched, arguments: Mapping[str, Any], libraries: Sequence[FrameType]) -> "Seen":
+    def before(cls, watched: Watched, arguments: Mapping[str, Any], libraries: Sequence[FrameType]) -> Seen:
         data = arguments.get(watched.data)
         if watched.reader == "scanpy" and is_anndata(data):
             return cls(watched, arguments, None)  # Which genes count is known only afterwards.

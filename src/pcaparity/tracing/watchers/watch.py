@@ -3,6 +3,7 @@
 No library is imported before the script imports it, since the script may first set that library's environment.
 """
 
+import annotationlib
 import atexit
 import functools
 import inspect
@@ -19,8 +20,6 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
-
-import annotationlib
 
 from pcaparity.tracing.watchers.callers import being_imported, is_library, is_own_call, module_of, starts_worker
 from pcaparity.tracing.watchers.functions import CARRIERS, WATCHED, Watched

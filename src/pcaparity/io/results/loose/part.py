@@ -39,17 +39,17 @@ class Part:
     def size_in_words(self) -> str:
         return " × ".join(map(str, self.table.shape))
 
-    def transposed(self) -> "Part":
+    def transposed(self) -> Part:
         return replace(self, table=self.table.T, rounding=self.rounding.T, extents=self.extents[::-1], is_upright=False)
 
-    def as_lines(self, excerpt: Excerpt | None) -> "Part":
+    def as_lines(self, excerpt: Excerpt | None) -> Part:
         """As those lines of a table, or as all of it."""
         return replace(self, extents=(excerpt, self.extents[1]))
 
-    def take(self, columns: list[int]) -> "Part":
+    def take(self, columns: list[int]) -> Part:
         return replace(self, table=self.table.iloc[:, columns], rounding=self.rounding[:, columns])
 
-    def only(self, columns: list[int]) -> "Part":
+    def only(self, columns: list[int]) -> Part:
         """Those columns, with the others named in `beside`. One that counts the rows is only their label."""
         counts = np.arange(1, len(self.table) + 1)[:, None]
         is_left_out = (self.values != counts).any(axis=0)

@@ -20,7 +20,7 @@ class Columns:
     scale: Any = None
     is_affine: bool = True
 
-    def standardised(self, center: Any, scale: Any) -> "Columns":
+    def standardised(self, center: Any, scale: Any) -> Columns:
         """After `center` is subtracted too, and the rest divided by `scale`."""
         if not self.is_affine:
             return self
@@ -31,7 +31,7 @@ class Columns:
             self.scale if scale is None else old_scale * np.asarray(scale),
         )
 
-    def take(self, positions: Any) -> "Columns":
+    def take(self, positions: Any) -> Columns:
         names, center, scale = (
             None if each is None else np.asarray(each)[positions] for each in (self.names, self.center, self.scale)
         )
@@ -76,7 +76,7 @@ def _after_step(step: Any, columns: Columns) -> Columns:
         return columns.take(step.get_support(indices=True))
     try:
         return Columns(None if columns.names is None else step.get_feature_names_out(columns.names), is_affine=False)
-    except (AttributeError, ValueError):  # The step does not say what became of its columns.
+    except AttributeError, ValueError:  # The step does not say what became of its columns.
         return Columns(is_affine=False)
 
 

@@ -26,7 +26,7 @@ class PrintedBlock:
     factor: float = 1.0  # what MATLAB and Octave take out of every cell, and print above them
     is_aside: bool = False  # later columns whose last rows were not copied, or the data before hidden components
 
-    def without_gaps(self) -> "PrintedBlock":
+    def without_gaps(self) -> PrintedBlock:
         """With the rows and columns of `...` taken out, and counted in `tails`."""
         marks = self.cells.map(is_gap).to_numpy(dtype=bool)
         rows = marks.all(axis=1)

@@ -77,7 +77,7 @@ def _between_strips(names: list[Token], rows: Sequence[Line]) -> pd.DataFrame | 
             headings.append(waiting + heading)
             columns.append(cells)
             waiting = []
-    if waiting or not all(map(_lies_under, headings, columns)) or _hide_a_column(labels):
+    if waiting or not all(map(_lies_under, headings, columns, strict=False)) or _hide_a_column(labels):
         return None
     texts = [[_joined(column[i]) if line else "..." for column in columns] for i, line in enumerate(lines[1:])]
     return _table(texts, list(map(_joined, labels))).set_axis(list(map(_joined, headings)), axis=1)

@@ -62,7 +62,7 @@ class Digits:
         self.padded = bool(matches(fraction, r"\d0$").any())
 
     @classmethod
-    def of_values(cls, values: Floats) -> "Digits":
+    def of_values(cls, values: Floats) -> Digits:
         """As the shortest text that reads back to the same bits."""
         return cls(as_text(values.ravel(order="F")), values)
 
