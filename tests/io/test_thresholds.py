@@ -1,11 +1,18 @@
 """A case on each side of the readers' limits. Those of rounding are in results/test_digits.py."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import pcaparity as pp
+from pcaparity.io.formats.rfiles import read_r
+from pcaparity.io.results.r_objects import decompositions
 from pcaparity.io.results.reading import as_result
+from pcaparity.io.tables.summary_labels import RowLabels
+from pcaparity.io.tables.summary_rows import find_summaries
+from pcaparity.numerics.moments import ColumnMoments
 from pcaparity.result import Excerpt
 
 
@@ -114,3 +121,28 @@ def test_how_unlikely_an_unnamed_mean_must_be(decimals, rows, saved):
 def test_an_unnamed_mean_in_whole_numbers_needs_a_wide_spread(spread, rows, saved):
     table = (measurements(30, 16) * spread / 2).round()
     assert outcome(saved(pd.concat([table, table.agg(["mean"])]).round().to_csv(index=False))) == rows
+
+
+@pytest.mark.parametrize(("spread", "is_mean"), [(12, True), (8, False)])
+def test_how_unlikely_a_mean_must_be_beside_a_total(spread, is_mean):
+    """The chances that an ordinary row matches are 0.008 and 0.012."""
+    table = (measurements(12, 1) * spread / 2).round(1)
+    values = pd.concat([table, table.agg(["mean", "sum"])]).round(1).to_numpy()
+    found = find_summaries(values, ColumnMoments.of(values[:0]), RowLabels([]))
+    assert (found[13], found.get(12)) == ("sum", "mean" if is_mean else None)
+
+
+@pytest.mark.parametrize(("gap", "is_covariance"), [(0.9e-4, True), (1.1e-4, False)])
+def test_equal_singular_vectors_show_a_covariance_matrix(gap, is_covariance):
+    u, d, _ = np.linalg.svd(measurements(12, 3).cov())
+    result = decompositions.svd({"d": pd.Series(d), "u": pd.DataFrame(u), "v": pd.DataFrame(u + gap)})
+    assert (result.scores is None) == is_covariance
+
+
+@pytest.mark.parametrize(("mean", "has_sdev"), [(0.9e-12, True), (1.1e-12, False)])
+def test_pca_methods_states_sdev_only_of_centred_scores(mean, has_sdev):
+    fit = read_r(Path(__file__).parent / "objects/saved/pcares-uncentred.rds")
+    scores = fit["scores"]
+    scores -= scores.mean()
+    scores += mean * scores.abs().max()
+    assert (decompositions.pca_methods(fit).sdev is not None) == has_sdev
