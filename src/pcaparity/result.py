@@ -91,6 +91,8 @@ class PCAResult:
         A quantity with fewer columns has the first of these.
     assumed
         What the cells were taken for, if the source does not say: "its numbers are variances".
+    unmarked
+        True if nothing in the source shows its cells to be any part of a PCA.
     other_readings
         What else they could be, as pairs of a result and such a note, the likeliest first.
     source
@@ -118,6 +120,7 @@ class PCAResult:
     excerpts: Mapping[str, Excerpt]
     places: tuple[int, ...] | None
     assumed: str
+    unmarked: bool
     other_readings: tuple[Reading, ...]
     source: str
 
@@ -147,6 +150,7 @@ class PCAResult:
         excerpts: Mapping[str, Excerpt] | None = None,
         places: Iterable[int] | None = None,
         assumed: str = "",
+        unmarked: bool = False,
         other_readings: Iterable[tuple[PCAResult, str]] = (),
         source: str = "",
     ) -> None:
@@ -181,6 +185,7 @@ class PCAResult:
             excerpts=excerpts,
             places=_name_by_places(state, places),
             assumed=assumed,
+            unmarked=unmarked,
             other_readings=tuple(Reading(*pair) for pair in other_readings),
             source=source or tool or "",
         )
@@ -318,7 +323,7 @@ def stored_rounding(value: Any, numbers: NDArray[np.float64]) -> NDArray[np.floa
 
 @np.errstate(all="ignore")
 def float16_rounding(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.nan_to_num(np.spacing(np.abs(numbers).astype(np.float16)).astype(float), posinf=0) / 2
+    return np.asarray(np.nan_to_num(np.spacing(np.abs(numbers).astype(np.float16)).astype(float), posinf=0) / 2)
 
 
 def _is_held_as(value: Any, *types: str) -> bool:

@@ -55,6 +55,8 @@ EQUAL_SPREAD: Final = 0.005
 DIVISOR_MATCH: Final = 0.05
 # A table of unknown role is taken for scores or loadings only if a column correlates so well with a known component.
 RESEMBLANCE: Final = 0.9
+# Columns of fewer rows resemble each other by chance: those of two numbers do more than once in four.
+FEWEST_ROWS_ALIKE: Final = 3
 # Variables are taken for standardised if their variances average 1 to within this, which covers the divisor n.
 UNIT_VARIANCE: Final = 0.02
 

@@ -1,4 +1,4 @@
-"""Numbers beside a result, or in place of one. The pastes are from R's `prcomp(USArrests, scale.=TRUE)`."""
+"""Numbers beside a result, or in place of one. The summary is that of R's `prcomp(USArrests, scale.=TRUE)`."""
 
 import pytest
 
@@ -43,3 +43,43 @@ def test_a_changed_share_is_a_difference():
 )
 def test_what_is_left_out_is_listed(paste, name):
     assert as_result(paste).unchecked == (name,)
+
+
+SCORES = pp.PCAResult(scores=[[-0.98, -1.12], [-1.93, -1.06], [-1.75, 0.74], [0.14, -1.11], [4.52, 2.55]])
+
+
+@pytest.mark.parametrize(
+    ("paste", "verdict"),
+    [
+        ("> range(f$x[, 1])\n[1] -2.982760  2.962152\n", "inconclusive"),
+        (
+            "> apply(f$x, 2, range)\n           PC1       PC2\n[1,] -2.982760 -2.369737\n[2,] 2.962152 1.527427\n",
+            "inconclusive",
+        ),
+        (
+            "             PC1          PC2\nPC1 1.000000e+00 2.134561e-16\nPC2 2.134561e-16 1.000000e+00\n",
+            "inconclusive",
+        ),
+        ("[[ 2.51  0.33]\n [-0.47  1.92]\n [ 0.88 -1.35]]\n", "different"),
+        ("[1] -2.982760  2.962152\n", "inconclusive"),
+        ("[[ 1.   -0.33]\n [-0.33  1.  ]]\n", "inconclusive"),
+        ("    age  dose\n0  2.51  0.33\n1 -0.47  1.92\n2  0.88 -1.35\n", "inconclusive"),
+        ("   PC1   PC2\n0  2.51  0.33\n1 -0.47  1.92\n2  0.88 -1.35\n", "different"),
+        (">>> scores[:3]\n[[ 2.51  0.33]\n [-0.47  1.92]\n [ 0.88 -1.35]]\n", "different"),
+        ("    age  dose\n0 -1.21  0.33\n1 -2.47  1.92\n2 -1.88 -1.35\n", "different"),
+        ("    age  dose\n0 -1.21  0.33\n1 -2.47  1.92\n", "inconclusive"),
+    ],
+)
+def test_a_table_differs_only_if_something_shows_it_to_be_a_result(paste, verdict):
+    comparison = pp.compare(SCORES, paste)
+    assert comparison.verdict == verdict
+    assert verdict == "different" or "It may be data, or statistics" in comparison.problems[0]
+
+
+@pytest.mark.parametrize(("columns", "is_range"), [(3, True), (2, False)])
+def test_a_negative_row_over_a_positive_one(columns, is_range):
+    rows = (["PC1", "PC2", "PC3"], ["-2.98", "-2.37", "-1.36"], ["2.96", "1.53", "1.47"])
+    paste = "".join(
+        f"{label:4}  {'  '.join(row[:columns])}\n" for label, row in zip(["", "[1,]", "[2,]"], rows, strict=True)
+    )
+    assert as_result(paste).unmarked == is_range

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pcaparity.comparison.lineup.alignment import likeliest_that_fits
 from pcaparity.comparison.lineup.elsewhere import found_elsewhere
 from pcaparity.comparison.lineup.excerpts import bits_shown
 from pcaparity.comparison.lineup.precision import agreement_in_float32
+from pcaparity.comparison.lineup.roles import resembles
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.result import PCAResult
 
@@ -42,7 +43,8 @@ def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison
             return each
     alike = [each for each in tried if each.verdict == tried[0].verdict and each.worst.keys() == tried[0].worst.keys()]
     closest = likeliest_that_fits(alike, list(map(_first_error, alike)))
-    doubt = next(_other_explanations(a, b, compare), None) if closest.verdict == "different" else None
+    explanations = _other_explanations(a, b, compare) if closest.verdict == "different" else ()
+    doubt = next(chain(explanations, _no_part_of_a_pca(a, b, tried)), None)
     return replace(closest, verdict="inconclusive", problems=(doubt,)) if doubt else closest
 
 
@@ -63,6 +65,16 @@ def _other_explanations(a: PCAResult, b: PCAResult, compare: Compare) -> Iterato
                     f"{name}'s numbers are among the other side's {role}, but {where}. If it was sorted, sliced or "
                     "changed for printing, print it as it is. If not, the sides differ in that."
                 )
+
+
+def _no_part_of_a_pca(a: PCAResult, b: PCAResult, tried: list[Comparison]) -> Iterator[str]:
+    for name, side, other in (("A", a, b), ("B", b, a)):
+        if side.unmarked and not any(resembles(pair, other) for each in tried for pair in each.pairs):
+            yield (
+                f"Nothing shows that {name}'s table holds scores or loadings, and it resembles neither of the other "
+                "side's. It may be data, or statistics such as a range or correlations. Give the scores or loadings "
+                "themselves, under that name or headed PC1, PC2, ..."
+            )
 
 
 def _how_to_rule_out(reading: PCAResult, side: PCAResult) -> str | None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.comparison import thresholds
-from pcaparity.comparison.checks.pair import Vectors
+from pcaparity.comparison.checks.pair import Pair, Vectors
 from pcaparity.comparison.derived import number_of_rows, number_of_variables
 from pcaparity.comparison.lineup.alignment import ITEMS
 from pcaparity.comparison.lineup.labels import match
@@ -30,6 +30,14 @@ def identify_tables(name: str, result: PCAResult, other: PCAResult) -> tuple[PCA
         result = result.replace(**{role: unknown.table}, rounding=rounding, whitened=result.whitened)
         notes.append(f"{name}'s {title!r} was taken for its {role}, since it fits the other side's {ITEMS[role]}s.")
     return result, notes, doubts
+
+
+def resembles(pair: Pair, other: PCAResult) -> bool:
+    """Whether a table has all the rows of the other side's scores, or follows it in the first component."""
+    rows = len(pair.a.values)
+    if pair.quantity == "scores" and rows == number_of_rows(other):
+        return True
+    return rows >= thresholds.FEWEST_ROWS_ALIKE and abs(_cosines(pair.a, pair.b)[0, 0]) >= thresholds.RESEMBLANCE
 
 
 def _repeats(unknown: UnidentifiedTable, result: PCAResult, role: str) -> bool:

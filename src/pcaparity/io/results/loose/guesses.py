@@ -45,21 +45,26 @@ class Clue:
     hints: tuple[str, ...] = ()
     place: int | None = None
     is_tail: bool = False
+    is_statistic: bool = False  # such as the range or the correlations of a table
 
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """`parts` are by meaning, with components in columns. `words` complete "its table holds ..."."""
+    """`parts` are by meaning, with components in columns. `words` complete "its table holds ...".
+
+    `is_unmarked` if nothing about the table shows it to be any part of a PCA.
+    """
 
     parts: dict[str, Part]
     words: str
     is_certain: bool = False
+    is_unmarked: bool = False
 
 
 @np.errstate(all="ignore")
 def guesses(part: Part, clue: Clue) -> list[Guess]:
     """Its headings decide, then its caption. Failing both, every meaning that its labels and numbers allow."""
-    if clue.stated in (None, *SPECTRA) and (found := spectrum_in(part)):
+    if clue.stated in (None, *SPECTRA) and not clue.is_statistic and (found := spectrum_in(part)):
         if found.keys() == {"variances"} and "eig" not in str(found["variances"].table.columns[0]).lower():
             either = [each for each in _as_spectrum(found["variances"]) if each.parts.keys() <= {*found, "proportions"}]
             if either and "proportions" in either[0].parts:  # People often say "variance" of its shares.
@@ -72,8 +77,32 @@ def guesses(part: Part, clue: Clue) -> list[Guess]:
     is_sorted = part.table.size > _SORTED_BY_CHANCE and is_like_spectrum(part.values.ravel())
     if not (options and is_unlabelled and is_sorted) or set(clue.hints) & set(ROLES):
         options += _as_table(part, clue)
+    if not clue.stated and not _has_marks(part, clue, options):
+        options = [replace(guess, is_certain=False, is_unmarked=True) for guess in options]
     hints = ["loadings" if hint == "components" else hint for hint in clue.hints]
     return sorted(options, key=lambda guess: [*hints, *guess.parts].index(next(iter(guess.parts))))
+
+
+def is_statistic(part: Part, clue: Clue) -> bool:
+    """Whether it sums up components: by its command, as their correlations do, or as a row of minima over maxima."""
+    values = part.values
+    is_range = len(values) == 2 < values.shape[1] and (values[0] < 0).all() and (values[1] > 0).all()
+    return clue.is_statistic or all(map(names_components, part.table.axes)) or bool(is_range)
+
+
+def _has_marks(part: Part, clue: Clue, options: list[Guess]) -> bool:
+    """Whether its command, its labels or its numbers are those of some PCA's result."""
+    if is_statistic(part, clue):
+        return False
+    if clue.hints or any(map(names_components, part.table.axes)):
+        return True
+    if any(guess.is_certain or guess.parts.keys() & SPECTRA.keys() for guess in options):
+        return True
+    if is_position(part.table.columns[0]):  # a bare array, unless it is a range or a correlation matrix
+        is_range = part.table.size == 2 and part.values.flat[0] < 0 < part.values.flat[1]
+        return not (is_range or (len(part.table) > 1 and np.array_equal(part.values, part.values.T)))
+    tables = (table for guess in options for table in guess.parts.values() if min(table.table.shape) > 1)
+    return any(map(is_orthogonal, tables))
 
 
 def is_like_spectrum(values: np.ndarray) -> bool:

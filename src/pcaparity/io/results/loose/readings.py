@@ -159,7 +159,8 @@ def _result(choice: _Choice, known: dict[str, Any]) -> PCAResult:
         else:
             unchecked.append(table.name)
     singular = "singular" in choice.parts and not choice.parts.keys() & {"sdev", "variances"}
-    return assemble(parts, **(known | {"unchecked": unchecked, "unidentified": unidentified, "singular": singular}))
+    found = {"unchecked": unchecked, "unidentified": unidentified, "singular": singular}
+    return assemble(parts, **(known | found), unmarked=all(guess.is_unmarked for _, guess in choice.guessed))
 
 
 def _note(choice: _Choice, *, alone: bool) -> str:

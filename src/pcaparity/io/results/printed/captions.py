@@ -50,6 +50,12 @@ _HINTS = {
     r"components_|\bvar\b|\$v\b|\$cor\b|eig\w*vec|^coeff\b": "loadings",
     r"transform|\bind\b|\$u\b|embed|project": "scores",
 }
+# A command whose last step sums up a table, whatever that held.
+_SUMMING_UP = r"(?:cor|corr|corrcoef|range|ptp|min|max|mean|colMeans|rowMeans|median|quantile|percentile)"
+_STATISTIC = re.compile(
+    rf"^(?:(?:np\.)?(?:round|print|head|signif|zapsmall)\()*(?:np\.)?{_SUMMING_UP}\((?:[^()]|\([^()]*\))*\)[\w,=) ]*$"
+    rf"|^[^-+*/]*(?:(?:\.|[%|]>%? ){_SUMMING_UP}\([^()]*|apply\(.*, ?{_SUMMING_UP})\)+$"
+)
 # Calls that show part of a table, or round it, and leave its meaning alone.
 _SHOWING = (
     r"(?:\b(?:np|pd|pl|knitr|tibble)(?:\.|::)|\.|\b)(?:print|round|around|signif|head|tail|unclass|unname|dput|kable|repr"
@@ -74,6 +80,8 @@ def read_caption(lines: tuple[str, ...]) -> Caption:
                 return Caption(Clue(meaning), line.rstrip(":"), is_by_r="pattern" not in line)
         command = PROMPT.sub("", line, count=1) if PROMPT.match(line) else line
         command = re.sub(r"\s+#.*", "", command)
+        if _STATISTIC.search(command):
+            return Caption(Clue(is_statistic=True), command)
         stated = _stated_by(command)
         clue = Clue(stated, hints_in(command), _place_in(command), bool(re.search(r"tail\(|\[-\d+:", command)))
         if stated == "components" and re.search(r"\.T\b", command):

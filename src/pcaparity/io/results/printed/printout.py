@@ -9,7 +9,7 @@ import pandas as pd
 
 from pcaparity.errors import InputError
 from pcaparity.io.results.loose.assembly import spectrum_in
-from pcaparity.io.results.loose.guesses import SPECTRA, Clue, guesses, is_like_data, is_like_spectrum
+from pcaparity.io.results.loose.guesses import SPECTRA, Clue, guesses, is_like_data, is_like_spectrum, is_statistic
 from pcaparity.io.results.loose.members import Member
 from pcaparity.io.results.loose.names import COMPONENT_WORD, QUANTITIES, names_components
 from pcaparity.io.results.loose.part import Part
@@ -161,6 +161,8 @@ def _is_aside(shown: _Shown) -> bool:
     part, clue = shown.part, shown.clue
     if clue.stated or spectrum_in(part):
         return False
+    if is_statistic(part, clue):
+        return True
     if part.table.size == 1:
         return not any(map(names_components, part.table.axes))
     if min(part.table.shape) == 1:
