@@ -318,7 +318,8 @@ def stored_rounding(value: Any, numbers: NDArray[np.float64]) -> NDArray[np.floa
     """How far an array's type has rounded its `numbers`, beyond what the precision allows for."""
     if not _is_held_as(value, "float16"):
         return 0.0
-    return np.where(numbers.astype(np.float16) == numbers, float16_rounding(numbers), 0.0)  # Columns' types may vary.
+    is_float16 = numbers.astype(np.float16) == numbers  # Columns' types may vary.
+    return np.asarray(np.where(is_float16, float16_rounding(numbers), 0.0))
 
 
 @np.errstate(all="ignore")
