@@ -126,6 +126,20 @@ def test_a_loop_is_not_audited_on_every_pass_but_its_odd_pass_is(data, monkeypat
     assert "input-matrix" in [cause.id for cause in pairs[-1].causes]
 
 
+@pytest.mark.parametrize("prepare", [pp.scale, lambda x: x])
+def test_rows_that_one_input_lacks_say_why(data, prepare):
+    def said(whole):
+        return inputs_of(call(data.drop(data.index[[2, 9]])), call(prepare(whole))).text
+
+    gaps = data.copy()
+    gaps.iloc[2, 0] = gaps.iloc[9, 1] = np.nan
+    assert "only B has holds -999" in said(gaps.fillna(-999))
+    assert "only B has holds a column's mean" in said(gaps.fillna(gaps.mean()))
+    assert "Each row" not in said(data)
+    merged = data.iloc[[*range(len(data)), 3, 7]].reset_index(drop=True)
+    assert "only A has repeats another" in inputs_of(call(prepare(merged)), call(data.reset_index(drop=True))).text
+
+
 @pytest.mark.parametrize(("error", "relation"), [(3e-6, "standardized"), (3e-5, "different")])
 def test_standardized_inputs_may_differ_by_float32(data, error, relation):
     scaled = pp.scale(data).copy()

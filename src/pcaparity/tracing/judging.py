@@ -63,8 +63,11 @@ def _audited(pair: TracedPair) -> TracedPair:
     except InputError as error:
         return _with_reason(pair, str(error))
     # The audit's account of the inputs is the better one, since it allows for each side's own scaling.
-    texts = (cause.text for cause in audit.causes if cause.id == INPUT_MATRIX)
-    inputs = next((Inputs("different", text) for text in texts), pair.inputs)
+    inputs, texts = pair.inputs, {cause.id: cause.text for cause in audit.causes}
+    if INPUT_MATRIX in texts:
+        inputs = Inputs("different", inputs.text if texts[INPUT_MATRIX] in inputs.text else texts[INPUT_MATRIX])
+    elif "transposed-input" in texts and inputs.relation == "different":
+        inputs = Inputs("different", "The rows of one input are the columns of the other.")
     return TracedPair(pair.a, pair.b, inputs, audit.verdict, audit.headline, audit.causes, audit)
 
 

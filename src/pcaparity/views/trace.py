@@ -52,7 +52,7 @@ def _pair(pair: TracedPair, number: int) -> Iterator[Block]:
     yield Code(f"A: {pair.a.code or pair.a.function}\nB: {pair.b.code or pair.b.function}", language="source")
     yield Paragraph(pair.inputs.text)
     yield Paragraph(pair.headline, _TONES.get(pair.verdict, "bad"))
-    if rows := [[cause.id, str(cause)] for cause in pair.causes if str(cause) != pair.inputs.text]:
+    if rows := [[cause.id, str(cause)] for cause in pair.causes if str(cause) not in pair.inputs.text]:
         yield Table(["Cause", "What differs"], rows, align="ll")
     if pair.audit is not None and not pair.ok:
         yield from map(

@@ -10,6 +10,8 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler
 
 import pcaparity as pp
+from pcaparity.auditing.dataset import unprepared
+from pcaparity.auditing.tables.cells import SharedCells
 from pcaparity.errors import InputError
 
 X, COUNTS = table(40, 8), counts()
@@ -34,6 +36,11 @@ def audited(a, b, first=pca, second=pca):
         (X.add(RNG.uniform(0.5, 2, 40), axis=0), "a constant added to each row"),
         (X * RNG.uniform(0.5, 2, 8) + RNG.normal(size=8), "each column multiplied by a factor"),
         (np.arcsinh(X / 3), "one rising function"),
+        (
+            X.assign(g1=X["g1"] / 100, g2=X["g2"] * 1.8 + 32),
+            "'g1' multiplied by 0.01; 'g2' multiplied by 1.8 and shifted by 32",
+        ),
+        (X.assign(g1=np.arcsinh(X["g1"])), "differ only in 'g1'"),
         (X.round(2), "only by rounding"),
         (X + RNG.normal(size=X.shape), "typically by"),
         (edited(X).mul(np.linspace(1, 2, 40), axis=0), "Beyond that they differ in 3 cells"),
@@ -84,6 +91,13 @@ LOST = ["s5", "s17", "s30"]
         (X, X.drop(columns="g2"), {"columns"}, "Only A has 'g2'."),
         (X.drop(columns="g2"), X, {"columns"}, "Only B has column 3."),
         (X, X.iloc[:30] * RNG.uniform(0.1, 9, (30, 8)), {"rows"}, "Neither labels nor numbers pair any of their rows"),
+        (X, X.sort_values("g1").drop(columns="g2"), {"columns"}, "Only A has 'g2'."),
+        (X, X.drop(LOST).drop(columns="g2"), {"rows", "columns"}, "Only A has 'g2'."),
+        (X, X.sort_values("g1").iloc[:, ::-1], set(), "B has its columns in another order"),
+        (X.iloc[:30], X.iloc[10:][::-1], {"rows"}, "20 of 30 are shared. Only A has 's0'"),
+        (X.drop(LOST), X.drop(["s1", "s2"]), {"rows"}, "35 of 38 are shared. Only A has 's1' and 's2'."),
+        (X.reset_index(drop=True).drop([2, 7]), X.drop(["s2", "s7"]).iloc[:35], {"rows"}, "35 of 38 are shared."),
+        (X, X.drop(columns="g0").assign(id=np.arange(40) * 7 % 40), {"columns"}, "Only A has 'g0'."),
         (X, X.sort_values("g1"), set(), "B has its rows in another order"),
         (X, X.iloc[:, ::-1], set(), "B has its columns in another order"),
         (X, edited(X).iloc[:, ::-1], {"input-matrix"}, "3 cells, most in (s12, g1)"),
@@ -133,9 +147,56 @@ def test_a_table_in_float32_is_the_same_input_and_hides_no_other(prepare):
     assert "input-matrix" in causes(in_float32(X + np.eye(40, 8) * 1e-3))
 
 
+def test_digits_that_float32_costs_a_table_with_large_means_are_a_difference():
+    single = (X + 1e6).astype("float32")
+    assert not pp.audit(X + 1e6, pca(X + 1e6), PCA(svd_solver="full").fit(single), data_b=single).ok
+
+
+@pytest.mark.parametrize(("scaler", "words"), [(MinMaxScaler, "its range"), (RobustScaler, "interquartile")])
+def test_another_scaler_is_named_though_it_saw_more_rows(scaler, words):
+    audit = audited(X.drop(LOST), scaler().fit_transform(X), first=scaled_in_the_pca)
+    assert (causes(audit), words in text(audit, "scaling")) == ({"rows", "scaling"}, True)
+
+
+def test_rows_of_length_one_are_pointed_out():
+    unit = X.div(np.linalg.norm(X, axis=1), axis=0)
+    assert "Each row of B has length 1" in SharedCells.of(unprepared(z(X)), unprepared(unit)).describe()
+
+
 def test_the_divisor_n_before_the_pca_and_within_it_is_no_difference():
     a = pp.princomp(X, cor=True)
     assert causes(pp.audit(X, a, pca(z(X, 0)), data_b=z(X, 0))) == {"variance-divisor"}
+
+
+GAPS = X.mask(np.eye(40, 8, dtype=bool) | np.eye(40, 8, -9, dtype=bool))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "words"),
+    [
+        (
+            GAPS.fillna(GAPS.median()),
+            GAPS.fillna(GAPS.mean()),
+            "A has the column's median and B has the column's mean.",
+        ),
+        (GAPS.fillna(GAPS.mean()), GAPS.fillna(-999), "A has the column's mean and B has -999."),
+        (GAPS, GAPS.fillna(0), "A has no value and B has 0."),
+        (X, X.assign(g2=np.sort(X["g2"])), "B has A's values in other rows"),
+        (X, GAPS.fillna(0), "In those cells B has 0."),
+        (np.log2(COUNTS + 1), np.log(COUNTS + 0.5), "is smaller in B, by 0.5."),
+        (np.log10(COUNTS + 1e-6), np.log1p(COUNTS), "is larger in B, by 0.999999."),
+    ],
+)
+@pytest.mark.parametrize("prepare", [z, lambda x: x])
+def test_a_usual_slip_is_named(a, b, words, prepare):
+    assert words in SharedCells.of(unprepared(a), unprepared(prepare(b))).describe()
+
+
+def test_other_wrong_cells_are_put_down_to_no_slip():
+    for other in (edited(X), np.arcsinh(X), X + RNG.normal(size=X.shape)):
+        words = SharedCells.of(unprepared(X), unprepared(other)).describe()
+        assert "missing" not in words
+        assert "logarithms of the same" not in words
 
 
 def test_a_dropped_row_hides_no_wrong_cell():

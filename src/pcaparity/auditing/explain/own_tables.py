@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from pcaparity.auditing.explain.differences import Pairing
 from pcaparity.auditing.explain.overlap import Lines
 from pcaparity.auditing.outcome import Cause
@@ -27,8 +29,8 @@ def with_tables(pair: Pairing, tables: TableRelation) -> tuple[Pairing, list[Cau
     if tables.is_known or not tables.cells.unequal.any():
         is_explained = {*pair.causes} & {*(kind.cause for kind in STEPS), "centering", "scale-divisor", "step-order"}
         return pair, [] if is_explained else [Cause(INPUT_MATRIX, prepared.describe())]
-    if {*pair.causes} & {"rows", "columns"} and _both_standardize(pair) and prepared.differ_only_in_scale:
-        return pair, []  # One side's table was standardised beforehand, on its own rows.
+    if {*pair.causes} & {"rows", "columns"} and _units_are_gone(pair) and prepared.differ_only_in_scale:
+        return pair, []  # One side's table was scaled beforehand, on its own rows.
     # One side's table may already have had a step that the other's recipe takes.
     if _OF_VALUES & {*pair.causes} and prepared.a.size and prepared.correlation > tables.cells.correlation:
         rest = tuple(cause for cause in pair.causes if cause not in _OF_VALUES)
@@ -39,12 +41,17 @@ def with_tables(pair: Pairing, tables: TableRelation) -> tuple[Pairing, list[Cau
 def _are_scaled_across(pair: Pairing, cells: SharedCells) -> bool:
     """Whether the cells differ because a table was scaled along its other side. If both were, nothing more shows."""
     turned = SharedCells(cells.b.T, cells.a.T, cells.columns, cells.rows)
-    were_both_scaled = all(side.own is not None and side.recipe.scale == "sd" for side in (pair.a, pair.b))
-    return were_both_scaled or cells.differ_only_in_scale or turned.differ_only_in_scale
+    return all(map(_was_scaled, (pair.a, pair.b))) or cells.differ_only_in_scale or turned.differ_only_in_scale
 
 
-def _both_standardize(pair: Pairing) -> bool:
-    return all((side.recipe.center, side.recipe.scale) == ("mean", "sd") for side in (pair.a, pair.b))
+def _units_are_gone(pair: Pairing) -> bool:
+    """Whether a table was scaled beforehand, or both PCAs standardise."""
+    sides = pair.a, pair.b
+    return any(map(_was_scaled, sides)) or all((s.recipe.center, s.recipe.scale) == ("mean", "sd") for s in sides)
+
+
+def _was_scaled(side: Solution) -> bool:
+    return side.own is not None and side.own.recipe.scale != side.recipe.scale
 
 
 def _factors(pair: Pairing) -> set[tuple[float, ...]]:
@@ -63,16 +70,17 @@ def _are_one_pca(pair: Pairing, factors: tuple[float, ...]) -> bool:
     x, y = pair.a.table, pair.b.table
     if not (Lines.rows(x).are_those_of(Lines.rows(y)) and Lines.columns(x).are_those_of(Lines.columns(y))):
         return False
-    answers = []
+    answers, is_single = [], "float32" in (pair.a.side.precision, pair.b.side.precision)
     lines = Lines.rows(x).shared_with(Lines.rows(y)), Lines.columns(x).shared_with(Lines.columns(y))
     for side, factor, rows, columns in zip((pair.a, pair.b), factors, *lines, strict=True):
         exact = side.exact
         lined_up = replace(
             exact, loadings=exact.loadings[columns], center=exact.center[columns], scale=exact.scale[columns] / factor
         )
-        answers.append(
-            replace(lined_up, sdev=exact.sdev * factor, total=exact.total * factor, scores=exact.scores[rows] * factor)
-            .result()
-            .replace(precision=side.side.precision)
+        sized = replace(
+            lined_up, sdev=exact.sdev * factor, total=exact.total * factor, scores=exact.scores[rows] * factor
         )
+        if is_single:  # Large means would excuse the digits that they cost the table.
+            sized = replace(sized, center=np.zeros_like(sized.center))
+        answers.append(sized.result().replace(precision=side.side.precision))
     return compare_results(*answers, derive=False).ok

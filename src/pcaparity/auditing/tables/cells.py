@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.auditing.explain.overlap import Lines
+from pcaparity.auditing.tables.slips import fillings, normalized_rows, other_pseudocount, reordering
+from pcaparity.auditing.tables.standardized import earlier_scaling
 from pcaparity.auditing.thresholds import (
     EQUAL_CELLS,
     FEW_CELLS,
@@ -26,6 +28,9 @@ from pcaparity.steps.names import named
 from pcaparity.steps.prepared import MOST_DENSE_CELLS, Mask, Prepared
 from pcaparity.text import count
 
+_RESCALED = "Apart from each variable's centre and scale, the"
+_MOST_FACTORS = 4  # that are listed
+
 
 @dataclass(frozen=True, eq=False)
 class SharedCells:
@@ -35,6 +40,7 @@ class SharedCells:
     b: Floats
     rows: Lines
     columns: Lines
+    tables: tuple[Prepared, ...] = ()
 
     @classmethod
     def of(cls, x: Prepared, y: Prepared) -> SharedCells:
@@ -42,7 +48,7 @@ class SharedCells:
         rows, columns = Lines.rows(x).shared_with(Lines.rows(y)), Lines.columns(x).shared_with(Lines.columns(y))
         first = slice(MOST_DENSE_CELLS // 4 // max(1, len(columns[0])))
         a, b = (table.block(r[first], c) for table, r, c in zip((x, y), rows, columns, strict=True))
-        return cls(a, b, Lines.rows(x, x.rows[rows[0][first]]), Lines.columns(x, x.columns[columns[0]]))
+        return cls(a, b, Lines.rows(x, x.rows[rows[0][first]]), Lines.columns(x, x.columns[columns[0]]), (x, y))
 
     @cached_property
     def unequal(self) -> Mask:
@@ -66,6 +72,11 @@ class SharedCells:
         with _quietly():
             return any(not self._off(found).any() for found in _by_column(self.a, self.b))
 
+    @cached_property
+    def is_standardized(self) -> bool:
+        """Whether either table was scaled beforehand, so that factors and shifts between them say nothing."""
+        return any(map(earlier_scaling, self.tables))
+
     @property
     def correlation(self) -> float:
         present = np.isfinite(self.a + self.b)
@@ -79,39 +90,84 @@ class SharedCells:
         beyond_rounding = _apart(self.a, self.b, self.rounding + half_unit(self.a))
         if not beyond_rounding.any():
             return f"The inputs differ only by rounding, in {self._worst(self.unequal, same)}."
-        if beyond_rounding.mean() <= FEW_CELLS or beyond_rounding.sum() <= FEW_IN_SMALL_TABLE:
-            return f"The inputs differ in {self._worst(beyond_rounding, same)}."
         with _quietly():
+            if beyond_rounding.mean() <= FEW_CELLS or beyond_rounding.sum() <= FEW_IN_SMALL_TABLE:
+                return f"The inputs differ in {self._worst(beyond_rounding, same)}.{self._fillings(same)}"
             by_column = _by_column(self.a, self.b)
             for found in (*_by_row(self.a, self.b), *by_column):
-                if (off := self._off(found)).mean() <= FEW_CELLS:
-                    rest = f" Beyond that they differ in {self._worst(off, found)}." if off.any() else ""
-                    return f"B's input is A's {found.words}.{rest}"
-            if _is_monotone(self.a, self.b, self.rounding):
+                if not self._off(found).any():
+                    return self._of_map(found)
+            if logarithms := self._of_logarithms():
+                return logarithms
+            for found in (*_by_row(self.a, self.b), *by_column):
+                if self._off(found).mean() <= FEW_CELLS:
+                    return self._of_map(found)
+            if beyond_rounding.any(axis=0).all() and _is_monotone(self.a, self.b, self.rounding):
                 worst = self._worst(beyond_rounding, same)
                 return f"B's input is one rising function of A's, the same in every cell. They differ in {worst}."
-            is_rescaled = by_column and self._typical(by_column[0]) < self._typical(same) / 2
+            is_rescaled = by_column and (self.is_standardized or self._typical(by_column[0]) < self._typical(same) / 2)
             return self._by_variable(by_column[0] if is_rescaled else same)
+
+    def _of_map(self, found: _Map) -> str:
+        off, is_by_column = self._off(found), found.slope.shape == self.a.shape[1:]
+        rest = f"differ in {self._worst(off, found)}.{self._fillings(found)}" if off.any() else ""
+        if is_by_column and self.is_standardized:
+            return f"{_RESCALED} inputs {rest or 'agree.'}"
+        words = self._of_units(found) if is_by_column else found.words
+        return f"B's input is A's {words}." + f" Beyond that they {rest}" * bool(rest)
+
+    def _of_units(self, found: _Map) -> str:
+        """Each factor with its columns, if there are few factors."""
+        offsets = np.where(np.abs(found.offset) > 2 * np.nanmax(self.rounding, axis=0), found.offset, 0)
+        changes = pd.Series(map(_conversion, found.slope, offsets))
+        groups = {words: at for words, at in changes.groupby(changes, sort=False).indices.items() if words}
+        if not 0 < len(groups) <= _MOST_FACTORS:
+            return found.words
+        parts = (
+            f"{named(self.columns.names, self.columns.positions[at], 'column')} {words}" for words, at in groups.items()
+        )
+        return f"with {'; '.join(parts)}, as when units, a decimal mark or the base of a logarithm differ"
+
+    def _of_logarithms(self) -> str:
+        for sign, (logs, other) in ((1, (self.a, self.b)), (-1, (self.b, self.a))):
+            if len(logs) >= LEAST_LINES_FOR_MAP and (more := other_pseudocount(logs, other)):
+                return (
+                    "The inputs are logarithms of the same numbers, but the pseudocount added first is "
+                    f"{'larger' if sign * more > 0 else 'smaller'} in B, by {abs(more):.9g}. Check the base too."
+                )
+        return ""
 
     def _by_variable(self, found: _Map) -> str:
         off = self._off(found)
         differs = off.any(axis=0)
-        opening = "Apart from each variable's centre and scale, the" if found.words else "The"
+        opening = _RESCALED if found.words else "The"
         words = f"{opening} inputs differ, typically by {self._typical(found):.3g}, in {self._worst(off, found)}."
         if not differs.all():
             which = named(self.columns.names, self.columns.positions[differs], "column")
             words = f"{opening} inputs differ only in {which}: {self._worst(off, found)}."
-        is_curved = (
-            len(self.a) >= LEAST_CELLS_FOR_FUNCTION and rising_columns(self.a[:, differs], self.b[:, differs]).all()
+        a, b = self.a[:, differs], self.b[:, differs]
+        is_curved = a.size >= LEAST_CELLS_FOR_FUNCTION and len(a) >= LEAST_LINES_FOR_MAP and rising_columns(a, b).all()
+        curve = " There B's values rise with A's, as when a logarithm, its pseudocount or a power differs."
+        hints = reordering(a, b), normalized_rows(self.a, self.b)
+        return words + (
+            self._fillings(found) or curve * bool(is_curved) or "".join(f" {hint}" for hint in hints if hint)
         )
-        return words + " There B's values rise with A's, as when a logarithm or a power differs." * bool(is_curved)
+
+    def _fillings(self, found: _Map) -> str:
+        words = fillings(self.a, self.b, found.undone(self.b), found.expected, self._off(found))
+        return words and f" {words}"
+
+    def in_units_of_a(self, cells: Floats) -> Floats:
+        """Other rows of B, with its rescaling of the shared cells undone."""
+        with _quietly():
+            return next((found.undone(cells) for found in _by_column(self.a, self.b)), cells)
 
     def _off(self, found: _Map) -> Mask:
         return _apart(found.expected, self.b, 2 * self.rounding + 2 * half_unit(self.a) * np.abs(found.slope))
 
     def _errors(self, found: _Map) -> Floats:
         """How far B is from what the map makes of A, in A's units."""
-        return np.asarray((self.b - found.expected) / np.where(found.slope != 0, found.slope, 1.0))
+        return found.undone(self.b) - self.a
 
     def _typical(self, found: _Map) -> float:
         return float(np.nanmedian(np.abs(self._errors(found))[self._off(found)]))
@@ -120,7 +176,8 @@ class SharedCells:
         errors = self._errors(found)
         i, j = np.unravel_index(np.where(off, np.nan_to_num(np.abs(errors), nan=np.inf), -1.0).argmax(), off.shape)
         a = float(self.a[i, j])
-        b = a + float(errors[i, j]) if found.words and np.isfinite(errors[i, j]) else float(self.b[i, j])
+        b = float(found.undone(self.b)[i, j])
+        b = 0.0 if found.words and abs(b) < ROUNDED_CELLS * abs(np.nanmax(self.a[:, j])) else b
         digits = next((d for d in range(3, 17) if f"{a:.{d}g}" != f"{b:.{d}g}"), 3)
         values = f"{a:.{digits}g} against {b:.{digits}g}" + ", in A's units" * bool(found.words)
         row, column = _label(self.rows, int(i), "row"), _label(self.columns, int(j), "column")
@@ -133,11 +190,20 @@ class _Map(NamedTuple):
     words: str
     expected: Floats
     slope: Floats
+    offset: Floats | float = 0.0
+
+    def undone(self, b: Floats) -> Floats:
+        return np.asarray((b - self.offset) / np.where(self.slope != 0, self.slope, 1.0))
 
 
 def _quietly() -> AbstractContextManager[None]:
     """A median warns of a line with nothing to go by."""
     return warnings.catch_warnings(action="ignore", category=RuntimeWarning)
+
+
+def _conversion(factor: float, shift: float) -> str:
+    parts = f"multiplied by {factor:.4g}", f"shifted by {shift:.4g}"
+    return " and ".join(part for part in parts if part not in ("multiplied by 1", "shifted by 0"))
 
 
 def _label(lines: Lines, at: int, noun: str) -> str:
@@ -161,7 +227,7 @@ def _by_row(a: Floats, b: Floats) -> Iterator[_Map]:
         factors = np.nan_to_num(np.nanmedian(np.where(a != 0, b / a, np.nan), axis=1, keepdims=True), nan=1.0)
         yield _Map(f"with each row multiplied by a factor, from {_span(factors)}", a * factors, factors)
         shifts = np.nanmedian(b - a, axis=1, keepdims=True)
-        yield _Map(f"with a constant added to each row, from {_span(shifts)}", a + shifts, np.ones(1))
+        yield _Map(f"with a constant added to each row, from {_span(shifts)}", a + shifts, np.ones(1), shifts)
 
 
 def _by_column(a: Floats, b: Floats) -> list[_Map]:
@@ -172,8 +238,14 @@ def _by_column(a: Floats, b: Floats) -> list[_Map]:
     run, rise = (table[n - n // 2 :] - table[: n // 2] for table in (low_a, low_b))
     slopes = np.nan_to_num(np.nanmedian(np.where(run != 0, rise / run, np.nan), axis=0), nan=1.0)
     offsets = np.nanmedian(b - a * slopes, axis=0)
+    # Where a column of B is unrelated to A's, that slope is near 0, and would blow its values up.
+    spreads = np.nanstd(b, axis=0) / np.nanstd(a, axis=0)
+    misses = np.nanmedian(np.abs(b - a * slopes - offsets), axis=0)
+    is_unrelated = np.isfinite(spreads) & (misses > np.abs(slopes) * np.nanstd(a, axis=0))
+    slopes = np.where(is_unrelated, spreads, slopes)
+    offsets = np.where(is_unrelated, np.nanmean(b - a * slopes, axis=0), offsets)
     words = f"with each column multiplied by a factor, from {_span(slopes)}, and shifted"
-    return [_Map(words, a * slopes + offsets, slopes)]
+    return [_Map(words, a * slopes + offsets, slopes, offsets)]
 
 
 def rising_columns(a: Floats, b: Floats) -> Mask:

@@ -13,12 +13,15 @@ import pandas as pd
 
 from pcaparity.auditing.explain.overlap import Lines
 from pcaparity.auditing.tables.cells import rising_columns
-from pcaparity.auditing.thresholds import LEAST_BITS
+from pcaparity.auditing.tables.slips import z_scores
+from pcaparity.auditing.thresholds import LEAST_BITS, LEAST_LINES_FOR_MAP, STANDARDIZED
 from pcaparity.comparison.lineup.labels import is_positional
 from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.prepared import UNPAIRED, Counterparts, Positions, Prepared
 
 _GLANCED_ROWS, _GLANCED_COLUMNS = 300, 20
+_MOST_ROUNDS = 20
+_MOST_SORTED_CELLS = 1_000_000
 _MOST_PAIRS = 20_000_000  # that are weighed. Beyond this the lines stay unpaired.
 
 _Pairs = tuple[Positions, Positions]
@@ -27,17 +30,67 @@ _NO_PAIRS: _Pairs = np.empty(0, np.intp), np.empty(0, np.intp)
 
 def paired_with(data: Prepared, model: Prepared) -> Prepared:
     """The data, knowing which of its columns and rows are which of the model's."""
-    if _lack_labels(Lines.columns(data), Lines.columns(model)):
-        own, theirs = (rows[:_GLANCED_ROWS] for rows in _by_label_or_position(Lines.rows(data), Lines.rows(model)))
-        if pairs := _paired_columns(data.block(own, data.columns), model.block(theirs, model.columns)):
-            known = _counterparts(pairs, data.column_names, model.column_names)
-            data = replace(data, dataset=replace(data.dataset, column_counterparts=known))
-    if _lack_labels(Lines.rows(data), Lines.rows(model)):
-        own, theirs = (each[:_GLANCED_COLUMNS] for each in Lines.columns(data).shared_with(Lines.columns(model)))
-        if pairs := _paired_rows(_columns(data, own), _columns(model, theirs)):
-            known = _counterparts(pairs, data.row_names, model.row_names)
+    if not _lack_labels(Lines.columns(data), Lines.columns(model)):
+        return _with_rows(data, model)
+    rows = _by_label_or_position(Lines.rows(data), Lines.rows(model))
+    found = _with_rows(_with_columns(data, model, rows), model)
+    if _rise_together(found, model) or not _lack_labels(Lines.rows(data), Lines.rows(model)):
+        return found
+    # Neither the rows nor the columns are in place, but a column's distribution does not depend on the rows' order.
+    for guess in _alike_in_distribution(data, model):
+        guessed = _with_rows(_knowing(data, model, columns=guess), model)
+        if (known := guessed.dataset.row_counterparts) is not None and _rise_together(guessed, model):
             data = replace(data, dataset=replace(data.dataset, row_counterparts=known))
-    return data
+            return _with_columns(data, model, Lines.rows(data).shared_with(Lines.rows(model)))
+    return found
+
+
+def _with_columns(data: Prepared, model: Prepared, rows: _Pairs) -> Prepared:
+    own, theirs = (each[:_GLANCED_ROWS] for each in rows)
+    pairs = _paired_columns(data.block(own, data.columns), model.block(theirs, model.columns))
+    return _knowing(data, model, columns=pairs)
+
+
+def _with_rows(data: Prepared, model: Prepared) -> Prepared:
+    lines = Lines.rows(data), Lines.rows(model)
+    lack_labels = _lack_labels(*lines)
+    # Numbers that only count may have been given anew after rows were dropped.
+    if not lack_labels and (not any(is_positional(each.names) for each in lines) or _rise_together(data, model)):
+        return data
+    own, theirs = (each[:_GLANCED_COLUMNS] for each in Lines.columns(data).shared_with(Lines.columns(model)))
+    pairs = _paired_rows(_columns(data, own), _columns(model, theirs))
+    return _knowing(data, model, rows=pairs) if lack_labels or (pairs and len(pairs[0])) else data
+
+
+def _knowing(data: Prepared, model: Prepared, *, rows: _Pairs | None = None, columns: _Pairs | None = None) -> Prepared:
+    dataset = data.dataset
+    if rows:
+        dataset = replace(dataset, row_counterparts=_counterparts(rows, data.row_names, model.row_names))
+    if columns:
+        dataset = replace(dataset, column_counterparts=_counterparts(columns, data.column_names, model.column_names))
+    return replace(data, dataset=dataset) if rows or columns else data
+
+
+def _rise_together(data: Prepared, model: Prepared) -> bool:
+    """Whether at least half of the paired columns do, over the paired rows."""
+    rows, columns = (
+        Lines.rows(data).shared_with(Lines.rows(model)),
+        Lines.columns(data).shared_with(Lines.columns(model)),
+    )
+    x, y = (
+        table.block(r[:_GLANCED_ROWS], c[:_GLANCED_COLUMNS])
+        for table, r, c in zip((data, model), rows, columns, strict=True)
+    )
+    return bool(x.size and rising_columns(x, y).mean() >= 0.5)
+
+
+def _alike_in_distribution(data: Prepared, model: Prepared) -> Iterator[_Pairs]:
+    def quantiles(x: Prepared) -> Floats:
+        z = z_scores(_columns(x, x.columns))
+        return np.asarray(np.quantile(np.nan_to_num(z), np.linspace(0.02, 0.98, 49), axis=0).T)
+
+    if all(x.shape[0] * x.shape[1] <= _MOST_SORTED_CELLS for x in (data, model)):
+        yield from _candidates(quantiles(data), quantiles(model))
 
 
 def reordered(b: Prepared) -> tuple[str, ...]:
@@ -87,7 +140,12 @@ def _paired_columns(x: Floats, y: Floats) -> _Pairs | None:
     best = max(_candidates(_ranks(x).T, _ranks(y).T), key=lambda pairs: len(confirmed(*pairs)[0]))
     if not is_as_wide:
         return confirmed(*best)
-    return best if len(confirmed(*best)[0]) > max(in_place, len(every) / 2) else None
+    if len(confirmed(*best)[0]) <= max(in_place, len(every) / 2):
+        return None
+    # A column with wrong cells still resembles its partner. One that took another's place need not.
+    is_alike = (z_scores(_ranks(x))[:, best[0]] * z_scores(_ranks(y))[:, best[1]]).mean(axis=0) > 0.5
+    is_alike |= np.isin(best[0], confirmed(*best)[0])
+    return best[0][is_alike], best[1][is_alike]
 
 
 def _paired_rows(x: Floats, y: Floats) -> _Pairs | None:
@@ -103,7 +161,35 @@ def _paired_rows(x: Floats, y: Floats) -> _Pairs | None:
         rising = int(rising_columns(x[own], y[theirs]).sum()) if len(own) else 0
         if 2 * rising >= x.shape[1] and rising * _bits_of_an_order(shorter) > freedom + LEAST_BITS:
             return own, theirs
+    own, theirs = _equal_rows(x, y)
+    if len(own) >= LEAST_LINES_FOR_MAP and not (is_as_long and (own == theirs).mean() > 0.5):
+        return own, theirs
     return None if is_as_long else _NO_PAIRS
+
+
+def _equal_rows(x: Floats, y: Floats) -> _Pairs:
+    """Where each table has rows of its own, as after two random splits, and may have been scaled on those.
+
+    The closest pairs of rows say how the columns were rescaled, which brings more pairs close, and so on.
+    """
+    from scipy.spatial import KDTree
+
+    has_repeats = any(len(np.unique(table, axis=0)) < 0.9 * len(table) for table in (x, y))  # which match by chance
+    if x.shape[1] < 3 or has_repeats or not all(np.isfinite(table).all() for table in (x, y)):
+        return _NO_PAIRS
+    x, y = z_scores(x), z_scores(y)
+    tree, sample = KDTree(y), x[:: 1 + len(x) // _GLANCED_ROWS]
+    slopes, shifts = np.ones(x.shape[1]), np.zeros(x.shape[1])
+    for _ in range(_MOST_ROUNDS):
+        distances, nearest = tree.query(sample * slopes + shifts)
+        closest = np.argsort(distances)[: max(LEAST_LINES_FOR_MAP, min(len(sample), len(y)) // 3)]
+        own, theirs = sample[closest], y[nearest[closest]]
+        slopes = np.divide(theirs.std(axis=0), own.std(axis=0), out=slopes, where=own.std(axis=0) > STANDARDIZED)
+        shifts = (theirs - own * slopes).mean(axis=0)
+    distances, nearest = tree.query(x * slopes + shifts, distance_upper_bound=STANDARDIZED)
+    found = np.flatnonzero(np.isfinite(distances))
+    found = np.sort(found[np.unique(nearest[found], return_index=True)[1]])
+    return found, nearest[found]
 
 
 def _candidates(x: Floats, y: Floats) -> Iterator[_Pairs]:
