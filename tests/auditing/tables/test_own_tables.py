@@ -97,7 +97,7 @@ LOST = ["s5", "s17", "s30"]
         (X.iloc[:30], X.iloc[10:][::-1], {"rows"}, "20 of 30 are shared. Only A has 's0'"),
         (X.drop(LOST), X.drop(["s1", "s2"]), {"rows"}, "35 of 38 are shared. Only A has 's1' and 's2'."),
         (X.reset_index(drop=True).drop([2, 7]), X.drop(["s2", "s7"]).iloc[:35], {"rows"}, "35 of 38 are shared."),
-        (X, X.drop(columns="g0").assign(id=np.arange(40) * 7 % 40), {"columns"}, "Only A has 'g0'."),
+        (X, X.drop(columns="g0").assign(id=np.arange(40) * 7 % 40), {"columns"}, "B used all 8 columns."),
         (X, X.sort_values("g1"), set(), "B has its rows in another order"),
         (X, X.iloc[:, ::-1], set(), "B has its columns in another order"),
         (X, edited(X).iloc[:, ::-1], {"input-matrix"}, "3 cells, most in (s12, g1)"),

@@ -22,6 +22,7 @@ from pcaparity.auditing.thresholds import (
     LEAST_LINES_FOR_MAP,
     MOST_DECIMALS,
     ROUNDED_CELLS,
+    STANDARDIZED,
 )
 from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.names import named
@@ -94,7 +95,7 @@ class SharedCells:
             if beyond_rounding.mean() <= FEW_CELLS or beyond_rounding.sum() <= FEW_IN_SMALL_TABLE:
                 return f"The inputs differ in {self._worst(beyond_rounding, same)}.{self._fillings(same)}"
             by_column = _by_column(self.a, self.b)
-            for found in (*_by_row(self.a, self.b), *by_column):
+            for found in (*by_column, *_by_row(self.a, self.b)):
                 if not self._off(found).any():
                     return self._of_map(found)
             if logarithms := self._of_logarithms():
@@ -119,7 +120,7 @@ class SharedCells:
     def _of_units(self, found: _Map) -> str:
         """Each factor with its columns, if there are few factors."""
         offsets = np.where(np.abs(found.offset) > 2 * np.nanmax(self.rounding, axis=0), found.offset, 0)
-        changes = pd.Series(map(_conversion, found.slope, offsets))
+        changes = pd.Series(map(_conversion, found.slope, offsets, strict=True))
         groups = {words: at for words, at in changes.groupby(changes, sort=False).indices.items() if words}
         if not 0 < len(groups) <= _MOST_FACTORS:
             return found.words
@@ -246,6 +247,15 @@ def _by_column(a: Floats, b: Floats) -> list[_Map]:
     offsets = np.where(is_unrelated, np.nanmean(b - a * slopes, axis=0), offsets)
     words = f"with each column multiplied by a factor, from {_span(slopes)}, and shifted"
     return [_Map(words, a * slopes + offsets, slopes, offsets)]
+
+
+def unlike_rows(a: Floats, b: Floats) -> Mask:
+    """The few rows that differ in nearly every cell, if rescaling the columns gives the others."""
+    with _quietly():
+        for found in _by_column(a, b):
+            unlike = _apart(found.expected, b, STANDARDIZED * np.nanstd(b, axis=0)).mean(axis=1) > 0.75
+            return np.asarray(unlike & (unlike.mean() < 0.5))
+    return np.zeros(len(a), bool)
 
 
 def rising_columns(a: Floats, b: Floats) -> Mask:

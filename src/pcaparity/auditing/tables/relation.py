@@ -111,8 +111,14 @@ def _steps_between(start: Preparer, goal: Prepared, cells: SharedCells, budget: 
         if made and not placement.mismatch(made.table):
             budget.spend(CALL)
             if (found := _completed(made, cells)) and (whole := start.prepare(found[0], budget)):
-                return Ancestry(whole, found[1])
+                return Ancestry(whole if whole.table.shape == goal.shape else _without_selections(whole), found[1])
     return None
+
+
+def _without_selections(made: Preparation) -> Preparation:
+    """For a goal with lines of its own, which no choice among the start's lines describes."""
+    kept = [at for at, step in enumerate(made.steps) if not step.only_selects]
+    return Preparation(tuple(made.steps[at] for at in kept), (*(made.tables[at] for at in kept), made.table))
 
 
 def _completed(made: Preparation, cells: SharedCells) -> tuple[Steps, Scaling | None] | None:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pcaparity.auditing.explain.overlap import Lines
-from pcaparity.auditing.tables.cells import rising_columns
+from pcaparity.auditing.tables.cells import rising_columns, unlike_rows
 from pcaparity.auditing.tables.slips import z_scores
 from pcaparity.auditing.thresholds import LEAST_BITS, LEAST_LINES_FOR_MAP, STANDARDIZED
 from pcaparity.comparison.lineup.labels import is_positional
@@ -160,7 +160,8 @@ def _paired_rows(x: Floats, y: Floats) -> _Pairs | None:
     for own, theirs in _candidates(_ranks(x), _ranks(y)):
         rising = int(rising_columns(x[own], y[theirs]).sum()) if len(own) else 0
         if 2 * rising >= x.shape[1] and rising * _bits_of_an_order(shorter) > freedom + LEAST_BITS:
-            return own, theirs
+            is_alike = ~unlike_rows(x[own], y[theirs])  # Rows that were left over get a partner too.
+            return own[is_alike], theirs[is_alike]
     own, theirs = _equal_rows(x, y)
     if len(own) >= LEAST_LINES_FOR_MAP and not (is_as_long and (own == theirs).mean() > 0.5):
         return own, theirs
