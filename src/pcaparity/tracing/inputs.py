@@ -7,7 +7,7 @@ import numpy as np
 
 from pcaparity.auditing.dataset import unprepared
 from pcaparity.auditing.explain.overlap import Lines
-from pcaparity.auditing.tables.cells import SharedCells
+from pcaparity.auditing.tables.cells import SharedCells, quietly
 from pcaparity.auditing.tables.relation import lined_up_with
 from pcaparity.auditing.tables.slips import surplus_rows
 from pcaparity.auditing.tables.unlabelled import reordered
@@ -33,7 +33,7 @@ def inputs_of(a: WatchedCall, b: WatchedCall) -> Inputs:
         y = lined_up_with(unprepared(b.table), x)
     except InputError as error:
         return Inputs("unknown", str(error))
-    with np.errstate(all="ignore"):
+    with quietly():
         found = _of_tables(x, y)
     return found._replace(text=" ".join([found.text, *reordered(y)]))
 

@@ -70,7 +70,7 @@ class SharedCells:
     @cached_property
     def differ_only_in_scale(self) -> bool:
         """Whether a factor and a shift for each column turn A into B."""
-        with _quietly():
+        with quietly():
             return any(not self._off(found).any() for found in _by_column(self.a, self.b))
 
     @cached_property
@@ -91,7 +91,7 @@ class SharedCells:
         beyond_rounding = _apart(self.a, self.b, self.rounding + half_unit(self.a))
         if not beyond_rounding.any():
             return f"The inputs differ only by rounding, in {self._worst(self.unequal, same)}."
-        with _quietly():
+        with quietly():
             if beyond_rounding.mean() <= FEW_CELLS or beyond_rounding.sum() <= FEW_IN_SMALL_TABLE:
                 return f"The inputs differ in {self._worst(beyond_rounding, same)}.{self._fillings(same)}"
             by_column = _by_column(self.a, self.b)
@@ -160,7 +160,7 @@ class SharedCells:
 
     def in_units_of_a(self, cells: Floats) -> Floats:
         """Other rows of B, with its rescaling of the shared cells undone."""
-        with _quietly():
+        with quietly():
             return next((found.undone(cells) for found in _by_column(self.a, self.b)), cells)
 
     def _off(self, found: _Map) -> Mask:
@@ -197,7 +197,7 @@ class _Map(NamedTuple):
         return np.asarray((b - self.offset) / np.where(self.slope != 0, self.slope, 1.0))
 
 
-def _quietly() -> AbstractContextManager[None]:
+def quietly() -> AbstractContextManager[None]:
     """A median warns of a line with nothing to go by."""
     return warnings.catch_warnings(action="ignore", category=RuntimeWarning)
 
@@ -251,7 +251,7 @@ def _by_column(a: Floats, b: Floats) -> list[_Map]:
 
 def unlike_rows(a: Floats, b: Floats) -> Mask:
     """The few rows that differ in nearly every cell, if rescaling the columns gives the others."""
-    with _quietly():
+    with quietly():
         for found in _by_column(a, b):
             unlike = _apart(found.expected, b, STANDARDIZED * np.nanstd(b, axis=0)).mean(axis=1) > 0.75
             return np.asarray(unlike & (unlike.mean() < 0.5))

@@ -14,7 +14,7 @@ from pcaparity.auditing.search.candidates import Candidates, Template
 from pcaparity.auditing.search.locations import Location
 from pcaparity.auditing.search.placement import Placement
 from pcaparity.auditing.search.preparing import Preparation, Preparer
-from pcaparity.auditing.tables.cells import SharedCells
+from pcaparity.auditing.tables.cells import SharedCells, quietly
 from pcaparity.auditing.tables.unlabelled import paired_with
 from pcaparity.comparison.lineup.labels import is_positional, match
 from pcaparity.numerics.blocks import Floats
@@ -65,7 +65,8 @@ class TableRelation:
 
 def lined_up_with(data: Prepared, model: Prepared) -> Prepared:
     """One side's data, turned like the other's, and paired with it by its numbers where labels are lacking."""
-    return paired_with(_oriented_like(data, model), model)
+    with quietly():
+        return paired_with(_oriented_like(data, model), model)
 
 
 def _oriented_like(data: Prepared, model: Prepared) -> Prepared:
