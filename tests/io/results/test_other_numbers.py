@@ -33,6 +33,7 @@ def test_a_changed_share_is_a_difference():
     ("paste", "name"),
     [
         (SUMMARY.replace("Proportion of Variance 0.6201 0.2474 0.08914 0.04336\n", ""), "'Cumulative Proportion'"),
+        ("  row PC value\n1   a  1 -0.97\n2   a  2 -1.12\n3   b  1 -1.93\n", "last lines of a long table"),
         ("        Murder        PC1\nAlabama   13.2 -0.9756604\nAlaska    10.0 -1.9305379\n", "'Murder'"),
         (
             "Loadings:\n        Comp.1 Comp.2\nMurder   0.536  0.418\nAssault  0.583  0.188\n\n"

@@ -22,8 +22,10 @@ _ROW_NUMBER = re.compile(r"\[(\d+),\]|(0|[1-9]\d*):?")
 def numbers_of(block: PrintedBlock, origin: str, *, is_by_r: bool, may_have_blanks: bool) -> Part | None:
     """None if it has none. Columns of text are left out, and the first may name the rows."""
     cells = _labelled(block.cells)
+    beside: tuple[str, ...] = ()
     if (wide := widened(cells)) is not None:  # The print may stop within a row or a component.
         cells = max(wide.dropna(axis=0), wide.dropna(axis=1), key=lambda table: table.size)
+        beside = ("last lines of a long table",) if cells.size < wide.size else ()
         block = replace(block, tails=(0, 0), lengths=(None, None))
     is_blank = (cells == "").to_numpy()
     holds_numbers = (cells.map(is_number).to_numpy(dtype=bool) | is_blank).all(axis=0)
@@ -58,7 +60,8 @@ def numbers_of(block: PrintedBlock, origin: str, *, is_by_r: bool, may_have_blan
         columns = Excerpt(int(holds_numbers[-columns.tail :].sum()), columns.length if holds_numbers.all() else None)
     if _is_diagonal(values):  # MATLAB's eig and svd return their spectra so
         return Part(pd.DataFrame(np.diag(values)), np.diag(rounding)[:, None], origin, is_float32, (rows, None))
-    return Part(pd.DataFrame(values, cells.index, cells.columns), rounding, origin, is_float32, (rows, columns))
+    table = pd.DataFrame(values, cells.index, cells.columns)
+    return Part(table, rounding, origin, is_float32, (rows, columns), beside=beside)
 
 
 def _is_diagonal(values: np.ndarray) -> bool:
