@@ -377,3 +377,10 @@ def test_a_cap_that_one_side_never_reaches_is_no_difference(cap, wanted):
     audit = pp.audit(X, pca(z(X).clip(upper=cap)), pca(z(np.log(X))))
     assert causes(audit) == {"log-transform", *wanted}
     assert any("may have had one too" in note for note in audit.notes) == (not wanted)
+
+
+def test_a_logarithm_is_found_from_the_variances_of_a_large_table():
+    """The budget allows only the first two or three recipes here."""
+    x = np.random.default_rng(0).lognormal(2, 0.4, (100, 20_000))
+    b = pp.PCAResult(sdev=pp.prcomp(np.log(x), scale=True).sdev)
+    assert causes(pp.audit(x, pp.prcomp(x, scale=True), b)) == {"log-transform"}

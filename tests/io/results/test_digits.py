@@ -169,6 +169,13 @@ def test_scores_in_fewer_bits_agree_and_a_wrong_one_does_not(dtype, error, form,
     assert verdict(scores) == "different"
 
 
+def test_one_wrong_last_digit_does_not_pass_for_float32(small_fit, tmp_path):
+    scores = np.array(small_fit.x).round(6)
+    scores[0, 0] += 2e-6
+    np.savetxt(tmp_path / "scores.txt", scores, fmt="%.6f")
+    assert pp.compare(small_fit, tmp_path / "scores.txt").verdict == "inconclusive"
+
+
 def test_float32_is_not_assumed_of_digits_that_rule_it_out(small_fit, tmp_path):
     np.savetxt(tmp_path / "scores.txt", small_fit.x + 1e-7, fmt="%.10f")
     assert pp.compare(small_fit, tmp_path / "scores.txt").verdict == "different"

@@ -32,6 +32,8 @@ from pcaparity.text import count
 _RESCALED = "Apart from each variable's centre and scale, the"
 _MOST_FACTORS = 4  # that are listed
 
+_NEARLY_EVERY = 0.75  # A row that differs in this share of its cells is another row, and not one with wrong cells.
+
 
 @dataclass(frozen=True, eq=False)
 class SharedCells:
@@ -253,7 +255,7 @@ def unlike_rows(a: Floats, b: Floats) -> Mask:
     """The few rows that differ in nearly every cell, if rescaling the columns gives the others."""
     with quietly():
         for found in _by_column(a, b):
-            unlike = _apart(found.expected, b, STANDARDIZED * np.nanstd(b, axis=0)).mean(axis=1) > 0.75
+            unlike = _apart(found.expected, b, STANDARDIZED * np.nanstd(b, axis=0)).mean(axis=1) > _NEARLY_EVERY
             return np.asarray(unlike & (unlike.mean() < 0.5))
     return np.zeros(len(a), bool)
 

@@ -19,7 +19,11 @@ from pcaparity.comparison.lineup.labels import is_positional
 from pcaparity.numerics.blocks import Floats
 from pcaparity.steps.prepared import UNPAIRED, Counterparts, Positions, Prepared
 
+# These only steer the pairing. The paired cells are then compared, so a wrong pairing cannot make two tables the same.
 _GLANCED_ROWS, _GLANCED_COLUMNS = 300, 20
+_QUANTILES = np.linspace(0.02, 0.98, 49)
+_ALIKE_RANKS = 0.5  # the correlation of ranks at which a column with wrong cells is still taken for its partner
+_DISTINCT_ROWS = 0.9  # With a smaller share, rows are equal by chance.
 _MOST_ROUNDS = 20
 _MOST_SORTED_CELLS = 1_000_000
 _MOST_PAIRS = 20_000_000  # that are weighed. Beyond this the lines stay unpaired.
@@ -87,7 +91,7 @@ def _rise_together(data: Prepared, model: Prepared) -> bool:
 def _alike_in_distribution(data: Prepared, model: Prepared) -> Iterator[_Pairs]:
     def quantiles(x: Prepared) -> Floats:
         z = z_scores(_columns(x, x.columns))
-        return np.asarray(np.quantile(np.nan_to_num(z), np.linspace(0.02, 0.98, 49), axis=0).T)
+        return np.asarray(np.quantile(np.nan_to_num(z), _QUANTILES, axis=0).T)
 
     if all(x.shape[0] * x.shape[1] <= _MOST_SORTED_CELLS for x in (data, model)):
         yield from _candidates(quantiles(data), quantiles(model))
@@ -143,7 +147,7 @@ def _paired_columns(x: Floats, y: Floats) -> _Pairs | None:
     if len(confirmed(*best)[0]) <= max(in_place, len(every) / 2):
         return None
     # A column with wrong cells still resembles its partner. One that took another's place need not.
-    is_alike = (z_scores(_ranks(x))[:, best[0]] * z_scores(_ranks(y))[:, best[1]]).mean(axis=0) > 0.5
+    is_alike = (z_scores(_ranks(x))[:, best[0]] * z_scores(_ranks(y))[:, best[1]]).mean(axis=0) > _ALIKE_RANKS
     is_alike |= np.isin(best[0], confirmed(*best)[0])
     return best[0][is_alike], best[1][is_alike]
 
@@ -175,7 +179,7 @@ def _equal_rows(x: Floats, y: Floats) -> _Pairs:
     """
     from scipy.spatial import KDTree
 
-    has_repeats = any(len(np.unique(table, axis=0)) < 0.9 * len(table) for table in (x, y))  # which match by chance
+    has_repeats = any(len(np.unique(table, axis=0)) < _DISTINCT_ROWS * len(table) for table in (x, y))
     if x.shape[1] < 3 or has_repeats or not all(np.isfinite(table).all() for table in (x, y)):
         return _NO_PAIRS
     x, y = z_scores(x), z_scores(y)

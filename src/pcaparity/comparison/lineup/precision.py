@@ -26,6 +26,13 @@ def agreement_in_float32(
     return comparison if comparison.ok else None
 
 
+def could_be_one_wrong_digit(strict: Comparison) -> bool:
+    """Whether just one component differs, and by more than storing its number in float32 explains."""
+    cells = strict.differences
+    is_storage = all(cell.error - cell.tolerance <= abs(cell.a) * np.finfo(np.float32).eps for cell in cells)
+    return len({cell.component for cell in cells}) < 2 and not is_storage
+
+
 @np.errstate(all="ignore")
 def _may_be_float32(side: PCAResult) -> bool:
     """Whether every number has a float32 number within its rounding. Only R's results name their tool in text."""

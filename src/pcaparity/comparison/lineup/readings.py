@@ -11,12 +11,17 @@ from pcaparity.comparison import thresholds
 from pcaparity.comparison.lineup.alignment import likeliest_that_fits
 from pcaparity.comparison.lineup.elsewhere import found_elsewhere
 from pcaparity.comparison.lineup.excerpts import bits_shown
-from pcaparity.comparison.lineup.precision import agreement_in_float32
+from pcaparity.comparison.lineup.precision import agreement_in_float32, could_be_one_wrong_digit
 from pcaparity.comparison.lineup.roles import resembles
 from pcaparity.comparison.outcome import Comparison
 from pcaparity.result import PCAResult
 
 Compare = Callable[[PCAResult, PCAResult], Comparison]
+
+_FLOAT32_OR_ONE_DIGIT = (
+    "One component differs in its last digits, which may be a mistake, or float32 arithmetic that the rounding hides. "
+    "Save the result with all its digits."
+)
 
 
 def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison:
@@ -35,6 +40,8 @@ def compare_readings(a: PCAResult, b: PCAResult, compare: Compare) -> Comparison
             return _unless_contradicted(_unless_by_chance(tried[-1], len(pairs)), first, second)
     for ((_, first), (_, second)), strict in zip(pairs, tried, strict=True):
         if strict.verdict == "different" and (found := agreement_in_float32(first, second, compare)) is not None:
+            if could_be_one_wrong_digit(strict):
+                return replace(strict, verdict="inconclusive", problems=(_FLOAT32_OR_ONE_DIGIT,))
             assumed = (*strict.coverage.assumed, "the rounded numbers were computed in float32")
             found = replace(found, coverage=replace(found.coverage, assumed=assumed))
             return _unless_contradicted(_unless_by_chance(found, len(pairs)), first, second)

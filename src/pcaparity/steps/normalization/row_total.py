@@ -15,7 +15,8 @@ Target = float | Literal["median", "mean"]
 
 _TARGETS: dict[Target, float] = {1e6: 0.0, 1.0: 0.05, 1e4: 0.1, "median": 0.2, "mean": 0.3, 100.0: 0.6, 1e3: 1, 1e5: 1}
 # Areas and concentrations are normalised too, mostly to 1: often in a table of many peaks, and seldom otherwise.
-_OF_PEAKS, _OF_MEASUREMENTS, _LEAST_PEAKS = 0.5, 1.5, 20
+# Either way a plain logarithm comes first, which matters where the table is so large that few recipes are tried.
+_OF_PEAKS, _OF_MEASUREMENTS, _LEAST_PEAKS = 0.65, 1.5, 20
 _NAMES: dict[Target, str] = {1e6: " (counts per million)", 1.0: " (proportions)", 100.0: " (percentages)"}
 
 

@@ -41,7 +41,8 @@ class TopVariance(Step):
             for rarity, counts in ((0.5, _read_off_scores(x, clues)), (0.9, _USUAL_COUNTS), (2.1, _OTHER_COUNTS)):
                 yield from ((rarity, cls(count)) for count in counts if count < p)
         elif kept < p:
-            yield 0.0, cls(kept)
+            # Among few choices, that of most variance is often a coincidence. Naming the columns is safer.
+            yield 0.4 * (p - kept == 1 or (p < _LEAST_COLUMNS and clues.columns is not None)), cls(kept)
             if clues.columns is None:
                 yield from ((0.0, cls(kept, "falling")), (0.1, cls(kept, "rising")))
 
