@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+import rattler
 import trustme
 
 from pcaparity.bridge import private
@@ -13,7 +14,8 @@ from pcaparity.bridge.connect import connect, connect_all
 from pcaparity.errors import InputError, RError
 
 OFFER = {"3.6": False, "4.9": True, "4.10": False}
-UPSTREAM = "https://conda.anaconda.org/conda-forge"
+UPSTREAM = rattler.Channel("conda-forge").base_url.rstrip("/")
+HOST = UPSTREAM.removesuffix("/conda-forge")
 PIXI = ".pixi/config.toml"
 
 
@@ -130,7 +132,7 @@ MINIFORGE = "channels: [conda-forge]\nmirrored_channels: {conda-forge: [https://
         ),
         (
             {
-                ".config/rattler/config.toml": "[mirrors]\n'https://conda.anaconda.org' = ['https://a.test/all']",
+                ".config/rattler/config.toml": f"[mirrors]\n'{HOST}' = ['https://a.test/all']",
                 ".condarc": "channel_alias: https://b.test",
             },
             ["a.test/all/conda-forge"],

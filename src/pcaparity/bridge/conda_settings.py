@@ -14,14 +14,14 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies_environment
 
 import yaml
-from rattler import Config
+from rattler import Channel, Config
 from rattler.exceptions import ConfigError
 
 from pcaparity.bridge.channel import without_credentials
 from pcaparity.errors import InputError
 
 _NAME = "conda-forge"
-_UPSTREAM = f"https://conda.anaconda.org/{_NAME}/"
+_UPSTREAM = Channel(_NAME).base_url
 _KINDS: dict[str, type | tuple[type, ...]] = {
     **dict.fromkeys(("channels", "default_channels"), list),
     **dict.fromkeys(("custom_multichannels", "custom_channels", "mirrored_channels", "proxy_servers"), dict),
@@ -60,7 +60,7 @@ def conda_forge(scratch: Path) -> Source:
         case path:
             environment |= _certificates(path, "The conda setting ssl_verify")
     addresses = _rattler_mirrors(config) or _conda_mirrors(settings) or [_UPSTREAM]
-    # Each mirror is asked as a channel. Left to itself, rattler would send it the login of conda.anaconda.org.
+    # Each mirror is asked as a channel. Left to itself, rattler would send it the login of conda-forge's own host.
     config.set("mirrors", "{}")
     return Source(_logged_in(addresses, config, scratch), config, environment)
 

@@ -57,7 +57,8 @@ def _overlap(cause: str, a: Solved, b: Solved) -> Iterator[str]:
         if not shared and x.dataset is not y.dataset:
             yield f"Neither labels nor numbers pair any of their {cause}."
             return
-        yield f"They chose different {cause}: {shared:,} of {most:,} are shared."
+        verb = "chose" if x.dataset is y.dataset else "have"
+        yield f"They {verb} different {cause}: {shared:,} of {most:,} are shared."
         yield from (f"Only {name} has {lines}." for name, lines in only.items() if lines)
 
 
