@@ -56,10 +56,12 @@ def _of_tables(x: Prepared, y: Prepared) -> Inputs:
 
 def _surplus(name: str, own: Prepared, other: Prepared) -> Iterator[str]:
     """Why one side has rows that the other lacks, if those rows show it."""
-    cells = SharedCells.of(other, own)
     rows = Lines.rows(own).shared_with(Lines.rows(other))[0]
     extra = np.delete(np.arange(own.shape[0]), rows)
-    if cells.a.size and len(cells.a) == len(rows) and 0 < len(extra) <= len(rows):
+    if not 0 < len(extra) <= len(rows):
+        return
+    cells = SharedCells.of(other, own)
+    if cells.a.size and len(cells.a) == len(rows):
         values = own.block(extra, Lines.columns(other).shared_with(Lines.columns(own))[1])
         if words := surplus_rows(values, cells.b, cells.in_units_of_a(values)):
             yield f"Each row that only {name} has {words}."

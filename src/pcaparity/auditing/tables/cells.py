@@ -67,13 +67,22 @@ class SharedCells:
     @property
     def are_nearly_all_equal(self) -> bool:
         """Apart from their rounding."""
-        return bool(_apart(self.a, self.b, self.rounding + half_unit(self.a)).mean() <= FEW_CELLS)
+        return bool(self._beyond_rounding.mean() <= FEW_CELLS)
+
+    @cached_property
+    def _beyond_rounding(self) -> Mask:
+        return _apart(self.a, self.b, self.rounding + half_unit(self.a))
+
+    @cached_property
+    def _column_maps(self) -> list[_Map]:
+        with quietly():
+            return _by_column(self.a, self.b)
 
     @cached_property
     def differ_only_in_scale(self) -> bool:
         """Whether a factor and a shift for each column turn A into B."""
         with quietly():
-            return any(not self._off(found).any() for found in _by_column(self.a, self.b))
+            return any(not self._off(found).any() for found in self._column_maps)
 
     @cached_property
     def is_standardized(self) -> bool:
@@ -90,13 +99,13 @@ class SharedCells:
         if not self.a.size:
             return "Their cells could not be paired, so they were not compared."
         same = _Map("", self.a, np.ones(1))
-        beyond_rounding = _apart(self.a, self.b, self.rounding + half_unit(self.a))
+        beyond_rounding = self._beyond_rounding
         if not beyond_rounding.any():
             return f"The inputs differ only by rounding, in {self._worst(self.unequal, same)}."
         with quietly():
             if beyond_rounding.mean() <= FEW_CELLS or beyond_rounding.sum() <= FEW_IN_SMALL_TABLE:
                 return f"The inputs differ in {self._worst(beyond_rounding, same)}.{self._fillings(same)}"
-            by_column = _by_column(self.a, self.b)
+            by_column = self._column_maps
             for found in (*by_column, *_by_row(self.a, self.b)):
                 if not self._off(found).any():
                     return self._of_map(found)
@@ -163,7 +172,7 @@ class SharedCells:
     def in_units_of_a(self, cells: Floats) -> Floats:
         """Other rows of B, with its rescaling of the shared cells undone."""
         with quietly():
-            return next((found.undone(cells) for found in _by_column(self.a, self.b)), cells)
+            return next((found.undone(cells) for found in self._column_maps), cells)
 
     def _off(self, found: _Map) -> Mask:
         return _apart(found.expected, self.b, 2 * self.rounding + 2 * half_unit(self.a) * np.abs(found.slope))
